@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test e2e lint format protos constraints
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("seagent needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+demo: install
+	@$(BIN)/python examples/demo/run.py build/demo
+
+test: install
+	$(BIN)/pytest --ignore tests/e2e
+
+# CONTRIBUTING.md lists what these need.
+e2e: install
+	$(BIN)/pytest tests/e2e
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+
+format: install
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+
+protos: install
+	rm -f services/seagent/v1/*_pb2*
+	PATH="$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc --proto_path protos \
+		--python_out services --grpc_python_out services \
+		--mypy_out quiet:services --mypy_grpc_out quiet,only_async:services \
+		protos/seagent/v1/*.proto
+	rm services/seagent/v1/records_pb2_grpc.py*
+
+# Pins whatever .venv holds now.
+constraints:
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt

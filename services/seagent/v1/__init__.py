@@ -1,0 +1,1 @@
+"""Stubs generated from protos/seagent/v1 by `make protos`."""
