@@ -332,6 +332,7 @@ class Provenance(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     GRADER_VERSION_FIELD_NUMBER: _builtins.int
     ENGINE_FIELD_NUMBER: _builtins.int
+    EMBEDDING_MODEL_FIELD_NUMBER: _builtins.int
     seagent_version: _builtins.str
     """The release that created the run."""
     dataset: _builtins.str
@@ -350,6 +351,8 @@ class Provenance(_message.Message):
     """As in Verdict.grader_version."""
     engine: _builtins.str
     """As in CheckSandboxResponse.engine."""
+    embedding_model: _builtins.str
+    """The model behind semantic localization, if that is used."""
     def __init__(
         self,
         *,
@@ -362,10 +365,11 @@ class Provenance(_message.Message):
         model: _builtins.str = ...,
         grader_version: _builtins.str = ...,
         engine: _builtins.str = ...,
+        embedding_model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset", "dataset_revision", b"dataset_revision", "dataset_size", b"dataset_size", "engine", b"engine", "grader_version", b"grader_version", "model", b"model", "predictions", b"predictions", "predictions_revision", b"predictions_revision", "seagent_version", b"seagent_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset", "dataset_revision", b"dataset_revision", "dataset_size", b"dataset_size", "embedding_model", b"embedding_model", "engine", b"engine", "grader_version", b"grader_version", "model", b"model", "predictions", b"predictions", "predictions_revision", b"predictions_revision", "seagent_version", b"seagent_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

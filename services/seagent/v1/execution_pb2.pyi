@@ -26,7 +26,7 @@ class _Sandbox:
 class _SandboxEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Sandbox.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     SANDBOX_UNSPECIFIED: _Sandbox.ValueType  # 0
-    """Whichever the server offers, unless that is SANDBOX_LOCAL."""
+    """Whichever the server offers."""
     SANDBOX_DOCKER: _Sandbox.ValueType  # 1
     """A container of the task's image, through the Docker API."""
     SANDBOX_LOCAL: _Sandbox.ValueType  # 2
@@ -36,7 +36,7 @@ class Sandbox(_Sandbox, metaclass=_SandboxEnumTypeWrapper):
     """Where tests run. A server offers one kind."""
 
 SANDBOX_UNSPECIFIED: Sandbox.ValueType  # 0
-"""Whichever the server offers, unless that is SANDBOX_LOCAL."""
+"""Whichever the server offers."""
 SANDBOX_DOCKER: Sandbox.ValueType  # 1
 """A container of the task's image, through the Docker API."""
 SANDBOX_LOCAL: Sandbox.ValueType  # 2
@@ -335,21 +335,27 @@ Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
 
 @_typing.final
 class CheckSandboxRequest(_message.Message):
-    """Names the sandbox that the caller expects."""
+    """Holds what the caller means to ask for."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SANDBOX_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
     sandbox: Global___Sandbox.ValueType
     """The sandbox."""
+    @_builtins.property
+    def limits(self) -> Global___Limits:
+        """The limits."""
+
     def __init__(
         self,
         *,
         sandbox: Global___Sandbox.ValueType = ...,
+        limits: Global___Limits | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["sandbox", b"sandbox"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "sandbox", b"sandbox"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -364,7 +370,7 @@ class CheckSandboxResponse(_message.Message):
     SANDBOX_FIELD_NUMBER: _builtins.int
     ENGINE_FIELD_NUMBER: _builtins.int
     GRADER_VERSION_FIELD_NUMBER: _builtins.int
-    DEFAULT_LIMITS_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
     sandbox: Global___Sandbox.ValueType
     """The kind that the server offers."""
     engine: _builtins.str
@@ -372,8 +378,8 @@ class CheckSandboxResponse(_message.Message):
     grader_version: _builtins.str
     """As in Verdict.grader_version."""
     @_builtins.property
-    def default_limits(self) -> Global___Limits:
-        """The limits that apply where a request sets none."""
+    def limits(self) -> Global___Limits:
+        """The limits asked for, with the server's defaults filled in."""
 
     def __init__(
         self,
@@ -381,11 +387,11 @@ class CheckSandboxResponse(_message.Message):
         sandbox: Global___Sandbox.ValueType = ...,
         engine: _builtins.str = ...,
         grader_version: _builtins.str = ...,
-        default_limits: Global___Limits | None = ...,
+        limits: Global___Limits | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["default_limits", b"default_limits"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["default_limits", b"default_limits", "engine", b"engine", "grader_version", b"grader_version", "sandbox", b"sandbox"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["engine", b"engine", "grader_version", b"grader_version", "limits", b"limits", "sandbox", b"sandbox"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -139,6 +139,50 @@ class Symbol(_message.Message):
 Global___Symbol: _TypeAlias = Symbol  # noqa: Y015
 
 @_typing.final
+class CheckSearchRequest(_message.Message):
+    """Names the kind of search to check."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODE_FIELD_NUMBER: _builtins.int
+    mode: Global___SearchMode.ValueType
+    """The kind of search."""
+    def __init__(
+        self,
+        *,
+        mode: Global___SearchMode.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["mode", b"mode"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckSearchRequest: _TypeAlias = CheckSearchRequest  # noqa: Y015
+
+@_typing.final
+class CheckSearchResponse(_message.Message):
+    """It can be used."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EMBEDDING_MODEL_FIELD_NUMBER: _builtins.int
+    embedding_model: _builtins.str
+    """The model that it relies on, if any."""
+    def __init__(
+        self,
+        *,
+        embedding_model: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embedding_model", b"embedding_model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckSearchResponse: _TypeAlias = CheckSearchResponse  # noqa: Y015
+
+@_typing.final
 class BuildIndexRequest(_message.Message):
     """Names the snapshot to index."""
 

@@ -36,6 +36,11 @@ class IndexServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.CheckSearch = channel.unary_unary(
+                '/seagent.v1.IndexService/CheckSearch',
+                request_serializer=seagent_dot_v1_dot_index__pb2.CheckSearchRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_index__pb2.CheckSearchResponse.FromString,
+                _registered_method=True)
         self.BuildIndex = channel.unary_unary(
                 '/seagent.v1.IndexService/BuildIndex',
                 request_serializer=seagent_dot_v1_dot_index__pb2.BuildIndexRequest.SerializeToString,
@@ -62,6 +67,13 @@ class IndexServiceServicer:
     """Makes snapshots searchable. Work is keyed by content: a blob is chunked once and a
     chunk embedded once, whatever the commit. Every call builds what it lacks.
     """
+
+    def CheckSearch(self, request, context):
+        """Checks that a kind of search can be used. FAILED_PRECONDITION says what to mend.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def BuildIndex(self, request, context):
         """Indexes a snapshot ahead of its first search.
@@ -94,6 +106,11 @@ class IndexServiceServicer:
 
 def add_IndexServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'CheckSearch': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckSearch,
+                    request_deserializer=seagent_dot_v1_dot_index__pb2.CheckSearchRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_index__pb2.CheckSearchResponse.SerializeToString,
+            ),
             'BuildIndex': grpc.unary_unary_rpc_method_handler(
                     servicer.BuildIndex,
                     request_deserializer=seagent_dot_v1_dot_index__pb2.BuildIndexRequest.FromString,
@@ -126,6 +143,33 @@ class IndexService:
     """Makes snapshots searchable. Work is keyed by content: a blob is chunked once and a
     chunk embedded once, whatever the commit. Every call builds what it lacks.
     """
+
+    @staticmethod
+    def CheckSearch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.IndexService/CheckSearch',
+            seagent_dot_v1_dot_index__pb2.CheckSearchRequest.SerializeToString,
+            seagent_dot_v1_dot_index__pb2.CheckSearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def BuildIndex(request,

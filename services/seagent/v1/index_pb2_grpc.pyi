@@ -18,6 +18,8 @@ class IndexServiceStub:
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    CheckSearch: _aio.UnaryUnaryMultiCallable[_index_pb2.CheckSearchRequest, _index_pb2.CheckSearchResponse]
+    """Checks that a kind of search can be used. FAILED_PRECONDITION says what to mend."""
     BuildIndex: _aio.UnaryUnaryMultiCallable[_index_pb2.BuildIndexRequest, _index_pb2.BuildIndexResponse]
     """Indexes a snapshot ahead of its first search."""
     SearchIndex: _aio.UnaryUnaryMultiCallable[_index_pb2.SearchIndexRequest, _index_pb2.SearchIndexResponse]
@@ -31,6 +33,14 @@ class IndexServiceServicer(metaclass=_abc_1.ABCMeta):
     """Makes snapshots searchable. Work is keyed by content: a blob is chunked once and a
     chunk embedded once, whatever the commit. Every call builds what it lacks.
     """
+
+    @_abc_1.abstractmethod
+    def CheckSearch(
+        self,
+        request: _index_pb2.CheckSearchRequest,
+        context: _aio.ServicerContext[_index_pb2.CheckSearchRequest, _abc.Awaitable[_index_pb2.CheckSearchResponse]],
+    ) -> _abc.Awaitable[_index_pb2.CheckSearchResponse]:
+        """Checks that a kind of search can be used. FAILED_PRECONDITION says what to mend."""
 
     @_abc_1.abstractmethod
     def BuildIndex(

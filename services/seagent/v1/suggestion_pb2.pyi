@@ -112,48 +112,52 @@ class Usage(_message.Message):
 Global___Usage: _TypeAlias = Usage  # noqa: Y015
 
 @_typing.final
-class CheckModelRequest(_message.Message):
-    """Names the model to check."""
+class CheckSolverRequest(_message.Message):
+    """Holds the solver to check."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    MODEL_FIELD_NUMBER: _builtins.int
-    model: _builtins.str
-    """Empty means the server's default."""
+    SOLVER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def solver(self) -> Global___Solver:
+        """The solver."""
+
     def __init__(
         self,
         *,
-        model: _builtins.str = ...,
+        solver: Global___Solver | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["solver", b"solver"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["solver", b"solver"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___CheckModelRequest: _TypeAlias = CheckModelRequest  # noqa: Y015
+Global___CheckSolverRequest: _TypeAlias = CheckSolverRequest  # noqa: Y015
 
 @_typing.final
-class CheckModelResponse(_message.Message):
-    """The model is usable."""
+class CheckSolverResponse(_message.Message):
+    """The solver can be used."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    MODEL_FIELD_NUMBER: _builtins.int
-    model: _builtins.str
-    """The name that will be used."""
+    SOLVER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def solver(self) -> Global___Solver:
+        """The solver, with the server's defaults filled in."""
+
     def __init__(
         self,
         *,
-        model: _builtins.str = ...,
+        solver: Global___Solver | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["solver", b"solver"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["solver", b"solver"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___CheckModelResponse: _TypeAlias = CheckModelResponse  # noqa: Y015
+Global___CheckSolverResponse: _TypeAlias = CheckSolverResponse  # noqa: Y015
 
 @_typing.final
 class SuggestRequest(_message.Message):

@@ -35,10 +35,10 @@ class SuggestionServiceStub:
         Args:
             channel: A grpc.Channel.
         """
-        self.CheckModel = channel.unary_unary(
-                '/seagent.v1.SuggestionService/CheckModel',
-                request_serializer=seagent_dot_v1_dot_suggestion__pb2.CheckModelRequest.SerializeToString,
-                response_deserializer=seagent_dot_v1_dot_suggestion__pb2.CheckModelResponse.FromString,
+        self.CheckSolver = channel.unary_unary(
+                '/seagent.v1.SuggestionService/CheckSolver',
+                request_serializer=seagent_dot_v1_dot_suggestion__pb2.CheckSolverRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_suggestion__pb2.CheckSolverResponse.FromString,
                 _registered_method=True)
         self.Suggest = channel.unary_stream(
                 '/seagent.v1.SuggestionService/Suggest',
@@ -51,8 +51,8 @@ class SuggestionServiceServicer:
     """Asks a model for a fix. No request has room for a benchmark's answer or tests.
     """
 
-    def CheckModel(self, request, context):
-        """Checks that a model can be used. FAILED_PRECONDITION says what to mend.
+    def CheckSolver(self, request, context):
+        """Checks that a solver and its model can be used. FAILED_PRECONDITION says what to mend.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -68,10 +68,10 @@ class SuggestionServiceServicer:
 
 def add_SuggestionServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
-            'CheckModel': grpc.unary_unary_rpc_method_handler(
-                    servicer.CheckModel,
-                    request_deserializer=seagent_dot_v1_dot_suggestion__pb2.CheckModelRequest.FromString,
-                    response_serializer=seagent_dot_v1_dot_suggestion__pb2.CheckModelResponse.SerializeToString,
+            'CheckSolver': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckSolver,
+                    request_deserializer=seagent_dot_v1_dot_suggestion__pb2.CheckSolverRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_suggestion__pb2.CheckSolverResponse.SerializeToString,
             ),
             'Suggest': grpc.unary_stream_rpc_method_handler(
                     servicer.Suggest,
@@ -91,7 +91,7 @@ class SuggestionService:
     """
 
     @staticmethod
-    def CheckModel(request,
+    def CheckSolver(request,
             target,
             options=(),
             channel_credentials=None,
@@ -104,9 +104,9 @@ class SuggestionService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/seagent.v1.SuggestionService/CheckModel',
-            seagent_dot_v1_dot_suggestion__pb2.CheckModelRequest.SerializeToString,
-            seagent_dot_v1_dot_suggestion__pb2.CheckModelResponse.FromString,
+            '/seagent.v1.SuggestionService/CheckSolver',
+            seagent_dot_v1_dot_suggestion__pb2.CheckSolverRequest.SerializeToString,
+            seagent_dot_v1_dot_suggestion__pb2.CheckSolverResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -16,8 +16,8 @@ class SuggestionServiceStub:
     """Asks a model for a fix. No request has room for a benchmark's answer or tests."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
-    CheckModel: _aio.UnaryUnaryMultiCallable[_suggestion_pb2.CheckModelRequest, _suggestion_pb2.CheckModelResponse]
-    """Checks that a model can be used. FAILED_PRECONDITION says what to mend."""
+    CheckSolver: _aio.UnaryUnaryMultiCallable[_suggestion_pb2.CheckSolverRequest, _suggestion_pb2.CheckSolverResponse]
+    """Checks that a solver and its model can be used. FAILED_PRECONDITION says what to mend."""
     Suggest: _aio.UnaryStreamMultiCallable[_suggestion_pb2.SuggestRequest, _suggestion_pb2.SuggestResponse]
     """Streams an explanation and a patch for an issue."""
 
@@ -25,12 +25,12 @@ class SuggestionServiceServicer(metaclass=_abc_1.ABCMeta):
     """Asks a model for a fix. No request has room for a benchmark's answer or tests."""
 
     @_abc_1.abstractmethod
-    def CheckModel(
+    def CheckSolver(
         self,
-        request: _suggestion_pb2.CheckModelRequest,
-        context: _aio.ServicerContext[_suggestion_pb2.CheckModelRequest, _abc.Awaitable[_suggestion_pb2.CheckModelResponse]],
-    ) -> _abc.Awaitable[_suggestion_pb2.CheckModelResponse]:
-        """Checks that a model can be used. FAILED_PRECONDITION says what to mend."""
+        request: _suggestion_pb2.CheckSolverRequest,
+        context: _aio.ServicerContext[_suggestion_pb2.CheckSolverRequest, _abc.Awaitable[_suggestion_pb2.CheckSolverResponse]],
+    ) -> _abc.Awaitable[_suggestion_pb2.CheckSolverResponse]:
+        """Checks that a solver and its model can be used. FAILED_PRECONDITION says what to mend."""
 
     @_abc_1.abstractmethod
     def Suggest(

@@ -1,0 +1,1 @@
+"""SWE-bench's formats, and its official grader."""

@@ -1,0 +1,88 @@
+"""Fetches datasets and predictions from Hugging Face or a URL."""
+
+import re
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from seagent.runtime.errors import InvalidInputError, NotFoundError, UnavailableError
+from seagent.runtime.names import is_plain, without_secrets
+
+ALIASES = {
+    "lite": "SWE-bench/SWE-bench_Lite",
+    "verified": "SWE-bench/SWE-bench_Verified",
+    "full": "SWE-bench/SWE-bench",
+    "multilingual": "SWE-bench/SWE-bench_Multilingual",
+}
+
+
+def is_url(uri: str) -> bool:
+    return uri.lower().startswith(("http://", "https://"))
+
+
+def hub_id(uri: str) -> str | None:
+    """Give the Hugging Face dataset that a uri names, if it names one."""
+    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", uri):
+        return uri
+    return ALIASES.get(uri.lower())
+
+
+async def download(url: str) -> AsyncIterator[bytes]:
+    import httpx2
+
+    shown = without_secrets(url)
+    try:
+        async with (
+            httpx2.AsyncClient(follow_redirects=True, timeout=60) as client,
+            client.stream("GET", url) as response,
+        ):
+            if not response.is_success:
+                passing = response.is_server_error or response.status_code == 429
+                kind = UnavailableError if passing else NotFoundError
+                raise kind(f"{shown} answered {response.status_code} {response.reason_phrase}")
+            async for piece in response.aiter_bytes():
+                yield piece
+    except httpx2.InvalidURL as error:
+        raise InvalidInputError(f"{shown} is not a valid URL: {error}") from None
+    except httpx2.HTTPError as error:
+        reason = without_secrets(str(error)) or type(error).__name__
+        raise UnavailableError(f"cannot download {shown}: {reason}") from None
+
+
+def download_split(dataset: str, split: str, revision: str) -> tuple[list[Path], str]:
+    """Give a split's files and the dataset's commit. Offline, the hub's cache answers."""
+    import httpx2
+    from huggingface_hub import errors, snapshot_download, utils
+
+    if not is_plain(split):
+        raise InvalidInputError(f"{split!r} is not the name of a split")
+    patterns = {
+        suffix: [
+            f"{folder}{name}.{suffix}"
+            for folder in ("", "data/")
+            for name in (split, f"{split}-[0-9]*", f"{split}/*")
+        ]
+        for suffix in ("parquet", "jsonl", "json")
+    }
+    utils.disable_progress_bars()  # type: ignore[attr-defined]
+    for wanted in patterns.values():
+        try:
+            folder = Path(
+                snapshot_download(
+                    dataset, repo_type="dataset", revision=revision or None, allow_patterns=wanted
+                )
+            )
+        except errors.RevisionNotFoundError:
+            raise NotFoundError(f"{dataset} has no revision {revision}") from None
+        except (errors.RepositoryNotFoundError, errors.HFValidationError):
+            raise NotFoundError(
+                f"Hugging Face has no dataset {dataset}. If it is private or gated, set HF_TOKEN."
+            ) from None
+        except (OSError, httpx2.HTTPError) as error:
+            reason = without_secrets(str(error.__cause__ or error)).strip().partition("\n")[0]
+            raise UnavailableError(
+                f"cannot download {dataset} from Hugging Face: {reason}. "
+                "Check the network, or pass a local parquet, JSON or JSONL file."
+            ) from None
+        if files := sorted({file for pattern in wanted for file in folder.glob(pattern)}):
+            return files, folder.name
+    raise NotFoundError(f"{dataset} has no parquet, JSONL or JSON files for the split {split!r}")

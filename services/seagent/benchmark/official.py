@@ -1,0 +1,92 @@
+"""The one module that speaks to the swebench package, whose verdict is the official one.
+
+Importing swebench takes seconds, so it happens on first use: a cached run never pays for it.
+"""
+
+import os
+import tempfile
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from seagent.runtime.errors import InvalidInputError
+from seagent.v1.execution_pb2 import Outcome, Task, Verdict
+
+# Raise this when a change here or in a sandbox can change a verdict: it retires cached ones.
+_RULES = 1
+
+# Else importing swebench loads any .env file above its folder into our environment.
+os.environ.setdefault("PYTHON_DOTENV_DISABLED", "1")
+
+
+@cache
+def grader_version() -> str:
+    return f"swebench {version('swebench')}, seagent rules {_RULES}"
+
+
+def eval_script(task: Task) -> str:
+    """Give the script as the official harness runs it, which records the tests' exit code."""
+    return str(_test_spec(task).eval_script)
+
+
+def grade(task: Task, log: bytes) -> Verdict:
+    """Judge the output of an eval script that ran to its end."""
+    from swebench.harness import grading, infra_failure
+
+    spec = _test_spec(task)
+    text = log.decode(errors="replace")
+    with tempfile.TemporaryDirectory() as folder:
+        # swebench reads only files, and in the locale's encoding.
+        path = Path(folder, "test_output.txt")
+        path.write_text(text, encoding="locale", errors="replace", newline="")
+        try:
+            prediction = {"instance_id": task.instance_id, "model_patch": ""}
+            report = grading.get_eval_report(spec, prediction, path, True)[task.instance_id]
+            if report["resolved"]:
+                return Verdict(outcome=Outcome.OUTCOME_RESOLVED)
+            verdict = _shortfall(report, mentioned=grading.get_logs_eval(spec, path)[0])
+        except Exception as error:  # some parsers choke on some logs; officially, not resolved
+            reason = f"{task.log_parser} cannot read the log: {type(error).__name__}: {error}"
+            verdict = Verdict(outcome=Outcome.OUTCOME_TEST_ERRORED, reason=reason[:500])
+        if suspicion := infra_failure.classify_logs(path):
+            verdict.suspicion = suspicion[0]
+    return verdict
+
+
+def _shortfall(report: dict[str, Any], mentioned: dict[str, str]) -> Verdict:
+    from swebench.harness.grading import _resolve_case
+
+    if "tests_status" not in report:
+        return Verdict(
+            outcome=Outcome.OUTCOME_TEST_ERRORED, reason="the log holds no usable test results"
+        )
+    verdict = Verdict(outcome=Outcome.OUTCOME_UNRESOLVED)
+    for group in ("FAIL_TO_PASS", "PASS_TO_PASS"):
+        for test in report["tests_status"][group]["failure"]:
+            ran = _resolve_case(test, mentioned) is not None
+            (verdict.failed_tests if ran else verdict.missing_tests).append(test)
+    return verdict
+
+
+def _test_spec(task: Task) -> Any:
+    from swebench.harness.log_parsers import PARSER_REGISTRY
+    from swebench.harness.utils import make_test_spec
+
+    if task.log_parser not in PARSER_REGISTRY:
+        raise InvalidInputError(
+            f"{task.instance_id}: swebench has no log_parser {task.log_parser!r}"
+        )
+    return make_test_spec(
+        {
+            "instance_id": task.instance_id,
+            "image": task.image,
+            "repo": task.repo,
+            "version": task.version,
+            "eval_script": task.eval_script,
+            "log_parser": task.log_parser,
+            "eval_type": task.eval_type or "pass_and_fail",
+            "FAIL_TO_PASS": list(task.fail_to_pass),
+            "PASS_TO_PASS": list(task.pass_to_pass),
+        }
+    )

@@ -1,0 +1,1 @@
+"""Source code into symbols, and what a path says about its file."""

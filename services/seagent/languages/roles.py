@@ -1,0 +1,35 @@
+"""What a file is for, judged by its path alone."""
+
+import re
+
+from seagent.v1.index_pb2 import FileRole
+
+_CODE = re.compile(
+    r"\.(py|pyx|pxd|[cm]?[jt]sx?|vue|svelte|go|java|kt|scala|rs|[ch](pp|xx|c|h)?|cs|rb|php"
+    r"|swift|lua|jl|r|exs?|erl|hs|ml|sh|f90)$",
+    re.IGNORECASE,
+)
+# A singular "test" below the top is often a project's own testing library, which is source.
+_TEST = re.compile(
+    r"(^|/)(tests|__tests__|testdata)/|^(test|testing|spec)/|(^|/)src/test/"
+    r"|(^|/)(test_[^/]*|conftest\.py|[^/]*(_test|_spec|\.test|\.spec)\.\w+)$"
+)
+_ASIDE = re.compile(r"^(docs?|examples?|benchmarks?)/|(^|/)(node_modules|third_party|vendor)/")
+_GENERATED = re.compile(
+    r"(\.(po|pot|mo|svg|eps|pdf|png|jpe?g|gif|ico|ttf|woff2?|gz|zip|jar|lock|map|min\.js|min\.css)"
+    r"|-lock\.json)$",
+    re.IGNORECASE,
+)
+
+
+def role_of(path: str) -> FileRole.ValueType:
+    if _TEST.search(path):
+        return FileRole.FILE_ROLE_TEST
+    if _CODE.search(path) and not _ASIDE.search(path):
+        return FileRole.FILE_ROLE_SOURCE
+    return FileRole.FILE_ROLE_OTHER
+
+
+def is_generated(path: str) -> bool:
+    """Tell the files that no fix edits by hand: pictures, translations, bundles and locks."""
+    return bool(_GENERATED.search(path))

@@ -1,0 +1,1 @@
+"""Chat and embeddings, from any OpenAI-compatible server."""

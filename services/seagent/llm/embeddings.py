@@ -1,0 +1,54 @@
+"""Vectors for texts."""
+
+from collections.abc import Sequence
+
+from seagent.llm.server import ContextOverflowError, ModelServer
+from seagent.runtime.errors import NotReadyError, UnavailableError
+
+# A token is at least one byte, so these stay within OpenAI's limits of 8,192 tokens an input
+# and 300,000 a request.
+_MAX_INPUT_BYTES = 8000
+_BATCH = 32
+_MIN_INPUT_BYTES = 250
+
+
+class Embedder:
+    def __init__(self, server: ModelServer, model: str) -> None:
+        self.model = model
+        self._server = server
+
+    def require_model(self) -> None:
+        if not self.model:
+            raise NotReadyError(
+                "semantic search needs an embedding model. Set SEAGENT_EMBEDDING_MODEL, "
+                "or use the lexical method, which needs none."
+            )
+
+    async def check(self) -> None:
+        """Raise NotReadyError unless the model can be used."""
+        self.require_model()
+        try:
+            await self.embed(["check"])
+        except UnavailableError as error:
+            raise NotReadyError(str(error)) from None
+
+    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        vectors = []
+        for start in range(0, len(texts), _BATCH):
+            vectors += await self._embed_batch(texts[start : start + _BATCH], _MAX_INPUT_BYTES)
+        return vectors
+
+    async def _embed_batch(self, texts: Sequence[str], most: int) -> list[list[float]]:
+        inputs = [text.encode()[:most].decode(errors="ignore") or " " for text in texts]
+        try:
+            with self._server.explained(self.model):
+                answer = await self._server.client.embeddings.create(
+                    model=self.model, input=inputs, encoding_format="float"
+                )
+        except ContextOverflowError:  # small models take far less, and do not say how much
+            if most <= _MIN_INPUT_BYTES:
+                raise
+            return await self._embed_batch(texts, most // 2)
+        if len(getattr(answer, "data", None) or ()) != len(texts):
+            raise UnavailableError(f"the server of {self.model} did not embed every input")
+        return [item.embedding for item in sorted(answer.data, key=lambda item: item.index)]

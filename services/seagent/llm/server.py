@@ -1,0 +1,78 @@
+"""The connection to the model's server, and what its failures mean to us."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from seagent.runtime.errors import NotReadyError, SeagentError, UnavailableError
+from seagent.runtime.names import without_secrets
+from seagent.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+_RETRIES = 4  # the client backs off, and honours Retry-After
+_REPLY_SECONDS = 900
+# There is no standard code for this; these are the words of OpenAI, llama.cpp, vLLM and Anthropic.
+_OVERFLOW = ("context_length", "context length", "context size", "context window", "too long")
+
+
+class ContextOverflowError(NotReadyError):
+    """The input does not fit the model's context."""
+
+
+class ModelServer:
+    def __init__(self, settings: Settings) -> None:
+        self._url = settings.openai_base_url
+        self._key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else ""
+
+    @cached_property
+    def client(self) -> "AsyncOpenAI":
+        if not self._key and not self._url:
+            raise NotReadyError(
+                "there is no key for the model. Set OPENAI_API_KEY, or point OPENAI_BASE_URL "
+                "at a server that needs none."
+            )
+        import openai
+
+        return openai.AsyncOpenAI(
+            base_url=self._url or "https://api.openai.com/v1",
+            api_key=self._key.strip() or "none",
+            max_retries=_RETRIES,
+            timeout=openai.Timeout(_REPLY_SECONDS, connect=10),
+        )
+
+    async def close(self) -> None:
+        if "client" in vars(self):
+            await self.client.close()
+
+    @contextmanager
+    def explained(self, model: str) -> Iterator[None]:
+        """Turn the client's errors into ours."""
+        where = without_secrets(str(self.client.base_url))
+        import openai
+
+        try:
+            yield
+        except openai.APIStatusError as error:
+            raise self._refusal(model, where, error.status_code, error.message) from None
+        except openai.APIError as error:
+            raise UnavailableError(
+                f"the model server at {where} does not answer ({error.message}). "
+                "Start it, or check OPENAI_BASE_URL."
+            ) from None
+
+    def _refusal(self, model: str, where: str, status: int, message: str) -> SeagentError:
+        if status in (401, 403):  # the message may quote the key
+            return NotReadyError(f"{where} refused the key (HTTP {status}). Check OPENAI_API_KEY.")
+        said = (message.replace(self._key, "[key]") if self._key else message)[:500]
+        if status == 404:
+            return NotReadyError(
+                f"{where} has no model {model!r}. Check the name and OPENAI_BASE_URL. ({said})"
+            )
+        if status in (408, 409, 429) or status >= 500:
+            return UnavailableError(f"the model server at {where} failed: {said}")
+        if status == 413 or any(words in message.lower() for words in _OVERFLOW):
+            return ContextOverflowError(f"the input does not fit the context of {model}: {said}")
+        return NotReadyError(f"{where} refused the request for {model}: {said}")

@@ -1,0 +1,1 @@
+"""What every package stands on: settings, errors, logging, and gRPC's two ends."""

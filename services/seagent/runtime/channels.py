@@ -1,0 +1,127 @@
+"""Stubs for the services, with deadlines, retries and the caller's ids on every call."""
+
+import json
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from seagent.runtime.errors import NotReadyError
+from seagent.runtime.logs import context_headers
+from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
+from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
+from seagent.v1.index_pb2_grpc import IndexServiceStub
+from seagent.v1.localization_pb2_grpc import LocalizationServiceStub
+from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
+from seagent.v1.suggestion_pb2_grpc import SuggestionServiceStub
+
+SERVICES = ("snapshot", "index", "localization", "suggestion", "execution", "evaluation")
+
+# Each covers the slowest honest call: a first clone, embedding on a CPU, an image pull.
+_DEADLINE_SECONDS = {
+    ("Snapshot", ""): 3600,
+    ("Index", ""): 4 * 3600,
+    ("Localization", ""): 4 * 3600,
+    ("Suggestion", ""): 4 * 3600,
+    ("Suggestion", "CheckSolver"): 300,
+    ("Execution", ""): 300,
+    ("Execution", "StartExecution"): 2 * 3600,
+    ("Execution", "WaitExecution"): None,  # the caller sets it, from the tests' time-out
+    ("Evaluation", ""): 3600,
+    ("Evaluation", "WatchRun"): None,  # as long as the run
+}
+# Every RPC is safe to repeat. Waiting for a connection lets a call ride out a restart.
+_SERVICE_CONFIG = {
+    "loadBalancingConfig": [{"round_robin": {}}],
+    "methodConfig": [
+        {
+            "name": [{"service": f"seagent.v1.{service}Service", "method": method}],
+            **({"timeout": f"{seconds}s"} if seconds else {}),
+            "waitForReady": True,
+            "retryPolicy": {
+                "maxAttempts": 5,
+                "initialBackoff": "0.2s",
+                "maxBackoff": "5s",
+                "backoffMultiplier": 3,
+                "retryableStatusCodes": ["UNAVAILABLE"],
+            },
+        }
+        for (service, method), seconds in _DEADLINE_SECONDS.items()
+    ],
+}
+_OPTIONS = [
+    ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
+    ("grpc.max_reconnect_backoff_ms", 2000),
+    # Pings notice a peer that vanished during a long, silent call.
+    ("grpc.keepalive_time_ms", 60_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    # A proxy meant for the internet cannot reach our services.
+    ("grpc.enable_http_proxy", 0),
+]
+
+
+@dataclass(frozen=True)
+class Stubs:
+    snapshot: SnapshotServiceStub
+    index: IndexServiceStub
+    localization: LocalizationServiceStub
+    suggestion: SuggestionServiceStub
+    execution: ExecutionServiceStub
+    evaluation: EvaluationServiceStub
+
+
+@asynccontextmanager
+async def connect(address_of: Callable[[str], str]) -> AsyncIterator[Stubs]:
+    """Open stubs, given each service's address. Nothing is dialled before its first call."""
+    async with AsyncExitStack() as stack:
+        channels = {
+            address: await stack.enter_async_context(_channel(address))
+            for address in set(map(address_of, SERVICES))
+        }
+        yield Stubs(
+            snapshot=SnapshotServiceStub(channels[address_of("snapshot")]),
+            index=IndexServiceStub(channels[address_of("index")]),
+            localization=LocalizationServiceStub(channels[address_of("localization")]),
+            suggestion=SuggestionServiceStub(channels[address_of("suggestion")]),
+            execution=ExecutionServiceStub(channels[address_of("execution")]),
+            evaluation=EvaluationServiceStub(channels[address_of("evaluation")]),
+        )
+
+
+async def require_server(address: str) -> None:
+    """Fail now if nothing answers there, since other calls would wait for it."""
+    async with _channel(address) as channel:
+        health: Any = health_pb2_grpc.HealthStub(channel)
+        try:
+            await health.Check(health_pb2.HealthCheckRequest(), timeout=10)
+        except grpc.aio.AioRpcError:
+            raise NotReadyError(
+                f"no seagent server answers at {address}. "
+                "Start one with `seagent serve all`, or check the address."
+            ) from None
+
+
+def _channel(address: str) -> grpc.aio.Channel:
+    interceptors: list[Any] = [_UnaryUnary(), _UnaryStream(), _StreamUnary()]
+    return grpc.aio.insecure_channel(address, _OPTIONS, interceptors=interceptors)
+
+
+async def _with_context(_self: Any, proceed: Any, details: Any, request: Any) -> Any:
+    metadata = grpc.aio.Metadata(*(details.metadata or ()), *context_headers())
+    return await proceed(details._replace(metadata=metadata), request)
+
+
+# gRPC files an interceptor under one shape of call only, so each shape needs a class.
+class _UnaryUnary(grpc.aio.UnaryUnaryClientInterceptor):
+    intercept_unary_unary = _with_context  # type: ignore[assignment]
+
+
+class _UnaryStream(grpc.aio.UnaryStreamClientInterceptor):
+    intercept_unary_stream = _with_context  # type: ignore[assignment]
+
+
+class _StreamUnary(grpc.aio.StreamUnaryClientInterceptor):
+    intercept_stream_unary = _with_context  # type: ignore[assignment]

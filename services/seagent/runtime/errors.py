@@ -1,0 +1,59 @@
+"""Errors that users are meant to read. Each kind is one gRPC status code."""
+
+from typing import ClassVar
+
+from grpc import StatusCode
+from grpc.aio import AioRpcError
+
+
+class SeagentError(Exception):
+    """A failure whose message says what happened and, where it can, what to do."""
+
+    code: ClassVar[StatusCode] = StatusCode.INTERNAL
+
+
+class InvalidInputError(SeagentError):
+    """The request or a file is wrong, whatever the state of the system."""
+
+    code = StatusCode.INVALID_ARGUMENT
+
+
+class NotFoundError(SeagentError):
+    """Something that was named does not exist."""
+
+    code = StatusCode.NOT_FOUND
+
+
+class AlreadyExistsError(SeagentError):
+    """A name is taken by something else."""
+
+    code = StatusCode.ALREADY_EXISTS
+
+
+class NotReadyError(SeagentError):
+    """The set-up must be mended before trying again."""
+
+    code = StatusCode.FAILED_PRECONDITION
+
+
+class UnavailableError(SeagentError):
+    """Something we depend on failed, and may work on another try."""
+
+    code = StatusCode.UNAVAILABLE
+
+
+def status_of(error: BaseException) -> tuple[StatusCode, str]:
+    """Give the code and message of any error, raised here or by another service."""
+    if isinstance(error, BaseExceptionGroup):
+        return status_of(error.exceptions[0])
+    if isinstance(error, SeagentError):
+        return error.code, str(error)
+    if isinstance(error, AioRpcError):
+        return error.code(), error.details() or error.code().name
+    return StatusCode.INTERNAL, f"{type(error).__name__}: {error}"
+
+
+def abridged(names: list[str], most: int = 5) -> str:
+    """List names for a message, however many there are."""
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

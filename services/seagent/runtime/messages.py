@@ -1,0 +1,85 @@
+"""Keeps messages small, and turns them into the words and hashes that we show and store."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO, TypeVar
+
+from google.protobuf.message import Message
+
+from seagent.runtime.errors import InvalidInputError
+
+MIB = 1024 * 1024
+PIECE_BYTES = MIB  # well under the 4 MiB that gRPC clients accept by default
+MAX_ISSUE_BYTES = MIB
+MAX_PATCH_BYTES = 64 * MIB
+
+M = TypeVar("M", bound=Message)
+
+
+def pieces(data: bytes) -> Iterator[bytes]:
+    return (data[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
+
+
+def file_pieces(file: BinaryIO) -> Iterator[bytes]:
+    return iter(lambda: file.read(PIECE_BYTES), b"")
+
+
+def batches(messages: Iterable[M]) -> Iterator[list[M]]:
+    """Group messages so that each group fits in one."""
+    batch: list[M] = []
+    size = 0
+    for message in messages:
+        if batch and size + message.ByteSize() > PIECE_BYTES:
+            yield batch
+            batch, size = [], 0
+        batch.append(message)
+        size += message.ByteSize()
+    if batch:
+        yield batch
+
+
+def content_hash(*parts: Message | bytes | str) -> str:
+    """Hash the parts, so that no other sequence of parts has the same hash."""
+    whole = hashlib.sha256()
+    for part in parts:
+        data = part.SerializeToString(deterministic=True) if isinstance(part, Message) else part
+        whole.update(hashlib.sha256(data.encode() if isinstance(data, str) else data).digest())
+    return whole.hexdigest()
+
+
+def fields_of(message: Message) -> dict[str, Any]:
+    """Give a flat message's fields. Protobuf's own JSON would turn large numbers into strings."""
+    return {field.name: getattr(message, field.name) for field in message.DESCRIPTOR.fields}
+
+
+def word(enum: Any, value: int) -> str:
+    """Give an enum's value as users write it: OUTCOME_NO_APPLY is "no_apply"."""
+    return str(enum.Name(value)).removeprefix(_prefix(enum)).lower()
+
+
+def from_word(enum: Any, text: str) -> Any:
+    return enum.Value(_prefix(enum) + text.upper())
+
+
+def _prefix(enum: Any) -> str:
+    return str(enum.Name(0)).removesuffix("UNSPECIFIED")
+
+
+def require_known(enum: Any, value: int, field: str) -> None:
+    """Refuse a value that only a newer client knows, which protobuf would let through."""
+    if value not in enum.values():
+        raise InvalidInputError(f"{field}: this server does not know the value {value}")
+
+
+def bounded(field: str, value: int, default: int, most: int) -> int:
+    """Check a number for which zero means the default."""
+    if not 0 <= value <= most:
+        raise InvalidInputError(f"{field} must be from 1 to {most:,}, not {value:,}")
+    return value or default
+
+
+def require_issue(issue: str) -> None:
+    if not issue.strip():
+        raise InvalidInputError("the issue is empty")
+    if len(issue.encode()) > MAX_ISSUE_BYTES:
+        raise InvalidInputError(f"the issue is over the limit of {MAX_ISSUE_BYTES // MIB} MiB")

@@ -1,0 +1,126 @@
+"""Records and blobs, in a folder or in S3. A write is seen whole or not at all."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import obstore
+from google.protobuf.message import DecodeError, Message
+from obstore.store import LocalStore, ObjectStore, from_url
+
+from seagent.runtime.errors import NotReadyError, UnavailableError
+from seagent.runtime.messages import PIECE_BYTES, content_hash
+from seagent.runtime.settings import Settings
+
+M = TypeVar("M", bound=Message)
+
+# A record is this line, with the message's type at its end, and then the message.
+FORMAT_VERSION = 1
+_HEADER = "seagent-record {version} {type}\n"
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self._root = settings.store_url.rstrip("/") or str(settings.home / "store")
+        with self._explained():
+            if "://" in self._root:
+                self._objects: ObjectStore = from_url(self._root)
+            else:
+                self._root = str(Path(self._root).resolve())
+                self._objects = LocalStore(self._root, mkdir=True, automatic_cleanup=True)
+
+    def location(self, key: str) -> str:
+        return f"{self._root}/{key}"
+
+    async def write(self, key: str, data: bytes | BinaryIO) -> None:
+        with self._explained():
+            await obstore.put_async(self._objects, key, data)
+
+    async def read(self, key: str) -> AsyncIterator[bytes]:
+        """Stream a blob. Raises FileNotFoundError if there is none."""
+        with self._explained():
+            found = await obstore.get_async(self._objects, key)
+            async for piece in found.stream(min_chunk_size=PIECE_BYTES):
+                yield bytes(piece)
+
+    async def read_whole(self, key: str) -> bytes:
+        with self._explained():
+            found = await obstore.get_async(self._objects, key)
+            return bytes(await found.bytes_async())
+
+    async def copy(self, source: str, target: str) -> None:
+        with self._explained():
+            await obstore.copy_async(self._objects, source, target)
+
+    async def put(self, key: str, record: Message) -> None:
+        await self.write(key, _header(record) + record.SerializeToString())
+
+    async def get(self, key: str, kind: type[M]) -> M | None:
+        try:
+            data = await self.read_whole(key)
+        except FileNotFoundError:
+            return None
+        header = _header(kind())
+        try:
+            if data.startswith(header):
+                return kind.FromString(data[len(header) :])
+        except DecodeError:
+            pass
+        raise NotReadyError(
+            f"{self.location(key)} is not a record of format version {FORMAT_VERSION}. "
+            "It is damaged, or a newer seagent wrote it."
+        )
+
+    async def add(self, record: Message) -> str:
+        """Store a record under its content hash, and return that."""
+        digest = content_hash(_header(record), record)
+        await self.put(_content_key(digest), record)
+        return digest
+
+    async def fetch(self, digest: str, kind: type[M]) -> M:
+        """Load a record that `add` stored."""
+        record = await self.get(_content_key(digest), kind)
+        if record is None:
+            raise NotReadyError(f"{self.location(_content_key(digest))} is missing from the store")
+        return record
+
+    async def children(self, folder: str) -> list[str]:
+        """Name the blobs and folders directly inside a folder, in order."""
+        with self._explained():
+            listing = await obstore.list_with_delimiter_async(self._objects, folder)
+        paths = [*listing["common_prefixes"], *(blob["path"] for blob in listing["objects"])]
+        return sorted(path.rpartition("/")[2] for path in paths)
+
+    async def delete(self, key: str) -> None:
+        try:
+            with self._explained():
+                await obstore.delete_async(self._objects, key)
+        except FileNotFoundError:
+            pass
+
+    async def delete_folder(self, folder: str) -> None:
+        with self._explained():
+            blobs = await obstore.list(self._objects, folder).collect_async()
+            await obstore.delete_async(self._objects, [blob["path"] for blob in blobs])
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError:
+            raise
+        except (obstore.exceptions.BaseError, OSError) as error:
+            raise UnavailableError(f"the store at {self._root}: {_first_line(error)}") from None
+
+
+def _header(record: Message) -> bytes:
+    return _HEADER.format(version=FORMAT_VERSION, type=record.DESCRIPTOR.full_name).encode()
+
+
+def _content_key(digest: str) -> str:
+    return f"content/{digest[:2]}/{digest}"
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]
