@@ -1,0 +1,195 @@
+"""The `docker` sandbox: one container of the task's own image, which is all of its state."""
+
+import io
+import os
+import tarfile
+import time
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+import docker
+import structlog
+
+from seagent.execution import images
+from seagent.execution.engine import Engine
+from seagent.execution.sandbox import TIMEOUT_SLACK_SECONDS, Ending, Exit, Job, Selection, name_of
+from seagent.runtime.errors import AlreadyExistsError, NotReadyError, UnavailableError
+from seagent.runtime.messages import MIB
+from seagent.runtime.names import without_secrets
+from seagent.v1 import execution_pb2 as pb
+
+_FOLDER = "/seagent"
+_RUN, _INSTANCE, _INPUTS = (f"seagent.dev/{name}" for name in ("run-uid", "instance", "inputs"))
+_MAX_PROCESSES = 16_384
+_CHECK_SECONDS = 15
+
+log = structlog.get_logger()
+
+
+class DockerSandbox:
+    kind = pb.SANDBOX_DOCKER
+
+    def __init__(self) -> None:
+        self._engine = Engine()
+        self._cpus = 0
+
+    async def check(self) -> str:
+        try:
+            info = await self._engine.ask(lambda api: api.info())
+        except UnavailableError as error:
+            where = without_secrets(os.environ.get("DOCKER_HOST") or "the default socket")
+            raise NotReadyError(
+                f"no Docker engine answers at {where} ({error}). Start Docker or Podman, or set "
+                "DOCKER_HOST. Code that you trust can run without one: --sandbox local."
+            ) from None
+        self._cpus = info["NCPU"]
+        return f"Docker {info['ServerVersion']} on {info['Architecture']}"
+
+    async def image_digest(self, image: str, ask_registry: bool) -> str:
+        digest = await self._engine.ask(lambda api: images.local_digest(api, image))
+        if digest or not ask_registry:
+            return digest
+        return await self._engine.ask(lambda api: images.registry_digest(api, image))
+
+    async def start(self, job: Job) -> None:
+        image = job.execution.task.image
+        if not self._cpus:
+            await self.check()
+        if not await self.image_digest(image, ask_registry=False):
+            log.info("pulling", image=image)
+            await self._engine.ask(lambda api: images.pull(api, image))
+        await self._engine.change(lambda api: _start(api, job, self._cpus))
+
+    async def wait(self, execution: pb.Execution) -> Ending:
+        while not (ending := await self._engine.ask(partial(_watch, execution))):
+            pass
+        return ending
+
+    async def release(self, selection: Selection) -> None:
+        wanted = {_RUN: selection.run_uid, _INSTANCE: selection.instance_id}
+        labels = [f"{label}={value}" for label, value in wanted.items() if value]
+        await self._engine.change(partial(_remove, labels))
+
+    async def close(self) -> None:
+        self._engine.close()
+
+
+def _start(api: docker.APIClient, job: Job, engine_cpus: int) -> None:
+    execution, limits = job.execution, job.execution.limits
+    try:
+        api.create_container(
+            execution.task.image,
+            name=job.name,
+            entrypoint=["/bin/bash"],
+            command=job.arguments(_FOLDER, "/testbed"),
+            user="root",
+            labels={
+                "seagent.dev/run": execution.run_id,
+                _RUN: execution.key.run_uid,
+                _INSTANCE: execution.key.instance_id,
+                _INPUTS: job.fingerprint,
+            },
+            use_config_proxy=False,  # a proxy's URL can hold a password
+            host_config=api.create_host_config(
+                nano_cpus=int(min(limits.cpus, engine_cpus) * 1e9),
+                mem_limit=limits.memory_mib * MIB,
+                memswap_limit=limits.memory_mib * MIB,
+                pids_limit=_MAX_PROCESSES,
+                network_mode="none" if limits.no_network else "default",
+                security_opt=["no-new-privileges"],
+            ),
+        )
+    except docker.errors.APIError as error:
+        if error.status_code != 409:  # the name is taken: adopt it
+            raise
+    container = api.inspect_container(job.name)
+    if container["Config"]["Labels"].get(_INPUTS) != job.fingerprint:
+        raise AlreadyExistsError(f"{job.name} is running other inputs under the same key")
+    if container["State"]["Status"] == "created":
+        api.put_archive(job.name, "/", _archive(job.files()))
+        api.start(job.name)
+
+
+def _watch(execution: pb.Execution, api: docker.APIClient) -> Ending | None:
+    """Wait a while for the container to stop, and stop it if it is past a limit."""
+    name, limits = name_of(execution.key), execution.limits
+    try:
+        with suppress(OSError):  # only a time-out matters here; the next call reports the rest
+            api.wait(name, timeout=_CHECK_SECONDS)
+        container = api.inspect_container(name)
+        if not container["State"]["Running"]:
+            return _ending(api, container, container["State"]["ExitCode"])
+        # By the engine's clock, which in a virtual machine can be far from ours.
+        age = _seconds(api.info()["SystemTime"]) - _seconds(container["State"]["StartedAt"])
+        if age > limits.timeout_seconds + TIMEOUT_SLACK_SECONDS:
+            api.kill(name)
+            return _ending(api, api.inspect_container(name), Exit.TIMED_OUT)
+        # Docker can enforce a disk quota on few file systems, so we measure instead.
+        for sized in api.containers(size=True, filters={"id": container["Id"]}):
+            if sized.get("SizeRw", 0) > limits.disk_mib * MIB:
+                api.kill(name)
+                return Ending(fault=f"the tests passed the disk limit of {limits.disk_mib:,} MiB")
+    except docker.errors.NotFound:
+        return Ending(fault=f"the container {name} is gone")
+    return None
+
+
+def _ending(api: docker.APIClient, container: dict[str, Any], status: int) -> Ending:
+    name, state = container["Id"], container["State"]
+    if state["Status"] == "created":
+        return Ending(fault=f"the container never started: {state['Error']}")
+    fault, output = "", b""
+    if status not in set(Exit):
+        with suppress(docker.errors.APIError):  # some log drivers cannot be read
+            fault = state["Error"] or api.logs(name, tail=5).decode(errors="replace").strip()
+    # From a file, since the engine's own log may be rotated, and mangles what is not UTF-8.
+    try:
+        stream, _ = api.get_archive(name, f"{_FOLDER}/log")
+    except docker.errors.NotFound:
+        api.inspect_container(name)  # tells a missing log from a missing container
+    else:
+        with tarfile.open(fileobj=io.BytesIO(b"".join(stream))) as archive:
+            member = archive.next()
+            file = archive.extractfile(member) if member and member.isfile() else None
+            output = file.read() if file else b""
+    return Ending(
+        status=status,
+        fault=fault,
+        out_of_memory=state["OOMKilled"],
+        log=output,
+        image_digest=images.local_digest(api, container["Image"]),
+        seconds=max(0, _seconds(state["FinishedAt"]) - _seconds(state["StartedAt"])),
+    )
+
+
+def _remove(labels: list[str], api: docker.APIClient) -> None:
+    for _ in range(100):
+        containers = api.containers(all=True, filters={"label": labels})
+        contested = False
+        for container in containers:
+            try:
+                api.remove_container(container["Id"], force=True, v=True)
+            except docker.errors.APIError as error:
+                if error.status_code not in (404, 409):  # gone, or another call is removing it
+                    raise
+                contested = True
+        if not contested:
+            return
+        time.sleep(0.1)
+    raise UnavailableError("Docker does not finish removing a container")
+
+
+def _archive(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, content in files.items():
+            member = tarfile.TarInfo(f"{_FOLDER}/{name}".lstrip("/"))
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+def _seconds(timestamp: str) -> float:
+    return datetime.fromisoformat(timestamp).timestamp()

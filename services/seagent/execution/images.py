@@ -1,0 +1,40 @@
+"""Finds and pulls images on a Docker engine."""
+
+import docker
+
+from seagent.execution.engine import explanation
+from seagent.runtime.errors import InvalidInputError, NotFoundError, UnavailableError
+
+
+def local_digest(api: docker.APIClient, image: str) -> str:
+    """Give the registry's digest of an image at hand, its id if it has none, or else ""."""
+    if image.startswith(("/", ".")) or "/." in image:  # it becomes part of a URL's path
+        raise InvalidInputError(f"{image!r} is not the name of an image")
+    try:
+        details = api.inspect_image(image)
+    except docker.errors.NotFound:
+        return ""
+    return min(
+        (name.rpartition("@")[2] for name in details.get("RepoDigests") or ()),
+        default=str(details["Id"]),
+    )
+
+
+def registry_digest(api: docker.APIClient, image: str) -> str:
+    try:
+        return str(api.inspect_distribution(image)["Descriptor"]["digest"])
+    except docker.errors.APIError as error:
+        if error.status_code == 404 and "page not found" in explanation(error).lower():
+            return ""  # Podman cannot be asked; a pull will tell
+        raise NotFoundError(f"{image} cannot be pulled: {explanation(error)}") from None
+
+
+def pull(api: docker.APIClient, image: str) -> None:
+    try:
+        # A pull that fails half-way still answers 200, and says so only among its events.
+        for event in api.pull(image, stream=True, decode=True):
+            if "error" in event:
+                raise UnavailableError(f"cannot pull {image}: {event['error']}")
+    except docker.errors.APIError as error:
+        kind = NotFoundError if error.status_code == 404 else UnavailableError
+        raise kind(f"cannot pull {image}: {explanation(error)}") from None

@@ -1,0 +1,149 @@
+"""The `local` sandbox: a temporary checkout on this machine. It isolates nothing."""
+
+import asyncio
+import os
+import platform
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from seagent.execution.sandbox import TIMEOUT_SLACK_SECONDS, Ending, Exit, Job, Selection, name_of
+from seagent.runtime.errors import AlreadyExistsError, NotReadyError, UnavailableError
+from seagent.runtime.messages import content_hash
+from seagent.runtime.snapshots import resolve_snapshot
+from seagent.v1 import execution_pb2 as pb
+from seagent.v1.snapshot_pb2 import ReadPackRequest
+from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
+
+# A line of a diff never starts so, which keeps the test patch inside the script as it is.
+_ENTER_TESTBED = re.compile(r"^cd /testbed\b", re.MULTILINE)
+_CHECK_OUT = """git init -q && git index-pack --stdin <../pack && echo "$0" >.git/shallow &&
+git checkout -q --detach "$0" && rm ../pack"""
+
+
+@dataclass(frozen=True)
+class _Started:
+    job: Job
+    ending: asyncio.Task[Ending]
+
+
+class LocalSandbox:
+    kind = pb.SANDBOX_LOCAL
+
+    def __init__(self, snapshots: SnapshotServiceStub) -> None:
+        self._snapshots = snapshots
+        self._started: dict[str, _Started] = {}
+
+    async def check(self) -> str:
+        if missing := [program for program in ("bash", "git") if not shutil.which(program)]:
+            raise NotReadyError(f"the local sandbox needs {' and '.join(missing)} on PATH")
+        return f"{platform.system()} on {platform.machine()}, Python {platform.python_version()}"
+
+    async def image_digest(self, image: str, ask_registry: bool) -> str:
+        return ""
+
+    async def start(self, job: Job) -> None:
+        if job.name not in self._started:
+            task = job.execution.task
+            snapshot = await resolve_snapshot(self._snapshots, task.repo, task.base_commit)
+            ending = asyncio.create_task(self._run(job, ReadPackRequest(snapshot=snapshot)))
+            self._started[job.name] = _Started(job, ending)
+        if self._started[job.name].job.fingerprint != job.fingerprint:
+            raise AlreadyExistsError(f"{job.name} is running other inputs under the same key")
+
+    async def wait(self, execution: pb.Execution) -> Ending:
+        started = self._started.get(name_of(execution.key))
+        if started:
+            await asyncio.wait([started.ending])  # unlike awaiting it, this cancels nothing
+        if not started or started.ending.cancelled():
+            return Ending(fault="the local sandbox is gone")
+        if error := started.ending.exception():
+            return Ending(fault=f"the local sandbox failed: {error}")
+        return started.ending.result()
+
+    async def release(self, selection: Selection) -> None:
+        await self._stop([n for n, s in self._started.items() if s.job.execution.key in selection])
+        if not selection.instance_id:  # what a killed process left of this run
+            for folder in Path(tempfile.gettempdir()).glob(f"{_prefix(selection.run_uid)}*"):
+                await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+
+    async def close(self) -> None:
+        await self._stop(list(self._started))  # no other process could adopt them
+
+    async def _stop(self, names: list[str]) -> None:
+        tasks = [self._started.pop(name).ending for name in names]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _run(self, job: Job, pack: ReadPackRequest) -> Ending:
+        prefix = _prefix(job.execution.key.run_uid)
+        with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as name:
+            folder = Path(name).resolve()
+            for part in ("testbed", "home", "tmp"):
+                (folder / part).mkdir()
+            with (folder / "pack").open("wb") as file:
+                async for piece in self._snapshots.ReadPack(pack):
+                    file.write(piece.data)
+            status, said = await _bash(folder, ["-c", _CHECK_OUT, pack.snapshot.commit], 600)
+            if status:
+                raise UnavailableError(f"cannot check {pack.snapshot.commit} out: {said}")
+            return await _test(job, folder)
+
+
+async def _test(job: Job, folder: Path) -> Ending:
+    enter = f"cd {shlex.quote(str(folder / 'testbed'))}"
+    job = replace(job, eval_script=_ENTER_TESTBED.sub(lambda _: enter, job.eval_script))
+    for name, content in job.files().items():
+        (folder / name).write_bytes(content)
+    began = time.monotonic()
+    seconds = job.execution.limits.timeout_seconds + TIMEOUT_SLACK_SECONDS
+    status, said = await _bash(folder, job.arguments(str(folder), "."), seconds)
+    log = folder / "log"
+    return Ending(
+        status=status,
+        fault=said,
+        log=log.read_bytes() if log.is_file() else b"",
+        seconds=time.monotonic() - began,
+    )
+
+
+async def _bash(folder: Path, arguments: list[str], seconds: float) -> tuple[int, str]:
+    """Run bash in the checkout, with none of our environment: it holds keys."""
+    environment = {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+        "HOME": str(folder / "home"),
+        "TMPDIR": str(folder / "tmp"),
+        "LANG": os.environ.get("LANG", "C.UTF-8"),
+    }
+    with tempfile.TemporaryFile() as said:
+        process = await asyncio.create_subprocess_exec(
+            "bash",
+            *arguments,
+            cwd=folder / "testbed",
+            env=environment,
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=asyncio.subprocess.DEVNULL,
+            stderr=said,
+            start_new_session=True,
+        )
+        try:
+            status = await asyncio.wait_for(process.wait(), seconds)
+        except TimeoutError:
+            status = Exit.TIMED_OUT
+        finally:
+            with suppress(ProcessLookupError):
+                process.terminate()  # run.sh then kills all that it started
+            await process.wait()
+        said.seek(0)
+        return status, said.read(1000).decode(errors="replace").strip()
+
+
+def _prefix(run_uid: str) -> str:
+    return f"seagent-{content_hash(run_uid)[:12]}-"

@@ -1,0 +1,67 @@
+#!/bin/bash
+# Runs in every sandbox: applies the patch, runs the eval script, and keeps its output.
+# usage: run.sh FOLDER REPOSITORY SECONDS LOG_KIB
+# FOLDER holds patch.diff and eval.sh, and receives `log`. It needs only bash, git and coreutils.
+folder=$1 repository=$2 seconds=$3 log_kib=$4
+
+# The exit status says how it ended; sandbox.py reads it. Any other status is a fault.
+FINISHED=0 NO_APPLY=93 TIMED_OUT=94 LOG_FULL=95
+
+fault() {
+  echo "$1" >&2
+  exit 1
+}
+
+# The official harness's tries, in its order: verdicts agree only if we accept the same patches.
+apply() {
+  git apply --verbose "$1" && return
+  local command
+  for command in 'git apply --verbose --3way' 'git apply --verbose --reject' \
+    'patch --batch --forward --fuzz=5 -p1 -i'; do
+    git checkout -- .
+    git clean -fd
+    $command "$1" && return
+  done
+  git apply --check --reverse "$1"
+}
+
+# git quotes the patch, so what it says stays out of a log that will be graded.
+patch_and_test() {
+  if [[ -s $folder/patch.diff ]] && ! said=$(apply "$folder/patch.diff" 2>&1); then
+    printf '%s\n' "$said"
+    exit $NO_APPLY
+  fi
+  bash "$folder/eval.sh"
+  exit $FINISHED
+}
+
+cd "$repository" 2>/dev/null || fault "there is no $repository"
+command -v git >/dev/null || fault "git is not installed"
+mkfifo "$folder/pipe" || fault "cannot write to $folder"
+
+# Job control gives each job a process group to kill, and leaves SIGINT working for the tests.
+set -m
+trap 'for job in $tests $timer $reader $grace; do kill -KILL -- "-$job"; done 2>/dev/null' EXIT
+trap 'fault "the sandbox was told to stop"' TERM
+
+# Through a pipe, because a test that opens /dev/stdout would truncate a file.
+(trap '' XFSZ && ulimit -f "$log_kib" && exec cat) <"$folder/pipe" >"$folder/log" &
+reader=$!
+patch_and_test </dev/null >"$folder/pipe" 2>&1 &
+tests=$!
+(sleep "$seconds" && kill -KILL -- "-$tests") >/dev/null 2>&1 &
+timer=$!
+wait $tests 2>/dev/null
+status=$? elapsed=$SECONDS
+
+# A daemon that the tests left behind may hold the pipe open for ever.
+(sleep 2 && kill -KILL $reader) >/dev/null 2>&1 &
+grace=$!
+wait $reader 2>/dev/null
+written=$?
+
+(($(wc -c <"$folder/log") < log_kib * 1024)) || exit $LOG_FULL
+((written != 1)) || fault "the log could not be written: is the disk full?"
+((status != NO_APPLY)) || exit $NO_APPLY
+((status == FINISHED || elapsed < seconds)) || exit $TIMED_OUT
+exit $FINISHED

@@ -1,0 +1,102 @@
+"""What every sandbox does, and how its run is told afterwards."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from importlib.resources import files
+from typing import Protocol
+
+from seagent.runtime.messages import MIB, content_hash
+from seagent.v1 import execution_pb2 as pb
+
+MAX_LOG_BYTES = 256 * MIB
+# run.sh keeps the time itself. Tests run as root and can stop it, so sandboxes do so too.
+TIMEOUT_SLACK_SECONDS = 15
+
+
+class Exit(IntEnum):
+    """The exit statuses of run.sh."""
+
+    FINISHED = 0
+    NO_APPLY = 93
+    TIMED_OUT = 94
+    LOG_FULL = 95
+
+
+@dataclass(frozen=True)
+class Job:
+    """An execution, ready to start."""
+
+    execution: pb.Execution
+    patch: bytes
+    eval_script: str
+
+    @property
+    def name(self) -> str:
+        return name_of(self.execution.key)
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells whether a sandbox of this name is running these very inputs."""
+        return content_hash(self.execution.task, self.execution.limits, self.patch)[:32]
+
+    def files(self) -> dict[str, bytes]:
+        return {
+            "run.sh": files(__package__).joinpath("run.sh").read_bytes(),
+            "eval.sh": self.eval_script.encode(),
+            "patch.diff": self.patch,
+        }
+
+    def arguments(self, folder: str, repository: str) -> list[str]:
+        """Give bash's arguments, once `files` are in the folder."""
+        seconds = self.execution.limits.timeout_seconds
+        return [f"{folder}/run.sh", folder, repository, str(seconds), str(MAX_LOG_BYTES // 1024)]
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a sandbox stopped, told from its own state and never from the log."""
+
+    status: int | None = None  # of run.sh
+    fault: str = ""  # what the sandbox says went wrong, if the status is not an Exit
+    out_of_memory: bool = False
+    log: bytes = b""
+    image_digest: str = ""
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The jobs of one instance of a run, or with no instance all of the run's."""
+
+    run_uid: str
+    instance_id: str
+
+    def __contains__(self, key: pb.ExecutionKey) -> bool:
+        return key.run_uid == self.run_uid and self.instance_id in ("", key.instance_id)
+
+
+class Sandbox(Protocol):
+    kind: pb.Sandbox.ValueType
+
+    async def check(self) -> str:
+        """Describe the engine, or raise NotReadyError."""
+
+    async def image_digest(self, image: str, ask_registry: bool) -> str:
+        """Give "" where it is not known."""
+
+    async def start(self, job: Job) -> None:
+        """Start the job unless it has been started."""
+
+    async def wait(self, execution: pb.Execution) -> Ending: ...
+
+    async def release(self, selection: Selection) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+def name_of(key: pb.ExecutionKey) -> str:
+    """Give a name that Docker and Kubernetes accept, and that no other key has."""
+    readable = re.sub(r"[^a-z0-9]+", "-", key.instance_id.lower())[-32:].strip("-")
+    unique = content_hash(key.run_uid, key.instance_id, key.purpose, str(key.attempt))
+    return f"seagent-{readable}-{unique[:16]}"

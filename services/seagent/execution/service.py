@@ -1,0 +1,128 @@
+import asyncio
+from collections.abc import AsyncIterator
+
+import grpc
+
+from seagent.benchmark import official
+from seagent.execution.sandbox import Job, Sandbox, Selection, name_of
+from seagent.execution.starts import Starts
+from seagent.execution.verdicts import judge
+from seagent.runtime.channels import Stubs
+from seagent.runtime.errors import InvalidInputError, NotReadyError
+from seagent.runtime.messages import MAX_PATCH_BYTES, MIB, bounded, pieces, require_known, word
+from seagent.runtime.serving import Context, Service
+from seagent.runtime.settings import Settings
+from seagent.v1 import execution_pb2 as pb
+from seagent.v1 import execution_pb2_grpc as rpc
+
+
+class ExecutionService(rpc.ExecutionServiceServicer, Service):
+    name = "seagent.v1.ExecutionService"
+
+    def __init__(self, settings: Settings, stubs: Stubs) -> None:
+        self._sandbox = _sandbox(settings, stubs)
+        self._starts = Starts(self._sandbox)
+
+    def register(self, server: grpc.aio.Server) -> None:
+        rpc.add_ExecutionServiceServicer_to_server(self, server)
+
+    async def close(self) -> None:
+        await self._sandbox.close()
+
+    async def CheckSandbox(
+        self, request: pb.CheckSandboxRequest, context: Context
+    ) -> pb.CheckSandboxResponse:
+        self._require_offered(request.sandbox)
+        return pb.CheckSandboxResponse(
+            sandbox=self._sandbox.kind,
+            limits=_completed(request.limits),
+            engine=await self._sandbox.check(),
+            grader_version=official.grader_version(),
+        )
+
+    async def InspectImage(
+        self, request: pb.InspectImageRequest, context: Context
+    ) -> pb.InspectImageResponse:
+        if not request.image:
+            raise InvalidInputError("image is missing")
+        digest = await self._sandbox.image_digest(request.image, request.ask_registry)
+        return pb.InspectImageResponse(digest=digest)
+
+    async def StartExecution(
+        self, request_iterator: AsyncIterator[pb.StartExecutionRequest], context: Context
+    ) -> pb.StartExecutionResponse:
+        execution, patch = pb.Execution(), bytearray()
+        async for request in request_iterator:
+            execution.MergeFrom(request.execution)
+            patch += request.patch
+            if len(patch) > MAX_PATCH_BYTES:
+                raise InvalidInputError(f"the patch is over {MAX_PATCH_BYTES // MIB} MiB")
+        self._validate(execution)
+        script = await asyncio.to_thread(official.eval_script, execution.task)
+        await self._starts.start(Job(execution, bytes(patch), script))
+        return pb.StartExecutionResponse(name=name_of(execution.key))
+
+    async def WaitExecution(
+        self, request: pb.WaitExecutionRequest, context: Context
+    ) -> AsyncIterator[pb.WaitExecutionResponse]:
+        self._validate(request.execution)
+        ending = await self._sandbox.wait(request.execution)
+        verdict = await asyncio.to_thread(judge, request.execution, ending)
+        for piece in pieces(ending.log):
+            yield pb.WaitExecutionResponse(log=piece)
+        yield pb.WaitExecutionResponse(verdict=verdict)
+
+    async def ReleaseExecutions(
+        self, request: pb.ReleaseExecutionsRequest, context: Context
+    ) -> pb.ReleaseExecutionsResponse:
+        if not request.run_uid:
+            raise InvalidInputError("run_uid is missing")
+        selection = Selection(request.run_uid, request.instance_id)
+        await self._starts.abandon(selection)
+        await self._sandbox.release(selection)
+        return pb.ReleaseExecutionsResponse()
+
+    def _validate(self, execution: pb.Execution) -> None:
+        """Check an execution, and fill in its limits."""
+        self._require_offered(execution.sandbox)
+        required = {
+            "key.run_uid": execution.key.run_uid,
+            "key.instance_id": execution.key.instance_id,
+            "task.eval_script": execution.task.eval_script,
+            "task.image": execution.task.image or self._sandbox.kind == pb.SANDBOX_LOCAL,
+        }
+        for field, value in required.items():
+            if not value:
+                raise InvalidInputError(f"execution.{field} is missing")
+        execution.limits.CopyFrom(_completed(execution.limits))
+
+    def _require_offered(self, wanted: pb.Sandbox.ValueType) -> None:
+        require_known(pb.Sandbox, wanted, "sandbox")
+        offered = self._sandbox.kind
+        if wanted not in (offered, pb.SANDBOX_UNSPECIFIED):
+            raise NotReadyError(
+                f"this server runs tests in the {word(pb.Sandbox, offered)} sandbox, "
+                f"not in {word(pb.Sandbox, wanted)}. Its SEAGENT_SANDBOX decides that."
+            )
+
+
+def _completed(limits: pb.Limits) -> pb.Limits:
+    if limits.cpus and not 0.01 <= limits.cpus <= 1024:
+        raise InvalidInputError(f"cpus must be from 0.01 to 1,024, not {limits.cpus}")
+    return pb.Limits(
+        timeout_seconds=bounded("timeout_seconds", limits.timeout_seconds, 1800, 7 * 24 * 3600),
+        cpus=limits.cpus or 4,
+        memory_mib=bounded("memory_mib", limits.memory_mib, 8192, 2**24),
+        disk_mib=bounded("disk_mib", limits.disk_mib, 20_480, 2**24),
+        no_network=limits.no_network,
+    )
+
+
+def _sandbox(settings: Settings, stubs: Stubs) -> Sandbox:
+    if settings.sandbox == "local":
+        from seagent.execution.local import LocalSandbox
+
+        return LocalSandbox(stubs.snapshot)
+    from seagent.execution.docker import DockerSandbox
+
+    return DockerSandbox()

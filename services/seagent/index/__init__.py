@@ -1,0 +1,1 @@
+"""The Index service: chunks, postings and vectors, keyed by content."""

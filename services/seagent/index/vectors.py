@@ -1,0 +1,93 @@
+"""One embedding model's vectors in Milvus, keyed by the text that they stand for."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, TypeVar
+
+from seagent.runtime.errors import UnavailableError
+from seagent.runtime.locks import locked
+from seagent.runtime.messages import content_hash
+from seagent.runtime.names import without_secrets
+from seagent.runtime.settings import Settings
+
+T = TypeVar("T")
+
+FORMAT_VERSION = 1
+_IDS_PER_CALL = 10_000
+
+
+class Vectors:
+    def __init__(self, settings: Settings) -> None:
+        self._home = settings.home
+        self._uri = settings.milvus_uri or str(settings.home / "index" / "milvus.db")
+        self._name = f"chunks_v{FORMAT_VERSION}_{content_hash(settings.embedding_model)[:24]}"
+
+    async def missing(self, text_ids: Collection[int]) -> set[int]:
+        def find(client: Any) -> set[int]:
+            ids, stored = list(text_ids), set[int]()
+            for start in range(0, len(ids) if self._load(client) else 0, _IDS_PER_CALL):
+                rows = client.get(self._name, ids[start : start + _IDS_PER_CALL], ["id"])
+                stored.update(row["id"] for row in rows)
+            return set(ids) - stored
+
+        return await self._with_client(find)
+
+    async def add(self, vectors: Mapping[int, list[float]]) -> None:
+        def insert(client: Any) -> None:
+            rows = [{"id": text_id, "vector": vector} for text_id, vector in vectors.items()]
+            if not self._load(client):
+                client.create_collection(
+                    self._name,
+                    dimension=len(next(iter(vectors.values()))),
+                    metric_type="COSINE",
+                    consistency_level="Strong",  # a search follows its inserts at once
+                )
+            client.upsert(self._name, rows)
+
+        await self._with_client(insert)
+
+    async def nearest(
+        self, vector: list[float], among: Collection[int], limit: int
+    ) -> dict[int, float]:
+        """Give the cosine similarity of the nearest of the given texts."""
+
+        def search(client: Any) -> dict[int, float]:
+            if not self._load(client):
+                return {}
+            # The ids are numbers of our own making; Milvus Lite has no filter parameters.
+            (hits,) = client.search(self._name, [vector], f"id in {list(among)}", limit)
+            return {hit["id"]: hit["distance"] for hit in hits}
+
+        return await self._with_client(search)
+
+    def _load(self, client: Any) -> bool:
+        exists = bool(client.has_collection(self._name))
+        if exists:
+            client.load_collection(self._name)
+        return exists
+
+    async def _with_client(self, work: Callable[[Any], T]) -> T:
+        if "://" in self._uri:
+            return await asyncio.to_thread(self._run, work)
+        async with locked(self._home, "milvus"):  # Milvus Lite admits one process
+            return await asyncio.to_thread(self._run, work)
+
+    def _run(self, work: Callable[[Any], T]) -> T:
+        os.environ.setdefault("PYTHON_DOTENV_DISABLED", "1")  # else pymilvus loads any .env
+        from milvus_lite.server_manager import server_manager_instance
+        from pymilvus import MilvusClient, MilvusException
+
+        logging.getLogger("pymilvus").setLevel(logging.CRITICAL)  # we report its errors
+        try:
+            client = MilvusClient(self._uri)
+            try:
+                return work(client)
+            finally:
+                client.close()
+        except MilvusException as error:
+            message = f"Milvus at {self._uri}: {error.message}"
+            raise UnavailableError(without_secrets(message)) from None
+        finally:
+            server_manager_instance.release_server(self._uri)  # close() keeps the file locked

@@ -1,0 +1,1 @@
+"""The Snapshot service: any commit of any repository, read from git objects."""

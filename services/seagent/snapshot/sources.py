@@ -1,0 +1,88 @@
+"""Finds a repository that holds a revision: the user's clone if it can, else our mirror."""
+
+import asyncio
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from seagent.runtime.errors import InvalidInputError, NotFoundError, UnavailableError
+from seagent.runtime.locks import locked
+from seagent.runtime.names import safe_name, without_secrets
+from seagent.runtime.settings import Settings
+from seagent.snapshot.repository import OBJECT_ID, Repository
+
+_FULL_NAME = re.compile(r"(\w[\w.-]*)/((?!\.+$)[\w.-]+)")
+_URL = re.compile(r"(https?|git|ssh|file)://\S+|\w[\w.-]*@\w[\w.-]*:\S+")
+_REVISION = re.compile(r"[^-\s:\0][^\s:\0]{0,255}")
+_BRANCHES_AND_TAGS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+
+
+class Sources:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    async def resolve(self, repo: str, revision: str) -> tuple[Repository, str]:
+        """Give a repository that holds the revision, and the commit that it names."""
+        revision = revision or "HEAD"
+        if not _REVISION.fullmatch(revision):
+            raise InvalidInputError(f"{revision[:100]!r} is not a commit, branch or tag")
+        clone, url = await asyncio.to_thread(self._locate, repo)
+        if clone and (commit := await asyncio.to_thread(clone.commit, revision)):
+            return clone, commit
+        missing = f"{without_secrets(repo)} has no commit, branch or tag {revision}"
+        try:
+            found = url and await self._from_mirror(url, revision)
+        except UnavailableError as error:
+            advice = "Check the name and the network, or put a clone in SEAGENT_REPOS."
+            raise UnavailableError(
+                f"{missing} at hand, and {error}" if clone else f"{error} {advice}"
+            ) from None
+        if not found:
+            raise NotFoundError(missing)
+        return found
+
+    def _locate(self, repo: str) -> tuple[Repository | None, str]:
+        """Give the user's clone, if there is one, and the URL to fetch from, if there is one."""
+        if _URL.fullmatch(repo):
+            return None, repo
+        if Path(repo).is_absolute() and "\0" not in repo:
+            clone = Repository.open(Path(repo))
+            if clone is None:
+                raise NotFoundError(f"{repo} is not the top folder of a git repository")
+            return clone, clone.origin()
+        full_name = _FULL_NAME.fullmatch(repo)
+        if not full_name:
+            raise InvalidInputError(
+                f"{without_secrets(repo)[:200]!r} is not owner/name, a git URL or a clone's path"
+            )
+        owner, name = full_name.groups()
+        url = self._settings.git_url.replace("{owner}", owner).replace("{name}", name)
+        root = self._settings.repos
+        folders = (root / repo, root / f"{repo}.git") if root else ()
+        return next(filter(None, map(Repository.open, folders)), None), url
+
+    async def _from_mirror(self, url: str, revision: str) -> tuple[Repository, str] | None:
+        name = safe_name(without_secrets(url))
+        folder = self._settings.home / "mirrors" / "v1" / name
+
+        def pinned() -> tuple[Repository, str] | None:
+            # A branch or tag may have moved, so only a hash is trusted without a fetch.
+            mirror = Repository.open(folder) if OBJECT_ID.fullmatch(revision) else None
+            commit = mirror and mirror.commit(revision)
+            return (mirror, commit) if mirror and commit else None
+
+        def fetched() -> tuple[Repository, str] | None:
+            mirror = Repository.open(folder) or Repository.create(folder)
+            mirror.fetch(url, *_BRANCHES_AND_TAGS)
+            commit = None if revision.startswith("HEAD") else mirror.commit(revision)
+            if commit is None:  # the remote's HEAD, a pull request, or a commit on no branch
+                base, steps = re.split(r"(?=[~^]|$)", revision, maxsplit=1)
+                kept = f"refs/seagent/{base.encode().hex()[:200]}"
+                with suppress(UnavailableError):  # the server has just answered: it lacks this
+                    mirror.fetch(url, f"+{base}:{kept}")
+                    commit = mirror.commit(kept + steps)
+            return (mirror, commit) if commit else None
+
+        # Even a read takes the lock: in mid-fetch, a commit can be there before its files.
+        async with locked(self._settings.home, f"mirror-{name}"):
+            return await asyncio.to_thread(lambda: pinned() or fetched())

@@ -1,0 +1,88 @@
+"""Applies search/replace edits to text, leaving every other byte as it was."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterable, Mapping
+
+from seagent.suggestion.replies import Edit
+from seagent.suggestion.tree import as_shown, split_lines
+
+# What git refuses in a path, on any platform that a patch may be applied on.
+_UNSAFE_PART = re.compile(r"\.{0,2}|(\.git|git~1)[. ]*|.*[\\:\x00-\x1f].*", re.I | re.DOTALL)
+
+
+class EditError(Exception):
+    """An edit cannot be applied. The message is worded for the model."""
+
+
+def apply_edits(
+    edits: Iterable[Edit], texts: Mapping[str, str], paths: Collection[str]
+) -> tuple[dict[str, str], list[str]]:
+    """Give the edited files and the problems met. `paths` is all that the repository has."""
+    edited: dict[str, str] = {}
+    problems = []
+    for number, edit in enumerate(edits, 1):
+        text = edited.get(edit.path, texts.get(edit.path))
+        try:
+            if text is None:
+                edited[edit.path] = _create(edit, {*paths, *edited})
+            else:
+                edited[edit.path] = _replace(edit, text)
+        except EditError as error:
+            problems.append(f"edit {number}, in {edit.path}: {error}")
+    return edited, problems
+
+
+def _create(edit: Edit, paths: set[str]) -> str:
+    parts = edit.path.split("/")
+    if edit.path in paths:
+        raise EditError("it is not a text file that can be edited")
+    if any(map(_UNSAFE_PART.fullmatch, parts)):
+        raise EditError("a path must lead from the repository's root, and stay inside it")
+    if any(line.strip() for line in edit.search):
+        similar = [path for path in sorted(paths) if path.endswith(f"/{parts[-1]}")][:3]
+        hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
+        raise EditError(f"there is no such file.{hint}")
+    folders = {"/".join(parts[:size]) for size in range(1, len(parts))}
+    if folders & paths or any(path.startswith(f"{edit.path}/") for path in paths):
+        raise EditError("a file and a folder cannot share a name")
+    return "".join(f"{line}\n" for line in edit.replace)
+
+
+def _replace(edit: Edit, text: str) -> str:
+    if not any(line.strip() for line in edit.search):
+        if text.strip():
+            raise EditError("SEARCH is empty, but the file exists. Quote the lines to replace.")
+        return "".join(f"{line}\n" for line in edit.replace)
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    lines = split_lines(text.removeprefix(mark))
+    start = _locate(edit.search, [as_shown(line).rstrip() for line in lines])
+    stop = start + len(edit.search)
+    end = "\r\n" if lines[min(start, max(len(lines) - 2, 0))].endswith("\r\n") else "\n"
+    # Lines that the model only repeated keep their bytes, which it may not have been shown.
+    kept = dict(zip(edit.search, lines[start:stop], strict=True))
+    new = [kept.get(line, line) for line in edit.replace]
+    new = [line if line.endswith("\n") else line + end for line in new]
+    if new and not lines[stop - 1].endswith("\n"):
+        new[-1] = new[-1].removesuffix("\n").removesuffix("\r")
+    return mark + "".join([*lines[:start], *new, *lines[stop:]])
+
+
+def _locate(search: list[str], lines: list[str]) -> int:
+    wanted = [line.rstrip() for line in search]
+    starts = [
+        start
+        for start, line in enumerate(lines)
+        if line == wanted[0] and lines[start : start + len(wanted)] == wanted
+    ]
+    if len(starts) == 1:
+        return starts[0]
+    if starts:
+        raise EditError(f"SEARCH matches {len(starts)} places. Add lines until it matches one.")
+    known = set(lines)
+    stray = next((line for line in wanted if line not in known), None)
+    if stray is None:
+        raise EditError("SEARCH does not match: its lines do not follow each other in the file")
+    close = difflib.get_close_matches(stray[:200], [line[:200] for line in known], n=1)
+    hint = f" The nearest is {close[0]!r}." if close else ""
+    raise EditError(f"SEARCH does not match: the file has no line {stray[:200]!r}.{hint}")
