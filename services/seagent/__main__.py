@@ -1,0 +1,3 @@
+from seagent.cli import main
+
+main()

@@ -1,0 +1,49 @@
+"""The `seagent` command."""
+
+from typing import Annotated
+
+import typer
+
+from seagent import __version__
+from seagent.cli import doctor, issues, run, runs, serve
+
+app = typer.Typer(
+    help="Find and fix the code behind an issue, and run SWE-bench.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    run.run,
+    issues.localize,
+    issues.suggest,
+    runs.runs,
+    runs.report,
+    runs.artifact,
+    runs.cancel,
+    runs.delete,
+    serve.serve,
+    doctor.doctor,
+):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"seagent {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    app(prog_name="seagent")

@@ -1,0 +1,109 @@
+"""`seagent doctor`: tries each part of the set-up, and says what to mend."""
+
+import shutil
+import tempfile
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, dataclass
+from typing import Annotated
+
+from grpc.aio import AioRpcError
+
+from seagent.cli import options
+from seagent.cli.session import execute, services
+from seagent.cli.terminal import print_json, print_table
+from seagent.runtime.channels import Stubs
+from seagent.runtime.settings import Settings, load_settings
+from seagent.v1.evaluation_pb2 import ListRunsRequest
+from seagent.v1.execution_pb2 import CheckSandboxRequest, Sandbox
+from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, CheckSearchRequest
+from seagent.v1.suggestion_pb2 import CheckSolverRequest, Solver
+
+OK, NOTE, FAILED = "ok", "note", "failed"
+_ROOMY_GIB = 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: str
+    detail: str
+
+
+def doctor(
+    model: options.Model = None,
+    sandbox: Annotated[str | None, options.choice_option(Sandbox, "The sandbox to try.")] = None,
+    server: options.Server = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check the set-up, and say what to mend."""
+
+    async def command() -> bool:
+        wanted = CheckSandboxRequest(sandbox=options.chosen(Sandbox, "--sandbox", sandbox))
+        settings = load_settings()
+        findings = [] if server else [_git(), _home(settings)]
+        if all(finding.status != FAILED for finding in findings):
+            needed = ["index", "suggestion", "execution", "evaluation"]
+            async with services(server, needed, sandbox) as stubs:
+                findings += await _services(stubs, settings, wanted, model)
+        healthy = all(finding.status != FAILED for finding in findings)
+        if as_json:
+            print_json({"ok": healthy, "checks": list(map(asdict, findings))})
+        else:
+            print_table(None, [[f.status, f.check, f.detail] for f in findings])
+        return healthy
+
+    execute(command())
+
+
+def _git() -> Finding:
+    path = shutil.which("git")
+    return Finding("git", OK if path else FAILED, path or "Install git, and put it on PATH.")
+
+
+def _home(settings: Settings) -> Finding:
+    try:
+        settings.home.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=settings.home).close()
+    except OSError as error:
+        advice = f"cannot write to {settings.home} ({error.strerror}). Set SEAGENT_HOME."
+        return Finding("home", FAILED, advice)
+    free = shutil.disk_usage(settings.home).free // 2**30
+    tight = ". SWE-bench's images take about 1 GiB each." if free < _ROOMY_GIB else ""
+    return Finding("home", NOTE if tight else OK, f"{settings.home}, {free:,} GiB free{tight}")
+
+
+async def _services(
+    stubs: Stubs, settings: Settings, wanted: CheckSandboxRequest, model: str | None
+) -> list[Finding]:
+    async def store() -> str:
+        await stubs.evaluation.ListRuns(ListRunsRequest(page_size=1))
+        return "runs can be read"
+
+    async def sandbox() -> str:
+        checked = await stubs.execution.CheckSandbox(wanted)
+        arm = any(name in checked.engine for name in ("aarch64", "arm64"))
+        caveat = ". Published images are for x86_64: expect slow emulation." if arm else ""
+        return f"{checked.engine}; {checked.grader_version}{caveat}"
+
+    async def chat() -> str:
+        request = CheckSolverRequest(solver=Solver(model=model or ""))
+        return (await stubs.suggestion.CheckSolver(request)).solver.model
+
+    async def embeddings() -> str:
+        request = CheckSearchRequest(mode=SEARCH_MODE_SEMANTIC)
+        return (await stubs.index.CheckSearch(request)).embedding_model
+
+    # Grading needs no model, so one that nobody asked for is only worth a note.
+    return [
+        await _tried("store", store, required=True),
+        await _tried("sandbox", sandbox, required=True),
+        await _tried("model", chat, required=bool(model or settings.model)),
+        await _tried("embeddings", embeddings, required=bool(settings.embedding_model)),
+    ]
+
+
+async def _tried(check: str, attempt: Callable[[], Awaitable[str]], required: bool) -> Finding:
+    try:
+        return Finding(check, OK, await attempt())
+    except AioRpcError as error:
+        return Finding(check, FAILED if required else NOTE, error.details() or error.code().name)

@@ -1,0 +1,67 @@
+"""Reads the user's files. A server never reads a path, so local ones are uploaded."""
+
+import json
+import sys
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+from seagent.runtime.errors import InvalidInputError
+from seagent.runtime.messages import MAX_ISSUE_BYTES, MIB, file_pieces
+from seagent.v1.evaluation_pb2 import UploadDatasetRequest, UploadPredictionsRequest
+from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
+
+_DATA_SUFFIXES = (".json", ".jsonl", ".parquet")
+
+
+def read_issue(name: str) -> str:
+    with sys.stdin.buffer if name == "-" else _open(name) as file:
+        data = file.read(MAX_ISSUE_BYTES + 1)
+    if len(data) > MAX_ISSUE_BYTES:
+        raise InvalidInputError(f"{name} is over the limit of {MAX_ISSUE_BYTES // MIB} MiB")
+    issue = data.decode(json.detect_encoding(data), errors="replace")
+    if not issue.strip():
+        raise InvalidInputError(f"{name} is empty")
+    return issue
+
+
+def repo_of(argument: str) -> str:
+    """Make a folder's path absolute, and leave a URL or an owner/name as it is."""
+    path = Path(argument).expanduser()
+    return str(path.resolve()) if path.is_dir() or argument.startswith((".", "~")) else argument
+
+
+async def dataset_uri(stub: EvaluationServiceStub, argument: str) -> str:
+    if not _means_a_file(argument):
+        return argument
+    with _open(argument) as file:
+        requests = (UploadDatasetRequest(file_name=argument, data=data) for data in _pieces(file))
+        return (await stub.UploadDataset(requests)).name
+
+
+async def predictions_uri(stub: EvaluationServiceStub, argument: str) -> str:
+    if argument.lower() in ("gold", "none") or "://" in argument:
+        return argument
+    with _open(argument) as file:
+        requests = (UploadPredictionsRequest(file_name=argument, data=d) for d in _pieces(file))
+        return (await stub.UploadPredictions(requests)).name
+
+
+def _means_a_file(argument: str) -> bool:
+    return "://" not in argument and (
+        argument.lower().endswith(_DATA_SUFFIXES)
+        or argument.startswith((".", "/", "~"))
+        or Path(argument).is_file()
+    )
+
+
+def _pieces(file: BinaryIO) -> Iterator[bytes]:
+    return chain([b""], file_pieces(file))  # so that even an empty file sends its name
+
+
+def _open(name: str) -> BinaryIO:
+    try:
+        return Path(name).expanduser().open("rb")
+    except OSError as error:
+        raise InvalidInputError(f"cannot read {name}: {error.strerror}") from None

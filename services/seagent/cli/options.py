@@ -1,0 +1,79 @@
+"""Options that several commands share."""
+
+from typing import Annotated, Any
+
+import typer
+
+from seagent.runtime.errors import InvalidInputError
+from seagent.runtime.messages import from_word, word
+from seagent.v1.localization_pb2 import LocalizationMethod
+from seagent.v1.suggestion_pb2 import Solver, Strategy
+
+MAX_NUMBER = 2**31 - 1  # what a message's field can hold; the services have the real limits
+
+
+def _words(enum: Any) -> list[str]:
+    return [word(enum, value) for value in enum.values() if value]
+
+
+def choice_option(enum: Any, help_text: str, **more: Any) -> Any:
+    return typer.Option(metavar="|".join(_words(enum)), help=help_text, **more)
+
+
+def number_option(help_text: str, least: int = 1, **more: Any) -> Any:
+    return typer.Option(min=least, max=MAX_NUMBER, metavar="N", help=help_text, **more)
+
+
+def chosen(enum: Any, option: str, text: str | None) -> Any:
+    """Give the enum's value for what the user typed, or its unspecified one for nothing."""
+    if text is not None and text.lower() not in _words(enum):
+        raise InvalidInputError(f"{option} must be {' or '.join(_words(enum))}, not {text!r}")
+    return from_word(enum, text or "unspecified")
+
+
+SOLVING = "Solving"
+
+Server = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS", envvar="SEAGENT_SERVER", help="Use the deployment at this host:port."
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id.")]
+Model = Annotated[
+    str | None,
+    typer.Option(help="The model's name; by default SEAGENT_MODEL.", rich_help_panel=SOLVING),
+]
+StrategyName = Annotated[
+    str | None, choice_option(Strategy, "How the patch is made.", rich_help_panel=SOLVING)
+]
+Method = Annotated[
+    str | None,
+    choice_option(
+        LocalizationMethod, "How the code is found; by default lexical.", rich_help_panel=SOLVING
+    ),
+]
+ContextTokens = Annotated[
+    int | None,
+    number_option("Tokens of issue and code to show; by default 24000.", rich_help_panel=SOLVING),
+]
+ReplyTokens = Annotated[
+    int | None, number_option("The most tokens in one reply.", rich_help_panel=SOLVING)
+]
+
+
+def solver_of(
+    model: str | None,
+    strategy: str | None,
+    method: str | None,
+    context_tokens: int | None,
+    reply_tokens: int | None,
+) -> Solver:
+    return Solver(
+        model=model or "",
+        strategy=chosen(Strategy, "--strategy", strategy),
+        localization=chosen(LocalizationMethod, "--method", method),
+        context_tokens=context_tokens or 0,
+        reply_tokens=reply_tokens or 0,
+    )

@@ -1,0 +1,53 @@
+"""Shows a run as it goes: a bar on a terminal, and plain lines anywhere else."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from grpc import StatusCode
+from grpc.aio import AioRpcError
+from rich import progress
+
+from seagent.cli.terminal import err
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
+
+_LINES = 20  # about how many are printed where there is no terminal
+
+
+async def follow(stub: EvaluationServiceStub, run: pb.Run) -> pb.Run:
+    """Give the run as it is once it has stopped."""
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=err,
+        transient=True,
+        refresh_per_second=2,
+        disable=not err.is_terminal,
+    )
+    printed = run.counts.done
+    with bar:
+        task = bar.add_task("", total=run.counts.total, completed=run.counts.done)
+        async for latest in _changes(stub, run.run_id):
+            counts = latest.counts
+            tally = ", ".join(f"{n} {outcome}" for outcome, n in sorted(counts.outcomes.items()))
+            bar.update(task, completed=counts.done, description=tally)
+            if bar.disable and (counts.done - printed) * _LINES >= counts.total:
+                printed = counts.done
+                err.print(f"{counts.done}/{counts.total} {tally}".strip())
+    return latest
+
+
+async def _changes(stub: EvaluationServiceStub, run_id: str) -> AsyncIterator[pb.Run]:
+    """Watch a run, through any restart of its server."""
+    while True:
+        try:
+            async for change in stub.WatchRun(pb.WatchRunRequest(run_id=run_id)):
+                yield change.run
+            return
+        except AioRpcError as error:
+            if error.code() not in (StatusCode.UNAVAILABLE, StatusCode.CANCELLED):
+                raise
+            err.print("Lost the server; waiting for it to come back.")
+            await asyncio.sleep(1)

@@ -1,0 +1,56 @@
+"""Finished verdicts, shared between runs by their content and never by a run's name."""
+
+from seagent.runtime.messages import content_hash
+from seagent.store import Store
+from seagent.v1 import execution_pb2 as pb
+
+# Any other outcome may be the machine's doing.
+_FINISHED = (
+    pb.OUTCOME_RESOLVED,
+    pb.OUTCOME_UNRESOLVED,
+    pb.OUTCOME_NO_APPLY,
+    pb.OUTCOME_TEST_ERRORED,
+)
+
+
+class VerdictCache:
+    def __init__(self, store: Store, sandbox: pb.CheckSandboxResponse) -> None:
+        self._store = store
+        self._sandbox = sandbox  # its kind, engine and limits, and the grader's version
+
+    async def recall(
+        self, task: pb.Task, patch: bytes, image_digest: str, log_key: str
+    ) -> pb.Verdict | None:
+        """Give the verdict, if there is one, and copy its log to `log_key`."""
+        folder = self._folder(task, patch, image_digest)
+        verdict = await self._store.get(f"{folder}/verdict", pb.Verdict) if image_digest else None
+        try:
+            if verdict:
+                await self._store.copy(_log(folder, verdict), log_key)
+        except FileNotFoundError:
+            return None
+        return verdict
+
+    async def remember(
+        self, task: pb.Task, patch: bytes, verdict: pb.Verdict, log_key: str
+    ) -> None:
+        if (
+            verdict.outcome in _FINISHED
+            and verdict.image_digest
+            and not verdict.suspicion
+            and verdict.grader_version == self._sandbox.grader_version
+        ):
+            folder = self._folder(task, patch, verdict.image_digest)
+            await self._store.copy(log_key, _log(folder, verdict))
+            await self._store.put(f"{folder}/verdict", verdict)
+
+    def _folder(self, task: pb.Task, patch: bytes, image_digest: str) -> str:
+        pinned = pb.Task()
+        pinned.CopyFrom(task)
+        pinned.image = image_digest
+        return f"verdicts/{content_hash(pinned, patch, self._sandbox)}"
+
+
+def _log(folder: str, verdict: pb.Verdict) -> str:
+    """Name the log after its verdict, so that two runs writing at once cannot mix them up."""
+    return f"{folder}/{content_hash(verdict)[:16]}.log"

@@ -1,0 +1,86 @@
+"""All runs in the store: lists them, and finds the one that a request means."""
+
+import asyncio
+import secrets
+from datetime import UTC, datetime
+from pathlib import Path
+
+from seagent.evaluation.journal import Journal
+from seagent.evaluation.lifecycle import Lifecycle
+from seagent.runtime.errors import AlreadyExistsError
+from seagent.runtime.locks import locked
+from seagent.runtime.names import is_plain
+from seagent.store import Store
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1.records_pb2 import Plan
+
+
+class Catalog:
+    def __init__(self, home: Path, store: Store, lifecycle: Lifecycle) -> None:
+        self._home = home
+        self._store = store
+        self._lifecycle = lifecycle
+
+    def journal(self, run_id: str) -> Journal:
+        return Journal(self._store, run_id)
+
+    async def plans(self) -> list[Plan]:
+        """Give every run's plan, newest first."""
+        run_ids = filter(is_plain, await self._store.children("runs"))
+        plans = await asyncio.gather(*(self.journal(run_id).find_plan() for run_id in run_ids))
+        return sorted(filter(None, plans), key=lambda plan: position(plan.run), reverse=True)
+
+    async def start(self, request: pb.CreateRunRequest, plan: Plan) -> Journal:
+        """Start the plan as a new run, or resume the run that the request means."""
+        async with locked(self._home, "catalog"):
+            plans = await self.plans()
+            for other in plans:
+                if request.request_id and other.request_id == request.request_id:
+                    return self.journal(other.run.run_id)
+            journal = await self._earlier(request, plan, plans)
+            if journal is None:
+                plan.run.run_id, plan.request_id = request.run_id or _new_id(), request.request_id
+                plan.run.create_time.GetCurrentTime()
+                journal = self.journal(plan.run.run_id)
+                await journal.create(plan)
+            await self._lifecycle.resume(journal, request.retry, plan.run.spec.parallelism)
+            return journal
+
+    async def resume_interrupted(self) -> None:
+        for plan in reversed(await self.plans()):
+            journal = self.journal(plan.run.run_id)
+            if (await self._lifecycle.get(journal)).state == pb.RUN_STATE_INTERRUPTED:
+                await self._lifecycle.resume(journal)
+
+    async def _earlier(
+        self, request: pb.CreateRunRequest, plan: Plan, plans: list[Plan]
+    ) -> Journal | None:
+        if request.run_id:
+            journal = self.journal(request.run_id)
+            named = await journal.find_plan()
+            if named and not (request.resume and named.fingerprint == plan.fingerprint):
+                how = " with other inputs or settings" if request.resume else ""
+                raise AlreadyExistsError(
+                    f"the run {request.run_id} exists{how}. "
+                    f"Choose another id, or first `seagent delete {request.run_id}`."
+                )
+            return journal if named else None
+        twin = next((other for other in plans if other.fingerprint == plan.fingerprint), None)
+        if not (twin and request.resume):
+            return None
+        journal = self.journal(twin.run.run_id)
+        state = (await self._lifecycle.get(journal)).state
+        if (
+            state == pb.RUN_STATE_RUNNING
+        ):  # ours, for a client that comes back; or another command's
+            return journal if self._lifecycle.is_active(journal.run_id) else None
+        return journal if state != pb.RUN_STATE_COMPLETE or request.retry else None
+
+
+def position(run: pb.Run) -> str:
+    """Give a key that orders runs by age."""
+    return f"{run.create_time.ToNanoseconds():020}-{run.run_id}"
+
+
+def _new_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"

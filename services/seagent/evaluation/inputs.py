@@ -1,0 +1,98 @@
+"""Brings datasets and predictions into the store, where a run reads them a row at a time."""
+
+import asyncio
+import hashlib
+import re
+import tempfile
+from collections.abc import AsyncIterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Literal
+
+from seagent.benchmark import downloads
+from seagent.benchmark.datasets import absent_columns, read_instances
+from seagent.benchmark.predictions import read_predictions
+from seagent.benchmark.rows import Row, read_rows
+from seagent.runtime.errors import InvalidInputError, NotFoundError, NotReadyError
+from seagent.runtime.messages import MIB
+from seagent.runtime.names import without_secrets
+from seagent.store import Store
+from seagent.v1.evaluation_pb2 import DatasetSource
+from seagent.v1.records_pb2 import Entry, Instance, Manifest, Prediction
+
+Kind = Literal["dataset", "predictions"]
+
+MAX_FILE_BYTES = 2048 * MIB
+_ROWS_AT_ONCE = 64
+
+
+class Inputs:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def upload(self, kind: Kind, name: str, data: AsyncIterable[bytes]) -> tuple[str, int]:
+        """Store a file, and give the uri that a spec calls it by and its number of instances."""
+        manifest = await self._import_file(kind, name[:1000] or f"the {kind} file", data)
+        return f"upload://{kind}/{await self._store.add(manifest)}", len(manifest.entries)
+
+    async def dataset(self, source: DatasetSource) -> Manifest:
+        if hub_id := downloads.hub_id(source.uri):
+            files, commit = await asyncio.to_thread(
+                downloads.download_split, hub_id, source.split or "test", source.revision
+            )
+            rows = chain.from_iterable(read_rows(file, f"{hub_id}/{file.name}") for file in files)
+            return await self._import("dataset", Manifest(source=hub_id, revision=commit), rows)
+        choices = f"{', '.join(downloads.ALIASES)}, a Hugging Face id"
+        return await self._by_uri("dataset", source.uri, choices)
+
+    async def predictions(self, uri: str) -> Manifest:
+        return await self._by_uri("predictions", uri, "gold, none")
+
+    async def _by_uri(self, kind: Kind, uri: str, choices: str) -> Manifest:
+        if downloads.is_url(uri):
+            return await self._import_file(kind, without_secrets(uri), downloads.download(uri))
+        if upload := re.fullmatch(f"upload://{kind}/([0-9a-f]{{64}})", uri):
+            try:
+                return await self._store.fetch(upload[1], Manifest)
+            except NotReadyError:
+                raise NotFoundError(f"this server has no {uri}. Upload the file again.") from None
+        raise InvalidInputError(
+            f"{kind}: {without_secrets(uri)[:200]!r} is none of: {choices}, "
+            "an HTTP(S) URL, or an uploaded file"
+        )
+
+    async def _import_file(self, kind: Kind, name: str, data: AsyncIterable[bytes]) -> Manifest:
+        digest = hashlib.sha256()
+        with tempfile.NamedTemporaryFile() as file:
+            async for piece in data:
+                digest.update(piece)
+                file.write(piece)
+                if file.tell() > MAX_FILE_BYTES:
+                    raise InvalidInputError(f"{name} is over {MAX_FILE_BYTES // MIB:,} MiB")
+            file.flush()
+            manifest = Manifest(source=name, revision=f"sha256:{digest.hexdigest()}")
+            return await self._import(kind, manifest, read_rows(Path(file.name), name))
+
+    async def _import(self, kind: Kind, manifest: Manifest, rows: Iterator[Row]) -> Manifest:
+        records: Iterator[Instance | Prediction] = read_instances(rows)
+        if kind == "predictions":
+            found = await asyncio.to_thread(read_predictions, rows)
+            manifest.model = found.model
+            manifest.warnings.extend(found.warnings)
+            records = (Prediction(instance_id=id_, patch=p) for id_, p in found.patches.items())
+        while batch := await asyncio.to_thread(lambda: list(islice(records, _ROWS_AT_ONCE))):
+            manifest.entries.extend(await asyncio.gather(*map(self._add, batch)))
+        if not manifest.entries:
+            raise InvalidInputError(f"{manifest.source} is empty")
+        return manifest
+
+    async def _add(self, record: Instance | Prediction) -> Entry:
+        digest = await self._store.add(record)
+        if isinstance(record, Prediction):
+            return Entry(instance_id=record.instance_id, prediction=digest)
+        return Entry(
+            instance_id=record.task.instance_id,
+            instance=digest,
+            image=record.task.image,
+            lacks=absent_columns(record),
+        )

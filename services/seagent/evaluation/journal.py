@@ -1,0 +1,119 @@
+"""Where one run's records lie in the store. Its state is derived from them alone.
+
+runs/<run>/plan                          the run as it was created
+runs/<run>/transitions/<number>          each start and stop
+runs/<run>/solutions/<instance>          a patch was made, and need not be paid for again
+runs/<run>/results/<instance>            the instance is finished
+runs/<run>/artifacts/<instance>/<name>   its files
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import BinaryIO
+
+from seagent.runtime.errors import InvalidInputError, NotFoundError
+from seagent.runtime.messages import word
+from seagent.runtime.names import is_plain, safe_name
+from seagent.runtime.suggestions import add_usage
+from seagent.store import Store
+from seagent.v1.evaluation_pb2 import Artifact, Counts, Result
+from seagent.v1.execution_pb2 import Outcome
+from seagent.v1.records_pb2 import Plan, Transition
+
+PATCH, LOG = "patch.diff", "test_output.txt"
+_READS_AT_ONCE = 64
+
+
+class Journal:
+    def __init__(self, store: Store, run_id: str) -> None:
+        if not is_plain(run_id):
+            raise InvalidInputError(
+                f"{run_id[:200]!r} is not a run id: use up to 128 letters, digits, '.', '_' "
+                "and '-', and start with a letter or digit"
+            )
+        self.run_id = run_id
+        self._store = store
+        self._folder = f"runs/{run_id}"
+
+    async def find_plan(self) -> Plan | None:
+        return await self._store.get(f"{self._folder}/plan", Plan)
+
+    async def plan(self) -> Plan:
+        if plan := await self.find_plan():
+            return plan
+        raise NotFoundError(f"there is no run {self.run_id}. `seagent runs` lists them.")
+
+    async def create(self, plan: Plan) -> None:
+        await self._store.delete_folder(self._folder)  # what an interrupted deletion left
+        await self._store.put(f"{self._folder}/plan", plan)
+
+    async def delete(self) -> None:
+        await self._store.delete(f"{self._folder}/plan")
+        await self._store.delete_folder(self._folder)
+
+    async def last_transition(self) -> Transition | None:
+        folder = f"{self._folder}/transitions"
+        names = await self._store.children(folder)
+        return await self._store.get(f"{folder}/{names[-1]}", Transition) if names else None
+
+    async def add_transition(self, transition: Transition) -> None:
+        folder = f"{self._folder}/transitions"
+        transition.time.GetCurrentTime()
+        await self._store.put(f"{folder}/{len(await self._store.children(folder)):08}", transition)
+
+    async def solution(self, instance_id: str) -> Result | None:
+        return await self._store.get(self._key("solutions", instance_id), Result)
+
+    async def add_solution(self, result: Result) -> None:
+        await self._store.put(self._key("solutions", result.instance_id), result)
+
+    async def add_result(self, result: Result) -> None:
+        await self._store.put(self._key("results", result.instance_id), result)
+
+    async def drop_result(self, instance_id: str) -> None:
+        await self._store.delete(self._key("results", instance_id))
+        await self._store.delete(self.artifact_key(instance_id, LOG))
+
+    async def results(self, after: str = "") -> AsyncIterator[Result]:
+        """Give the results in a stable order, from the one after an instance's."""
+        folder, start = f"{self._folder}/results", after and safe_name(after)
+        names = [name for name in await self._store.children(folder) if name > start]
+        for first in range(0, len(names), _READS_AT_ONCE):
+            batch = names[first : first + _READS_AT_ONCE]
+            found = await asyncio.gather(*(self._store.get(f"{folder}/{n}", Result) for n in batch))
+            for result in filter(None, found):
+                for artifact in result.artifacts:  # not stored, so that a store can be moved
+                    key = self.artifact_key(result.instance_id, artifact.name)
+                    artifact.location = self._store.location(key)
+                yield result
+
+    async def counts(self, total: int) -> Counts:
+        counts = Counts(total=total)
+        async for result in self.results():
+            count(counts, result)
+        return counts
+
+    def artifact_key(self, instance_id: str, name: str) -> str:
+        return f"{self._key('artifacts', instance_id)}/{safe_name(name)}"
+
+    async def add_artifact(self, result: Result, name: str, data: bytes | BinaryIO) -> None:
+        await self._store.write(self.artifact_key(result.instance_id, name), data)
+        note_artifact(result, name)
+
+    def _key(self, kind: str, instance_id: str) -> str:
+        return f"{self._folder}/{kind}/{safe_name(instance_id)}"
+
+
+def note_artifact(result: Result, name: str) -> None:
+    if Artifact(name=name) not in result.artifacts:
+        result.artifacts.add(name=name)
+
+
+def count(counts: Counts, result: Result) -> None:
+    counts.done += 1
+    if result.verdict.outcome:
+        counts.outcomes[word(Outcome, result.verdict.outcome)] += 1
+    counts.cached += result.cached
+    counts.unsubmitted += result.unsubmitted
+    counts.suspected += bool(result.verdict.suspicion)
+    add_usage(counts.usage, result.usage)

@@ -1,0 +1,188 @@
+"""Starts and stops runs. The process that holds a run's lock is the one that writes to it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import structlog
+
+from seagent.evaluation import specs
+from seagent.evaluation.grading import release
+from seagent.evaluation.journal import Journal, count
+from seagent.evaluation.runner import Runner
+from seagent.runtime.channels import Stubs
+from seagent.runtime.errors import NotReadyError, status_of
+from seagent.runtime.locks import Lock
+from seagent.store import Store
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1.execution_pb2 import Outcome
+from seagent.v1.records_pb2 import Entry, Manifest, Transition
+
+log = structlog.get_logger()
+
+
+@dataclass
+class _Active:
+    runner: Runner
+    work: asyncio.Task[None]  # cancelled to stop the run
+    ending: asyncio.Task[None]  # outlives it, to record how it stopped
+
+
+class Lifecycle:
+    def __init__(self, home: Path, store: Store, stubs: Stubs) -> None:
+        self._home = home
+        self._store = store
+        self._stubs = stubs
+        self._active: dict[str, _Active] = {}
+        self._closing = False
+
+    def is_active(self, run_id: str) -> bool:
+        """Tell whether this process is working on the run."""
+        return run_id in self._active
+
+    async def get(self, journal: Journal) -> pb.Run:
+        if active := self._active.get(journal.run_id):
+            return active.runner.run
+        run = (await journal.plan()).run
+        last = await journal.last_transition()
+        stopped = last and last.state != pb.RUN_STATE_RUNNING
+        if last:
+            run.spec.parallelism.CopyFrom(last.parallelism)
+        if last and stopped:
+            run.state, run.error = last.state, last.error
+            run.counts.CopyFrom(last.counts)
+            run.end_time.CopyFrom(last.time)
+            return run
+        abandoned = self._lock(journal).is_free() and last == await journal.last_transition()
+        run.state = pb.RUN_STATE_INTERRUPTED if abandoned else pb.RUN_STATE_RUNNING
+        run.counts.CopyFrom(await journal.counts(run.counts.total))
+        return run
+
+    async def watch(self, journal: Journal) -> AsyncIterator[pb.Run]:
+        sent = pb.Run()
+        while True:
+            if (run := await self.get(journal)) != sent:
+                sent.CopyFrom(run)
+                yield sent
+            if sent.state != pb.RUN_STATE_RUNNING:
+                return
+            if active := self._active.get(journal.run_id):
+                await asyncio.wait([active.ending], timeout=0.25)
+            else:
+                await asyncio.sleep(1)
+
+    async def resume(
+        self,
+        journal: Journal,
+        retry: Collection[Outcome.ValueType] = (),
+        parallelism: pb.Parallelism | None = None,
+    ) -> None:
+        """Work on the run unless it has nothing left to do, or someone is at it."""
+        lock, active = self._lock(journal), self._active.get(journal.run_id)
+        if active or not await lock.acquire_soon():
+            if retry:
+                raise NotReadyError(f"{journal.run_id} is running. Retry once it has stopped.")
+            if active and parallelism and parallelism != active.runner.run.spec.parallelism:
+                active.runner.set_parallelism(parallelism)
+            return
+        try:
+            run = await self.get(journal)
+            if parallelism:
+                run.spec.parallelism.CopyFrom(parallelism)
+            if run.state != pb.RUN_STATE_COMPLETE or retry:
+                await self._start(run, journal, retry, lock)
+        finally:
+            if not self.is_active(journal.run_id):
+                lock.release()
+
+    async def cancel(self, journal: Journal) -> None:
+        async with self._stopped(journal) as run:
+            if run.state == pb.RUN_STATE_RUNNING:  # nobody was at it: it had been interrupted
+                await self._record_stop(run, journal, pb.RUN_STATE_CANCELLED)
+
+    async def delete(self, journal: Journal) -> None:
+        async with self._stopped(journal) as run:
+            if run.state == pb.RUN_STATE_RUNNING:
+                await self._sweep(run)
+            await journal.delete()
+
+    async def close(self) -> None:
+        """Stop working, and leave runs and their sandboxes for the next process to adopt."""
+        self._closing = True
+        await asyncio.gather(*map(self._stop, list(self._active)))
+
+    async def _start(
+        self, run: pb.Run, journal: Journal, retry: Collection[Outcome.ValueType], lock: Lock
+    ) -> None:
+        run.state, run.error = pb.RUN_STATE_RUNNING, ""
+        run.ClearField("end_time")
+        await journal.add_transition(Transition(state=run.state, parallelism=run.spec.parallelism))
+        manifest = await self._store.fetch((await journal.plan()).manifest, Manifest)
+        pending: dict[str, Entry] = {entry.instance_id: entry for entry in manifest.entries}
+        run.counts.CopyFrom(pb.Counts(total=len(pending)))
+        async for result in journal.results():
+            if result.verdict.outcome in retry:
+                await journal.drop_result(result.instance_id)
+            else:
+                count(run.counts, result)
+                del pending[result.instance_id]
+        runner = Runner(run, journal, self._store, self._stubs)
+        with structlog.contextvars.bound_contextvars(run_id=run.run_id):
+            log.info("run started", pending=len(pending), total=run.counts.total)
+            work = asyncio.create_task(runner.finish(list(pending.values())))
+            ending = asyncio.create_task(self._see_out(work, run, journal, lock))
+        self._active[run.run_id] = _Active(runner, work, ending)
+
+    async def _see_out(
+        self, work: asyncio.Task[None], run: pb.Run, journal: Journal, lock: Lock
+    ) -> None:
+        try:
+            await asyncio.wait([work])
+            if work.cancelled():
+                if not self._closing:
+                    await self._record_stop(run, journal, pb.RUN_STATE_CANCELLED)
+            elif error := work.exception():
+                log.error("run failed", reason=status_of(error)[1])
+                await self._record_stop(run, journal, pb.RUN_STATE_FAILED, status_of(error)[1])
+            else:
+                await self._record_stop(run, journal, pb.RUN_STATE_COMPLETE)
+        except Exception as error:  # the run now shows as interrupted
+            log.error("cannot record how the run stopped", reason=status_of(error)[1])
+        finally:
+            del self._active[run.run_id]
+            lock.release()
+
+    async def _record_stop(
+        self, run: pb.Run, journal: Journal, state: pb.RunState.ValueType, error: str = ""
+    ) -> None:
+        await self._sweep(run)
+        counts = await journal.counts(run.counts.total)
+        await journal.add_transition(
+            Transition(state=state, error=error, counts=counts, parallelism=run.spec.parallelism)
+        )
+
+    async def _sweep(self, run: pb.Run) -> None:
+        if specs.grades(run.spec):
+            await release(self._stubs.execution, run.uid)
+
+    async def _stop(self, run_id: str) -> None:
+        if active := self._active.get(run_id):
+            active.work.cancel()
+            await asyncio.wait([active.ending])
+
+    @asynccontextmanager
+    async def _stopped(self, journal: Journal) -> AsyncIterator[pb.Run]:
+        """Stop the run and hold its lock."""
+        await self._stop(journal.run_id)
+        lock = self._lock(journal)
+        if not await lock.acquire_soon():
+            raise NotReadyError(f"another process is working on {journal.run_id}: stop it there")
+        try:
+            yield await self.get(journal)
+        finally:
+            lock.release()
+
+    def _lock(self, journal: Journal) -> Lock:
+        return Lock(self._home, f"run-{journal.run_id}")

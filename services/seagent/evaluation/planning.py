@@ -1,0 +1,141 @@
+"""Turns a spec into a plan, after checking everything that the run will need."""
+
+import asyncio
+import uuid
+from collections.abc import Sequence
+
+from grpc.aio import AioRpcError
+
+from seagent import __version__
+from seagent.evaluation import specs
+from seagent.evaluation.inputs import Inputs
+from seagent.evaluation.selection import check_columns, graded_entries, select
+from seagent.runtime.channels import Stubs
+from seagent.runtime.errors import NotReadyError, abridged
+from seagent.runtime.messages import content_hash
+from seagent.runtime.names import without_secrets
+from seagent.store import Store
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1.execution_pb2 import SANDBOX_DOCKER, CheckSandboxRequest, InspectImageRequest
+from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, CheckSearchRequest
+from seagent.v1.localization_pb2 import LOCALIZATION_METHOD_SEMANTIC
+from seagent.v1.records_pb2 import Manifest, Plan
+from seagent.v1.suggestion_pb2 import CheckSolverRequest
+
+_LOOKUPS_AT_ONCE = 16
+_REGISTRY_QUESTIONS = 3  # each counts against a registry's rate limit
+
+
+class Planner:
+    def __init__(self, store: Store, inputs: Inputs, stubs: Stubs) -> None:
+        self._store = store
+        self._inputs = inputs
+        self._stubs = stubs
+
+    async def plan(self, asked: pb.RunSpec) -> Plan:
+        run = pb.Run(uid=str(uuid.uuid4()), spec=specs.completed_spec(asked))
+        run.provenance.seagent_version = __version__
+        selection = await self._select(run.spec, run.provenance)
+        check_columns(run.spec, selection, run.provenance.dataset)
+        if specs.solves(run.spec):
+            await self._check_solver(run.spec, run.provenance)
+        if specs.grades(run.spec):
+            await self._check_sandbox(run.spec, run.provenance)
+        if run.spec.sandbox == SANDBOX_DOCKER:
+            images = [entry.image for entry in graded_entries(run.spec, selection)]
+            selection.warnings.extend(await self._check_images(list(dict.fromkeys(images))))
+        run.warnings.extend(selection.warnings)
+        run.counts.total = len(selection.entries)
+        return Plan(
+            run=run,
+            manifest=await self._store.add(selection),
+            fingerprint=_fingerprint(run, selection),
+        )
+
+    async def _select(self, spec: pb.RunSpec, provenance: pb.Provenance) -> Manifest:
+        dataset = await self._inputs.dataset(spec.dataset)
+        spec.dataset.uri = without_secrets(spec.dataset.uri)
+        provenance.dataset, provenance.dataset_revision = dataset.source, dataset.revision
+        provenance.dataset_size = len(dataset.entries)
+        provenance.predictions = provenance.model = spec.predictions.uri
+        predictions = None
+        if specs.has_predictions_file(spec):
+            predictions = await self._inputs.predictions(spec.predictions.uri)
+            spec.predictions.uri = without_secrets(spec.predictions.uri)
+            provenance.predictions, provenance.model = predictions.source, predictions.model
+            provenance.predictions_revision = predictions.revision
+        return select(dataset, spec.dataset.instance_ids, predictions)
+
+    async def _check_solver(self, spec: pb.RunSpec, provenance: pb.Provenance) -> None:
+        if spec.stop_after != pb.STAGE_LOCALIZE:
+            checked = await self._stubs.suggestion.CheckSolver(
+                CheckSolverRequest(solver=spec.solver)
+            )
+            spec.solver.CopyFrom(checked.solver)
+            provenance.model = checked.solver.model
+        if spec.solver.localization == LOCALIZATION_METHOD_SEMANTIC:
+            search = await self._stubs.index.CheckSearch(
+                CheckSearchRequest(mode=SEARCH_MODE_SEMANTIC)
+            )
+            provenance.embedding_model = search.embedding_model
+
+    async def _check_sandbox(self, spec: pb.RunSpec, provenance: pb.Provenance) -> None:
+        checked = await self._stubs.execution.CheckSandbox(
+            CheckSandboxRequest(sandbox=spec.sandbox, limits=spec.limits)
+        )
+        spec.sandbox = checked.sandbox
+        spec.limits.CopyFrom(checked.limits)
+        provenance.engine, provenance.grader_version = checked.engine, checked.grader_version
+
+    async def _check_images(self, images: Sequence[str]) -> list[str]:
+        """Refuse a run that can have none of its images, and warn of any that it cannot have."""
+        slots = asyncio.Semaphore(_LOOKUPS_AT_ONCE)
+
+        async def at_hand(image: str) -> bool:
+            async with slots:
+                request = InspectImageRequest(image=image)
+                try:
+                    return bool((await self._stubs.execution.InspectImage(request)).digest)
+                except AioRpcError:
+                    return False
+
+        async def refusal(image: str) -> str:
+            try:
+                request = InspectImageRequest(image=image, ask_registry=True)
+                await self._stubs.execution.InspectImage(request)
+            except AioRpcError as error:
+                return error.details() or image
+            return ""
+
+        present = await asyncio.gather(*map(at_hand, images))
+        absent = [image for image, found in zip(images, present, strict=True) if not found]
+        refusals = await asyncio.gather(*map(refusal, absent[:_REGISTRY_QUESTIONS]))
+        if not any(refusals):
+            return []
+        problem = (
+            f"Not on the Docker engine: {abridged(absent, 3)}. {max(refusals, key=bool)}. "
+            "Load or build what is missing, or check the network and `docker login`."
+        )
+        if all(refusals) and not any(present):
+            raise NotReadyError(f"none of the run's images can be had. {problem}")
+        return [f"{problem} An instance without its image ends as infra_error."]
+
+
+def _fingerprint(run: pb.Run, selection: Manifest) -> str:
+    """Hash what can change a result. File names, parallelism and retries cannot."""
+    spec = run.spec
+    settings = pb.RunSpec(
+        solver=spec.solver,
+        stop_after=spec.stop_after,
+        sandbox=spec.sandbox,
+        limits=spec.limits,
+        no_cache=spec.no_cache,
+    )
+    return content_hash(
+        settings,
+        "file" if specs.has_predictions_file(spec) else spec.predictions.uri,
+        run.provenance.model,
+        run.provenance.embedding_model,
+        run.provenance.grader_version,
+        *sorted(entry.instance + entry.prediction for entry in selection.entries),
+    )

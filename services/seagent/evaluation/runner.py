@@ -1,0 +1,134 @@
+"""Takes a run's unfinished instances from the dataset to their results."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+import structlog
+from anyio import CapacityLimiter
+from grpc import StatusCode
+
+from seagent.evaluation import specs
+from seagent.evaluation.cache import VerdictCache
+from seagent.evaluation.grading import Grader, release
+from seagent.evaluation.journal import PATCH, Journal, count
+from seagent.evaluation.solving import solve
+from seagent.runtime.channels import Stubs
+from seagent.runtime.errors import status_of
+from seagent.runtime.messages import word
+from seagent.runtime.names import without_secrets
+from seagent.store import Store
+from seagent.v1 import execution_pb2 as execution
+from seagent.v1.evaluation_pb2 import Parallelism, Result, Run
+from seagent.v1.records_pb2 import Entry, Instance, Prediction
+
+# Failures that another try may not meet.
+_PASSING = (
+    StatusCode.UNAVAILABLE,
+    StatusCode.DEADLINE_EXCEEDED,
+    StatusCode.CANCELLED,
+    StatusCode.INTERNAL,
+    StatusCode.UNKNOWN,
+)
+_MAX_BACKOFF_SECONDS = 60
+
+log = structlog.get_logger()
+
+
+class Runner:
+    """Keeps `run.counts` current as it works."""
+
+    def __init__(self, run: Run, journal: Journal, store: Store, stubs: Stubs) -> None:
+        self.run = run
+        self._spec = run.spec
+        self._journal = journal
+        self._store = store
+        self._stubs = stubs
+        # Apart, so that a slow model never idles the sandboxes, nor they the model.
+        self._solving = CapacityLimiter(run.spec.parallelism.solving)
+        self._grading = CapacityLimiter(run.spec.parallelism.grading)
+
+    def set_parallelism(self, parallelism: Parallelism) -> None:
+        self._spec.parallelism.CopyFrom(parallelism)
+        self._solving.total_tokens = parallelism.solving
+        self._grading.total_tokens = parallelism.grading
+
+    async def finish(self, entries: list[Entry]) -> None:
+        grader = await self._grader() if specs.grades(self._spec) else None
+        async with asyncio.TaskGroup() as tasks:
+            for entry in entries:
+                tasks.create_task(self._finish(entry, grader))
+
+    async def _grader(self) -> Grader:
+        sandbox = await self._stubs.execution.CheckSandbox(
+            execution.CheckSandboxRequest(sandbox=self._spec.sandbox, limits=self._spec.limits)
+        )
+        cache = None if self._spec.no_cache else VerdictCache(self._store, sandbox)
+        return Grader(self._stubs.execution, self.run, self._journal, cache)
+
+    async def _finish(self, entry: Entry, grader: Grader | None) -> None:
+        structlog.contextvars.bind_contextvars(instance_id=entry.instance_id)
+        result = Result(instance_id=entry.instance_id, image=entry.image)
+        if specs.solves(self._spec):
+            async with self._solving:
+                await self._with_retries(result, lambda: self._solve(entry, result))
+        if grader and not result.verdict.outcome:
+            async with self._grading:
+                await self._with_retries(result, lambda: self._grade(entry, result, grader))
+        await self._journal.add_result(result)
+        count(self.run.counts, result)
+        log.info("finished", outcome=word(execution.Outcome, result.verdict.outcome))
+        if grader and not (result.cached or result.unsubmitted):
+            await release(self._stubs.execution, self.run.uid, entry.instance_id)
+
+    async def _solve(self, entry: Entry, result: Result) -> None:
+        if solved := await self._journal.solution(entry.instance_id):
+            result.CopyFrom(solved)
+        else:
+            instance = await self._instance(entry, result)
+            await solve(self._stubs, self._journal, self._spec, instance, result)
+
+    async def _grade(self, entry: Entry, result: Result, grader: Grader) -> None:
+        instance = await self._instance(entry, result)
+        patch = await self._patch(entry, instance, result)
+        if patch.strip() or self._spec.predictions.uri == specs.NONE:
+            await grader.grade(instance.task, patch, result)
+        else:
+            result.verdict.outcome = execution.OUTCOME_NO_GENERATION
+            result.verdict.reason = "no prediction" if result.unsubmitted else "the patch is empty"
+
+    async def _instance(self, entry: Entry, result: Result) -> Instance:
+        """Load the row only once its turn has come, so that waiting instances take no memory."""
+        instance = await self._store.fetch(entry.instance, Instance)
+        result.repo = without_secrets(instance.task.repo)
+        return instance
+
+    async def _patch(self, entry: Entry, instance: Instance, result: Result) -> bytes:
+        if specs.solves(self._spec):
+            return await self._store.read_whole(
+                self._journal.artifact_key(entry.instance_id, PATCH)
+            )
+        patch = instance.gold_patch if self._spec.predictions.uri == specs.GOLD else b""
+        if entry.prediction:
+            patch = (await self._store.fetch(entry.prediction, Prediction)).patch
+        result.unsubmitted = specs.has_predictions_file(self._spec) and not entry.prediction
+        if patch:
+            await self._journal.add_artifact(result, PATCH, patch)
+        return patch
+
+    async def _with_retries(self, result: Result, step: Callable[[], Awaitable[None]]) -> None:
+        """Take a step. If it keeps failing, that is this instance's infra_error and no more."""
+        for attempt in range(self._spec.retries + 1):
+            if attempt:
+                await asyncio.sleep(min(2**attempt, _MAX_BACKOFF_SECONDS))
+            try:
+                return await step()
+            except Exception as error:
+                code, reason = status_of(error)
+            result.faults += 1
+            log.warning("fault", attempt=attempt + 1, reason=reason)
+            if code not in _PASSING:
+                break
+        result.verdict.CopyFrom(
+            execution.Verdict(outcome=execution.OUTCOME_INFRA_ERROR, reason=reason)
+        )
+        return None

@@ -1,0 +1,82 @@
+"""Chooses a run's instances from its dataset, and pairs them with their predictions."""
+
+import difflib
+from collections.abc import Collection, Sequence
+
+from seagent.evaluation import specs
+from seagent.runtime.errors import InvalidInputError, abridged
+from seagent.v1.evaluation_pb2 import RunSpec
+from seagent.v1.execution_pb2 import SANDBOX_LOCAL
+from seagent.v1.records_pb2 import Entry, Manifest
+
+
+def select(dataset: Manifest, wanted: Collection[str], predictions: Manifest | None) -> Manifest:
+    known = [entry.instance_id for entry in dataset.entries]
+    if not all(entry.instance for entry in dataset.entries):
+        raise InvalidInputError(f"{dataset.source} holds predictions, not a dataset")
+    wanted = set(wanted)
+    if unknown := sorted(wanted.difference(known)):
+        raise InvalidInputError(
+            f"{dataset.source} has no instance {abridged(unknown)}.{_hint(unknown[0], known)}"
+        )
+    selection = Manifest(
+        entries=(entry for entry in dataset.entries if not wanted or entry.instance_id in wanted)
+    )
+    if predictions:
+        _pair(selection, predictions, dataset.source, known)
+    return selection
+
+
+def _pair(selection: Manifest, predictions: Manifest, dataset: str, known: list[str]) -> None:
+    digests = {entry.instance_id: entry.prediction for entry in predictions.entries}
+    for entry in selection.entries:
+        entry.prediction = digests.get(entry.instance_id, "")
+    selection.warnings.extend(predictions.warnings)
+    strays = sorted(digests.keys() - set(known))
+    problem = strays and f"{dataset} has no instance {abridged(strays)}.{_hint(strays[0], known)}"
+    if not any(entry.prediction for entry in selection.entries):
+        raise InvalidInputError(
+            f"{predictions.source} predicts none of the run's instances. {problem or ''}".strip()
+        )
+    if problem:
+        selection.warnings.append(f"Some predictions are left out ({len(strays)}): {problem}")
+
+
+def graded_entries(spec: RunSpec, selection: Manifest) -> list[Entry]:
+    """Give the instances that may reach a sandbox."""
+    every = not specs.has_predictions_file(spec)
+    return [e for e in selection.entries if specs.grades(spec) and (every or e.prediction)]
+
+
+def check_columns(spec: RunSpec, selection: Manifest, dataset: str) -> None:
+    """Refuse instances that lack what this run needs, and warn of those that cannot fail."""
+
+    def lacking(entries: Sequence[Entry], column: str) -> list[str]:
+        return [entry.instance_id for entry in entries if column in entry.lacks]
+
+    graded = graded_entries(spec, selection)
+    needs = {
+        "problem_statement": selection.entries if specs.solves(spec) else [],
+        "patch": graded if spec.predictions.uri == specs.GOLD else [],
+        "image": graded if spec.sandbox != SANDBOX_LOCAL else [],
+        "eval_script": graded,
+        "log_parser": graded,
+    }
+    for column, entries in needs.items():
+        if ids := lacking(entries, column):
+            classic = (
+                " Copies of SWE-bench from before its version 5 lack image and eval_script: use "
+                "the published dataset (lite, verified, full or multilingual)."
+            )
+            advice = classic if lacking(entries, "eval_script") else ""
+            raise InvalidInputError(f"{dataset} has no {column} for {abridged(ids)}.{advice}")
+    if ids := lacking(graded, "FAIL_TO_PASS"):
+        selection.warnings.append(
+            f"FAIL_TO_PASS is empty for {abridged(ids)}, so a patch that fixes nothing can pass."
+        )
+
+
+def _hint(instance_id: str, known: list[str]) -> str:
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(instance_id.lower(), by_lower, n=1, cutoff=0.9)
+    return f" The nearest is {by_lower[close[0]]}." if close else ""

@@ -1,0 +1,161 @@
+from collections.abc import AsyncIterator, Callable
+from typing import TypeVar
+
+import grpc
+from google.protobuf.message import Message
+
+from seagent.evaluation import specs
+from seagent.evaluation.catalog import Catalog, position
+from seagent.evaluation.inputs import Inputs, Kind
+from seagent.evaluation.lifecycle import Lifecycle
+from seagent.evaluation.planning import Planner
+from seagent.runtime.channels import Stubs
+from seagent.runtime.errors import InvalidInputError, NotFoundError
+from seagent.runtime.messages import PIECE_BYTES, pieces
+from seagent.runtime.serving import Context, Service
+from seagent.runtime.settings import Settings
+from seagent.store import Store
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1 import evaluation_pb2_grpc as rpc
+
+M = TypeVar("M", bound=Message)
+
+
+class EvaluationService(rpc.EvaluationServiceServicer, Service):
+    name = "seagent.v1.EvaluationService"
+
+    def __init__(self, settings: Settings, stubs: Stubs) -> None:
+        self._store = Store(settings)
+        self._inputs = Inputs(self._store)
+        self._planner = Planner(self._store, self._inputs, stubs)
+        self._lifecycle = Lifecycle(settings.home, self._store, stubs)
+        self._catalog = Catalog(settings.home, self._store, self._lifecycle)
+
+    def register(self, server: grpc.aio.Server) -> None:
+        rpc.add_EvaluationServiceServicer_to_server(self, server)
+
+    async def recover(self) -> None:
+        await self._catalog.resume_interrupted()
+
+    async def close(self) -> None:
+        await self._lifecycle.close()
+
+    async def UploadDataset(
+        self, request_iterator: AsyncIterator[pb.UploadDatasetRequest], context: Context
+    ) -> pb.UploadDatasetResponse:
+        name, instances = await self._upload("dataset", request_iterator)
+        return pb.UploadDatasetResponse(name=name, instances=instances)
+
+    async def UploadPredictions(
+        self, request_iterator: AsyncIterator[pb.UploadPredictionsRequest], context: Context
+    ) -> pb.UploadPredictionsResponse:
+        name, instances = await self._upload("predictions", request_iterator)
+        return pb.UploadPredictionsResponse(name=name, instances=instances)
+
+    async def CreateRun(
+        self, request: pb.CreateRunRequest, context: Context
+    ) -> pb.CreateRunResponse:
+        specs.require_retryable(request.retry)
+        if request.run_id:
+            self._catalog.journal(request.run_id)  # refuses a bad id before any download
+        journal = await self._catalog.start(request, await self._planner.plan(request.spec))
+        return pb.CreateRunResponse(run=await self._lifecycle.get(journal))
+
+    async def GetRun(self, request: pb.GetRunRequest, context: Context) -> pb.GetRunResponse:
+        return pb.GetRunResponse(
+            run=await self._lifecycle.get(self._catalog.journal(request.run_id))
+        )
+
+    async def ListRuns(self, request: pb.ListRunsRequest, context: Context) -> pb.ListRunsResponse:
+        runs = (
+            await self._lifecycle.get(self._catalog.journal(run.run_id))
+            for run in [plan.run for plan in await self._catalog.plans()]
+            if not request.page_token or position(run) < request.page_token
+        )
+        page, token = await _page(runs, request.page_size, position)
+        return pb.ListRunsResponse(runs=page, next_page_token=token)
+
+    async def WatchRun(
+        self, request: pb.WatchRunRequest, context: Context
+    ) -> AsyncIterator[pb.WatchRunResponse]:
+        async for run in self._lifecycle.watch(self._catalog.journal(request.run_id)):
+            yield pb.WatchRunResponse(run=run)
+
+    async def CancelRun(
+        self, request: pb.CancelRunRequest, context: Context
+    ) -> pb.CancelRunResponse:
+        journal = self._catalog.journal(request.run_id)
+        await self._lifecycle.cancel(journal)
+        return pb.CancelRunResponse(run=await self._lifecycle.get(journal))
+
+    async def ResumeRun(
+        self, request: pb.ResumeRunRequest, context: Context
+    ) -> pb.ResumeRunResponse:
+        specs.require_retryable(request.retry)
+        journal = self._catalog.journal(request.run_id)
+        changed = request.HasField("parallelism")
+        parallelism = specs.completed_parallelism(request.parallelism) if changed else None
+        await self._lifecycle.resume(journal, request.retry, parallelism)
+        return pb.ResumeRunResponse(run=await self._lifecycle.get(journal))
+
+    async def DeleteRun(
+        self, request: pb.DeleteRunRequest, context: Context
+    ) -> pb.DeleteRunResponse:
+        await self._lifecycle.delete(self._catalog.journal(request.run_id))
+        return pb.DeleteRunResponse()
+
+    async def ListResults(
+        self, request: pb.ListResultsRequest, context: Context
+    ) -> pb.ListResultsResponse:
+        journal = self._catalog.journal(request.run_id)
+        await journal.plan()  # an unknown run is an error, not an empty list
+        results = journal.results(after=request.page_token)
+        page, token = await _page(results, request.page_size, lambda result: result.instance_id)
+        return pb.ListResultsResponse(results=page, next_page_token=token)
+
+    async def ReadArtifact(
+        self, request: pb.ReadArtifactRequest, context: Context
+    ) -> AsyncIterator[pb.ReadArtifactResponse]:
+        journal = self._catalog.journal(request.run_id)
+        await journal.plan()
+        try:
+            async for data in self._store.read(
+                journal.artifact_key(request.instance_id, request.name)
+            ):
+                for piece in pieces(data):
+                    yield pb.ReadArtifactResponse(data=piece)
+        except FileNotFoundError:
+            raise NotFoundError(
+                f"the run {request.run_id} has no {request.name} for {request.instance_id}"
+            ) from None
+
+    async def _upload(
+        self,
+        kind: Kind,
+        requests: AsyncIterator[pb.UploadDatasetRequest | pb.UploadPredictionsRequest],
+    ) -> tuple[str, int]:
+        requests = aiter(requests)
+        first = await anext(requests, pb.UploadDatasetRequest())
+
+        async def data() -> AsyncIterator[bytes]:
+            yield first.data
+            async for request in requests:
+                yield request.data
+
+        return await self._inputs.upload(kind, first.file_name, data())
+
+
+async def _page(
+    items: AsyncIterator[M], size: int, token_of: Callable[[M], str]
+) -> tuple[list[M], str]:
+    """Take a page that fits in a message, and give the token of the next."""
+    if size < 0:
+        raise InvalidInputError("page_size cannot be negative")
+    page: list[M] = []
+    used = 0
+    async for item in items:
+        used += item.ByteSize()
+        if page and (len(page) == min(size or 100, 1000) or used > PIECE_BYTES):
+            return page, token_of(page[-1])
+        page.append(item)
+    return page, ""

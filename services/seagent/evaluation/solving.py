@@ -1,0 +1,44 @@
+"""Steps 1 to 4 for one instance: snapshot, index, localize, suggest."""
+
+import time
+
+from google.protobuf.json_format import MessageToJson
+
+from seagent.evaluation.journal import PATCH, Journal
+from seagent.runtime.channels import Stubs
+from seagent.runtime.snapshots import resolve_snapshot
+from seagent.runtime.suggestions import locate, suggest
+from seagent.v1.evaluation_pb2 import STAGE_LOCALIZE, Result, RunSpec
+from seagent.v1.execution_pb2 import OUTCOME_NO_GENERATION, Verdict
+from seagent.v1.records_pb2 import Instance
+from seagent.v1.suggestion_pb2 import SuggestRequest
+
+
+async def solve(
+    stubs: Stubs, journal: Journal, spec: RunSpec, instance: Instance, result: Result
+) -> None:
+    """Add the solver's work to the result. The solver is given the issue and the commit only."""
+    started, issue = time.monotonic(), instance.problem_statement
+    snapshot = await resolve_snapshot(stubs.snapshot, instance.task.repo, instance.task.base_commit)
+    locations = await locate(stubs, snapshot, issue, spec.solver)
+    ranking = MessageToJson(locations, preserving_proto_field_name=True)
+    await journal.add_artifact(result, "locations.json", ranking.encode())
+    if spec.stop_after != STAGE_LOCALIZE:
+        request = SuggestRequest(
+            snapshot=snapshot, issue=issue, locations=locations, solver=spec.solver
+        )
+        suggestion = await suggest(stubs, request, result.usage)
+        files = {
+            "change_suggestions.md": suggestion.explanation,
+            "transcript.json": suggestion.transcript,
+            PATCH: suggestion.patch,
+        }
+        for name, data in files.items():
+            if data:
+                await journal.add_artifact(result, name, bytes(data))
+        if not suggestion.patch.strip():
+            result.verdict.CopyFrom(
+                Verdict(outcome=OUTCOME_NO_GENERATION, reason=suggestion.failure)
+            )
+    result.solve_seconds = time.monotonic() - started
+    await journal.add_solution(result)

@@ -1,0 +1,62 @@
+"""What a run's spec asks for, and the checks that need nothing but the spec."""
+
+from collections.abc import Iterable
+
+from seagent.runtime.errors import InvalidInputError
+from seagent.runtime.messages import bounded, require_known, word
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1.execution_pb2 import Outcome
+from seagent.v1.localization_pb2 import LocalizationMethod
+
+GOLD, NONE = "gold", "none"
+
+# Outcomes that the machine may be to blame for. Trying any other again would be cherry-picking.
+RETRYABLE = (
+    Outcome.OUTCOME_INFRA_ERROR,
+    Outcome.OUTCOME_TEST_TIMEOUT,
+    Outcome.OUTCOME_OUT_OF_MEMORY,
+)
+_MAX_PARALLELISM = 10_000
+_MAX_RETRIES = 10
+
+
+def solves(spec: pb.RunSpec) -> bool:
+    return not spec.HasField("predictions")
+
+
+def grades(spec: pb.RunSpec) -> bool:
+    return spec.stop_after == pb.STAGE_GRADE
+
+
+def has_predictions_file(spec: pb.RunSpec) -> bool:
+    return not solves(spec) and spec.predictions.uri not in (GOLD, NONE)
+
+
+def completed_spec(asked: pb.RunSpec) -> pb.RunSpec:
+    """Check a spec, and give a copy with the defaults that are Evaluation's own."""
+    spec = pb.RunSpec()
+    spec.CopyFrom(asked)
+    require_known(pb.Stage, spec.stop_after, "stop_after")
+    require_known(LocalizationMethod, spec.solver.localization, "solver.localization")
+    spec.stop_after = spec.stop_after or pb.STAGE_GRADE
+    if not solves(spec) and not grades(spec):
+        raise InvalidInputError("stop_after needs a solver: predictions are only graded")
+    if spec.predictions.uri.lower() in (GOLD, NONE):
+        spec.predictions.uri = spec.predictions.uri.lower()
+    spec.parallelism.CopyFrom(completed_parallelism(spec.parallelism))
+    spec.retries = spec.retries if spec.HasField("retries") else 2
+    if not 0 <= spec.retries <= _MAX_RETRIES:
+        raise InvalidInputError(f"retries must be from 0 to {_MAX_RETRIES}, not {spec.retries}")
+    return spec
+
+
+def completed_parallelism(asked: pb.Parallelism) -> pb.Parallelism:
+    grading = bounded("parallelism", asked.grading, 4, _MAX_PARALLELISM)
+    solving = bounded("solving parallelism", asked.solving, grading, _MAX_PARALLELISM)
+    return pb.Parallelism(grading=grading, solving=solving)
+
+
+def require_retryable(outcomes: Iterable[Outcome.ValueType]) -> None:
+    if not set(outcomes) <= set(RETRYABLE):
+        allowed = ", ".join(word(Outcome, outcome) for outcome in RETRYABLE)
+        raise InvalidInputError(f"retry: only these outcomes can be tried again: {allowed}")

@@ -1,0 +1,75 @@
+"""Builds services from settings and serves them: one per pod, or several in this process."""
+
+import asyncio
+import importlib
+import signal
+import tempfile
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+
+import structlog
+
+from seagent.runtime.channels import SERVICES, Stubs, connect
+from seagent.runtime.errors import InvalidInputError
+from seagent.runtime.serving import Service, serving
+from seagent.runtime.settings import Settings
+
+# The services that each one cannot work without, if it is served apart from them.
+_CALLS = {
+    "index": ["snapshot"],
+    "localization": ["index"],
+    "suggestion": ["snapshot"],
+    "evaluation": ["snapshot", "index", "localization", "suggestion", "execution"],
+}
+
+log = structlog.get_logger()
+
+
+@asynccontextmanager
+async def embedded(settings: Settings, names: Collection[str] = SERVICES) -> AsyncIterator[Stubs]:
+    """Serve the named services on a private socket, and give stubs for them."""
+    async with _running(settings, names, None) as (stubs, _, _):
+        yield stubs
+
+
+async def serve(settings: Settings, names: Collection[str], address: str) -> None:
+    """Serve until SIGTERM or SIGINT."""
+    for name in names:
+        local = ["snapshot"] if name == "execution" and settings.sandbox == "local" else []
+        for callee in _CALLS.get(name, local):
+            if callee not in names and not getattr(settings, f"{callee}_address"):
+                raise InvalidInputError(
+                    f"{name} calls {callee}: set SEAGENT_{callee.upper()}_ADDRESS, or serve both"
+                )
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with _running(settings, names, address) as (_, services, port):
+        for service in services:
+            await service.recover()
+        log.info("serving", services=list(names), address=f"{address.rpartition(':')[0]}:{port}")
+        await stop.wait()
+        log.info("stopping")
+
+
+@asynccontextmanager
+async def _running(
+    settings: Settings, names: Collection[str], public: str | None
+) -> AsyncIterator[tuple[Stubs, list[Service], int]]:
+    with tempfile.TemporaryDirectory(prefix="seagent-") as folder:  # only we can enter it
+        private = f"unix:{folder}/grpc"
+
+        def address_of(name: str) -> str:
+            return private if name in names else getattr(settings, f"{name}_address") or private
+
+        async with connect(address_of) as stubs:
+            services = [_build(name, settings, stubs) for name in SERVICES if name in names]
+            async with serving(services, [private, *filter(None, [public])]) as port:
+                yield stubs, services, port
+
+
+def _build(name: str, settings: Settings, stubs: Stubs) -> Service:
+    """Import a service only when it is wanted: some bring heavy libraries."""
+    module = importlib.import_module(f"seagent.{name}.service")
+    service: Service = getattr(module, f"{name.title()}Service")(settings, stubs)
+    return service
