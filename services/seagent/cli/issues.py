@@ -146,7 +146,7 @@ def _print_locations(locations: Locations) -> None:
     rows = [
         [
             f"{r.score:.2f}",
-            r.symbol.name,
+            r.symbol.name or "(top level)",
             f"{r.symbol.path}:{r.symbol.start_line}-{r.symbol.end_line}",
         ]
         for r in locations.symbols

@@ -5,14 +5,18 @@ import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 
+import structlog
+
 from seagent.evaluation.journal import Journal
 from seagent.evaluation.lifecycle import Lifecycle
-from seagent.runtime.errors import AlreadyExistsError
+from seagent.runtime.errors import AlreadyExistsError, NotReadyError
 from seagent.runtime.locks import locked
 from seagent.runtime.names import is_plain
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.records_pb2 import Plan
+
+log = structlog.get_logger()
 
 
 class Catalog:
@@ -27,7 +31,7 @@ class Catalog:
     async def plans(self) -> list[Plan]:
         """Give every run's plan, newest first."""
         run_ids = filter(is_plain, await self._store.children("runs"))
-        plans = await asyncio.gather(*(self.journal(run_id).find_plan() for run_id in run_ids))
+        plans = await asyncio.gather(*map(self._readable_plan, run_ids))
         return sorted(filter(None, plans), key=lambda plan: position(plan.run), reverse=True)
 
     async def start(self, request: pb.CreateRunRequest, plan: Plan) -> Journal:
@@ -49,8 +53,19 @@ class Catalog:
     async def resume_interrupted(self) -> None:
         for plan in reversed(await self.plans()):
             journal = self.journal(plan.run.run_id)
-            if (await self._lifecycle.get(journal)).state == pb.RUN_STATE_INTERRUPTED:
-                await self._lifecycle.resume(journal)
+            try:
+                if (await self._lifecycle.get(journal)).state == pb.RUN_STATE_INTERRUPTED:
+                    await self._lifecycle.resume(journal)
+            except NotReadyError as error:
+                log.warning("cannot resume", run_id=journal.run_id, reason=str(error))
+
+    async def _readable_plan(self, run_id: str) -> Plan | None:
+        """One damaged run must not hide the others."""
+        try:
+            return await self.journal(run_id).find_plan()
+        except NotReadyError as error:
+            log.warning("skipping a run", run_id=run_id, reason=str(error))
+            return None
 
     async def _earlier(
         self, request: pb.CreateRunRequest, plan: Plan, plans: list[Plan]

@@ -13,7 +13,7 @@ from seagent.evaluation.grading import release
 from seagent.evaluation.journal import Journal, count
 from seagent.evaluation.runner import Runner
 from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import NotReadyError, status_of
+from seagent.runtime.errors import NotReadyError, UnavailableError, status_of
 from seagent.runtime.locks import Lock
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
@@ -63,7 +63,10 @@ class Lifecycle:
     async def watch(self, journal: Journal) -> AsyncIterator[pb.Run]:
         sent = pb.Run()
         while True:
-            if (run := await self.get(journal)) != sent:
+            run = await self.get(journal)
+            if self._closing:  # the run is not over: the next server takes it up
+                raise UnavailableError("the server is stopping")
+            if run != sent:
                 sent.CopyFrom(run)
                 yield sent
             if sent.state != pb.RUN_STATE_RUNNING:
@@ -81,6 +84,8 @@ class Lifecycle:
     ) -> None:
         """Work on the run unless it has nothing left to do, or someone is at it."""
         lock, active = self._lock(journal), self._active.get(journal.run_id)
+        if self._closing:
+            raise UnavailableError("the server is stopping")
         if active or not await lock.acquire_soon():
             if retry:
                 raise NotReadyError(f"{journal.run_id} is running. Retry once it has stopped.")

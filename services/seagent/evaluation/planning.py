@@ -36,11 +36,11 @@ class Planner:
         run = pb.Run(uid=str(uuid.uuid4()), spec=specs.completed_spec(asked))
         run.provenance.seagent_version = __version__
         selection = await self._select(run.spec, run.provenance)
-        check_columns(run.spec, selection, run.provenance.dataset)
         if specs.solves(run.spec):
             await self._check_solver(run.spec, run.provenance)
         if specs.grades(run.spec):
             await self._check_sandbox(run.spec, run.provenance)
+        check_columns(run.spec, selection, run.provenance.dataset)
         if run.spec.sandbox == SANDBOX_DOCKER:
             images = [entry.image for entry in graded_entries(run.spec, selection)]
             selection.warnings.extend(await self._check_images(list(dict.fromkeys(images))))

@@ -56,7 +56,8 @@ class ModelServer:
         try:
             yield
         except openai.APIStatusError as error:
-            raise self._refusal(model, where, error.status_code, error.message) from None
+            message = f"{error.message} ({error.code})" if error.code else error.message
+            raise self._refusal(model, where, error.status_code, message) from None
         except openai.APIError as error:
             raise UnavailableError(
                 f"the model server at {where} does not answer ({error.message}). "

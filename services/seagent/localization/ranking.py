@@ -12,6 +12,7 @@ from seagent.v1.snapshot_pb2 import Snapshot
 
 _TITLE_WEIGHT = 3
 _ROLE_WEIGHTS = {index.FILE_ROLE_TEST: 0.3, index.FILE_ROLE_OTHER: 0.3}
+_BLOCK_WEIGHT = 0.5  # most fixes are inside a definition
 _CANDIDATES = 100
 _MAX_REASONS = 6
 
@@ -47,7 +48,8 @@ def _combine(
     for match in matches:
         files[match.path] = pb.RankedFile(path=match.path, score=match.score, reasons=[matched])
         for hit in match.symbols:
-            credit_symbol(hit.symbol, hit.score, matched)
+            weight = 1 if hit.symbol.name else _BLOCK_WEIGHT
+            credit_symbol(hit.symbol, hit.score * weight, matched)
     earlier: Counter[tuple[str, str]] = Counter()
     for clue in sorted(clues, key=lambda clue: -clue.weight):
         weight = clue.weight * _ROLE_WEIGHTS.get(clue.role, 1)

@@ -20,26 +20,26 @@ from seagent.v1.suggestion_pb2_grpc import SuggestionServiceStub
 
 SERVICES = ("snapshot", "index", "localization", "suggestion", "execution", "evaluation")
 
-# Each covers the slowest honest call: a first clone, embedding on a CPU, an image pull.
+# By method or else by service. Each covers the slowest honest call: a first clone, embedding on
+# a CPU, an image pull.
 _DEADLINE_SECONDS = {
-    ("Snapshot", ""): 3600,
-    ("Index", ""): 4 * 3600,
-    ("Localization", ""): 4 * 3600,
-    ("Suggestion", ""): 4 * 3600,
-    ("Suggestion", "CheckSolver"): 300,
-    ("Execution", ""): 300,
-    ("Execution", "StartExecution"): 2 * 3600,
-    ("Execution", "WaitExecution"): None,  # the caller sets it, from the tests' time-out
-    ("Evaluation", ""): 3600,
-    ("Evaluation", "WatchRun"): None,  # as long as the run
+    "SnapshotService": 3600,
+    "IndexService": 4 * 3600,
+    "LocalizationService": 4 * 3600,
+    "SuggestionService": 4 * 3600,
+    "CheckSolver": 300,
+    "ExecutionService": 300,
+    "StartExecution": 2 * 3600,
+    "WaitExecution": None,  # the caller sets it, from the tests' time-out
+    "EvaluationService": 3600,
+    "WatchRun": None,  # as long as the run
 }
 # Every RPC is safe to repeat. Waiting for a connection lets a call ride out a restart.
 _SERVICE_CONFIG = {
     "loadBalancingConfig": [{"round_robin": {}}],
     "methodConfig": [
         {
-            "name": [{"service": f"seagent.v1.{service}Service", "method": method}],
-            **({"timeout": f"{seconds}s"} if seconds else {}),
+            "name": [{"service": f"seagent.v1.{name.title()}Service"} for name in SERVICES],
             "waitForReady": True,
             "retryPolicy": {
                 "maxAttempts": 5,
@@ -49,7 +49,6 @@ _SERVICE_CONFIG = {
                 "retryableStatusCodes": ["UNAVAILABLE"],
             },
         }
-        for (service, method), seconds in _DEADLINE_SECONDS.items()
     ],
 }
 _OPTIONS = [
@@ -111,7 +110,9 @@ def _channel(address: str) -> grpc.aio.Channel:
 
 async def _with_context(_self: Any, proceed: Any, details: Any, request: Any) -> Any:
     metadata = grpc.aio.Metadata(*(details.metadata or ()), *context_headers())
-    return await proceed(details._replace(metadata=metadata), request)
+    service, method = details.method.decode().rpartition(".")[2].split("/")
+    timeout = details.timeout or _DEADLINE_SECONDS.get(method, _DEADLINE_SECONDS.get(service))
+    return await proceed(details._replace(metadata=metadata, timeout=timeout), request)
 
 
 # gRPC files an interceptor under one shape of call only, so each shape needs a class.

@@ -42,7 +42,9 @@ class Service:
 
 
 @asynccontextmanager
-async def serving(services: Sequence[Service], addresses: Iterable[str]) -> AsyncIterator[int]:
+async def serving(
+    services: Sequence[Service], addresses: Iterable[str], recover: bool = False
+) -> AsyncIterator[int]:
     """Serve until the block ends. Yields the last address's port, which may have been 0."""
     server = grpc.aio.server(interceptors=[_Reporter()], options=_OPTIONS)
     checks = health.aio.HealthServicer()
@@ -57,8 +59,10 @@ async def serving(services: Sequence[Service], addresses: Iterable[str]) -> Asyn
             port = server.add_insecure_port(address)
         except RuntimeError:
             raise NotReadyError(f"cannot listen on {address}: is it in use?") from None
-    await server.start()
     try:
+        for service in services if recover else ():
+            await service.recover()  # first, so that no caller sees work as abandoned
+        await server.start()
         yield port
     finally:
         await checks.enter_graceful_shutdown()

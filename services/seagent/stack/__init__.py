@@ -28,7 +28,7 @@ log = structlog.get_logger()
 @asynccontextmanager
 async def embedded(settings: Settings, names: Collection[str] = SERVICES) -> AsyncIterator[Stubs]:
     """Serve the named services on a private socket, and give stubs for them."""
-    async with _running(settings, names, None) as (stubs, _, _):
+    async with _running(settings, names, None) as (stubs, _):
         yield stubs
 
 
@@ -44,9 +44,7 @@ async def serve(settings: Settings, names: Collection[str], address: str) -> Non
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    async with _running(settings, names, address) as (_, services, port):
-        for service in services:
-            await service.recover()
+    async with _running(settings, names, address) as (_, port):
         log.info("serving", services=list(names), address=f"{address.rpartition(':')[0]}:{port}")
         await stop.wait()
         log.info("stopping")
@@ -55,7 +53,7 @@ async def serve(settings: Settings, names: Collection[str], address: str) -> Non
 @asynccontextmanager
 async def _running(
     settings: Settings, names: Collection[str], public: str | None
-) -> AsyncIterator[tuple[Stubs, list[Service], int]]:
+) -> AsyncIterator[tuple[Stubs, int]]:
     with tempfile.TemporaryDirectory(prefix="seagent-") as folder:  # only we can enter it
         private = f"unix:{folder}/grpc"
 
@@ -64,8 +62,9 @@ async def _running(
 
         async with connect(address_of) as stubs:
             services = [_build(name, settings, stubs) for name in SERVICES if name in names]
-            async with serving(services, [private, *filter(None, [public])]) as port:
-                yield stubs, services, port
+            addresses = [private, public] if public else [private]
+            async with serving(services, addresses, recover=bool(public)) as port:
+                yield stubs, port
 
 
 def _build(name: str, settings: Settings, stubs: Stubs) -> Service:

@@ -57,11 +57,15 @@ def read_reply(reply: str) -> Proposal:
 def _take_path(lines: list[str]) -> str:
     """Remove the path, and any fence, from the end of the lines before an edit."""
 
-    def drop_padding() -> None:
+    def drop_blanks() -> None:
         while lines and not lines[-1].strip():
             lines.pop()
+
+    def drop_padding() -> None:
+        drop_blanks()
         if lines and _FENCE.fullmatch(lines[-1]):
             lines.pop()
+        drop_blanks()
 
     drop_padding()
     if not lines:

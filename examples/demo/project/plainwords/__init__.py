@@ -1,0 +1,1 @@
+"""Numbers, durations and titles as text for people."""

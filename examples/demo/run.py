@@ -1,0 +1,115 @@
+"""A benchmark of three issues that needs no key, no Docker and no download.
+
+usage: python run.py FOLDER
+
+It turns project/ into a git repository and tasks/ into a dataset, both in FOLDER, and then runs
+the seagent that is installed beside this Python on them.
+"""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TASKS = sorted(path for path in (HERE / "tasks").iterdir() if path.is_dir())
+
+# The shape of a SWE-bench script: reset the tests, add the new ones, run them between markers.
+EVAL_SCRIPT = """\
+#!/bin/bash
+set -uxo pipefail
+cd /testbed
+git checkout {commit} tests/test_plainwords.py
+git apply -v - <<'EOF_TESTS'
+{test_patch}
+EOF_TESTS
+: '>>>>> Start Test Output'
+python3 -m unittest -v tests.test_plainwords
+: '>>>>> End Test Output'
+"""
+
+
+def build_repository(repo: Path) -> str:
+    """Commit the project, in a way that gives the same hash on every machine."""
+    shutil.rmtree(repo, ignore_errors=True)
+    ignored = shutil.ignore_patterns(".*", "__pycache__")
+    shutil.copytree(HERE / "project", repo, ignore=ignored, copy_function=shutil.copyfile)
+    who = {"NAME": "seagent", "EMAIL": "demo@seagent.invalid", "DATE": "2025-01-01T00:00:00Z"}
+    environment = {f"GIT_{role}_{key}": who[key] for role in ("AUTHOR", "COMMITTER") for key in who}
+    environment |= {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(["git", *arguments], cwd=repo, env=environment, text=True)
+
+    git("init", "--quiet", "--initial-branch=main")
+    git("add", "--all")
+    git("commit", "--quiet", "--message=plainwords")
+    return git("rev-parse", "HEAD").strip()
+
+
+def build(folder: Path) -> None:
+    """Write repos/demo/plainwords, tasks.jsonl and predictions.jsonl."""
+    commit = build_repository(folder / "repos" / "demo" / "plainwords")
+    rows, predictions = [], []
+    for task in TASKS:
+        test_patch = (task / "tests.patch").read_text()
+        rows.append(
+            {
+                "instance_id": task.name,
+                "repo": "demo/plainwords",
+                "base_commit": commit,
+                "problem_statement": (task / "issue.md").read_text(),
+                "patch": (task / "gold.patch").read_text(),
+                "test_patch": test_patch,
+                "eval_script": EVAL_SCRIPT.format(commit=commit, test_patch=test_patch),
+                "log_parser": "parse_log_django",  # it reads any output of `unittest -v`
+                **json.loads((task / "tests.json").read_text()),
+            }
+        )
+        predictions.append(
+            {
+                "instance_id": task.name,
+                "model_name_or_path": "bundled-examples",
+                "model_patch": (task / "prediction.patch").read_text(),
+            }
+        )
+    for name, lines in {"tasks.jsonl": rows, "predictions.jsonl": predictions}.items():
+        (folder / name).write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+
+
+def seagent(*arguments: str | Path) -> None:
+    words = [os.path.relpath(word) if isinstance(word, Path) else word for word in arguments]
+    print(f"\n$ seagent {shlex.join(words)}", flush=True)
+    if status := subprocess.run([sys.executable, "-m", "seagent", *words]).returncode:
+        sys.exit(status)
+
+
+def main(folder: Path) -> None:
+    build(folder)
+    os.environ["SEAGENT_REPOS"] = str(folder / "repos")
+    print(f"$ export SEAGENT_REPOS={shlex.quote(os.path.relpath(folder / 'repos'))}")
+    run: list[str | Path] = ["run", "--dataset", folder / "tasks.jsonl", "--sandbox", "local"]
+
+    print("\n== 1. Find the code behind each issue. This needs no model.")
+    for task in TASKS:
+        seagent("localize", "--repo", "demo/plainwords", "--issue", task / "issue.md", "--top", "2")
+
+    print("\n== 2. Run the tests on three patches: a right one, a wrong one and a malformed one.")
+    print("These predictions are bundled with the demo. No model made them just now.")
+    seagent(*run, "--predictions", folder / "predictions.jsonl")
+
+    if model := os.environ.get("SEAGENT_MODEL"):
+        print(f"\n== 3. Let {model} solve the issues. Its patches run on this machine, as you.")
+        seagent(*run)
+    else:
+        print("\n== 3. To have a model solve them, set SEAGENT_MODEL and OPENAI_API_KEY")
+        print("(or OPENAI_BASE_URL), and run the demo again.")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]).resolve())

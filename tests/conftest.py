@@ -1,0 +1,64 @@
+import os
+import runpy
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from seagent import stack
+from seagent.runtime.logs import configure_logging
+from seagent.runtime.settings import load_settings
+from tests.support.commands import ROOT
+from tests.support.repos import Repo
+from tests.support.servers import ScriptedModel, free_port
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=100
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Keep the user's settings out, and point every default endpoint at this machine."""
+    for name in list(os.environ):
+        if name.startswith(("SEAGENT_", "OPENAI_", "HF_")) and not name.startswith("SEAGENT_E2E_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SEAGENT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("SEAGENT_GIT_URL", f"file://{tmp_path}/remote/{{owner}}/{{name}}")
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+    configure_logging("warning")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """The repository that owner/name stands for."""
+    made = Repo(tmp_path / "remote" / "owner" / "name")
+    made.commit({"greet.py": 'def greeting():\n    return "helo"\n'})
+    return made
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with ScriptedModel() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        monkeypatch.setenv("SEAGENT_MODEL", "scripted")
+        monkeypatch.setenv("SEAGENT_EMBEDDING_MODEL", "scripted-embedder")
+        yield server
+
+
+@pytest.fixture
+async def stubs(model):
+    """All services, with the local sandbox and a scripted model."""
+    async with stack.embedded(load_settings(sandbox="local")) as running:
+        yield running
+
+
+@pytest.fixture
+def demo(tmp_path, monkeypatch):
+    """The folder of the demo's tasks.jsonl and predictions.jsonl."""
+    folder = tmp_path / "demo"
+    runpy.run_path(str(ROOT / "examples/demo/run.py"))["build"](folder)
+    monkeypatch.setenv("SEAGENT_REPOS", str(folder / "repos"))
+    return folder

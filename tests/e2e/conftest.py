@@ -1,0 +1,59 @@
+"""These tests need real tasks and a real engine; CONTRIBUTING.md lists them. None is skipped."""
+
+import os
+from pathlib import Path
+
+import docker
+import pytest
+
+from tests.support.commands import read_jsonl
+
+
+def required(name):
+    value = os.environ.get(f"SEAGENT_E2E_{name}")
+    if not value:
+        pytest.fail(f"set SEAGENT_E2E_{name}: see CONTRIBUTING.md", pytrace=False)
+    return value
+
+
+@pytest.fixture
+def setting():
+    return required
+
+
+@pytest.fixture
+def dataset(monkeypatch):
+    monkeypatch.setenv("SEAGENT_REPOS", required("REPOS"))
+    return Path(required("TASKS"))
+
+
+@pytest.fixture
+def rows(dataset):
+    return read_jsonl(dataset)
+
+
+@pytest.fixture
+def one_of_each(rows):
+    """One row for each repository."""
+    return list({row["repo"]: row for row in rows}.values())
+
+
+@pytest.fixture
+def image(rows):
+    """Any image with bash, git and a repository in /testbed."""
+    return rows[0]["image"]
+
+
+@pytest.fixture
+def engine():
+    """The Docker client. A test must leave no container of ours behind."""
+    client = docker.from_env()
+
+    def ours():
+        found = client.api.containers(all=True, filters={"label": "seagent.dev/run-uid"})
+        return {container["Id"] for container in found}
+
+    before = ours()
+    client.ours = lambda: ours() - before
+    yield client
+    assert not client.ours()

@@ -1,0 +1,111 @@
+"""Real SWE-bench instances in their own images, from the command line."""
+
+import json
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import (
+    finish,
+    outcomes,
+    seagent,
+    seagent_json,
+    start,
+    until,
+    write_jsonl,
+)
+from tests.support.registry import Registry
+from tests.support.servers import oracle
+from tests.support.tasks import row
+
+pytestmark = pytest.mark.usefixtures("engine")
+
+
+def only(rows):
+    return [f"--instance={row['instance_id']}" for row in rows]
+
+
+def test_gold_resolves_everything_and_again_from_the_cache(dataset, rows, engine):
+    command = "run", "--dataset", dataset, "--predictions", "gold", "--parallelism", 2
+    report = seagent_json(*command)
+    assert report["resolved"] == report["total"] == len(rows)
+    assert all(i["image_digest"].startswith("sha256:") for i in report["instances"])
+
+    since = time.time()
+    seagent("delete", report["run_id"])
+    again = seagent_json(*command)
+    assert again["resolved"] == again["cached"] == len(rows)
+    assert "End Test Output" in Path(again["instances"][0]["log"]).read_text()
+    created = {"type": "container", "event": "create"}
+    assert not list(engine.events(since=since, until=time.time(), filters=created))
+
+
+def test_no_patch_resolves_nothing(dataset, rows):
+    report = seagent_json("run", "--dataset", dataset, "--predictions", "none", "--parallelism", 2)
+    assert set(outcomes(report).values()) == {"unresolved"}
+    assert len(report["instances"]) == len(rows)
+
+
+def test_the_whole_path_with_a_scripted_model(dataset, one_of_each, model):
+    model.script = oracle(one_of_each)
+    report = seagent_json("run", "--dataset", dataset, *only(one_of_each), "--parallelism", 2)
+    assert report["resolved"] == len(one_of_each)
+    assert report["usage"]["calls"] == len(one_of_each)
+
+
+def test_the_whole_path_with_a_real_model_server(dataset, rows, setting, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", setting("MODEL_URL"))
+    shortest = min(rows, key=lambda row: len(row["problem_statement"]))
+    report = seagent_json(
+        *("run", "--dataset", dataset, *only([shortest]), "--model", setting("MODEL")),
+        *("--context-tokens", 1000, "--reply-tokens", 100),
+    )
+    assert (report["state"], report["infra_errors"]) == ("complete", 0)
+    assert report["usage"]["input_tokens"] > 500
+    transcript = Path(report["instances"][0]["artifacts"]["transcript.json"]).read_text()
+    assert json.loads(transcript)["messages"][2]["role"] == "assistant"
+
+
+def test_ctrl_c_removes_its_own_containers_only(image, engine, tmp_path):
+    dataset = write_jsonl(tmp_path / "d", [row(n, before="sleep 600", image=image) for n in "ab"])
+    command = "run", "--dataset", dataset, "--predictions", "gold"
+    first = start(*command)
+    its = until(lambda: len(engine.ours()) == 2 and engine.ours())
+    second = start(*command)
+    others = until(lambda: len(engine.ours()) == 4 and engine.ours() - its)
+    first.send_signal(signal.SIGINT)
+    assert "The same command resumes it" in finish(first, 1).stdout
+    assert engine.ours() == others
+    second.send_signal(signal.SIGINT)
+    finish(second, 1)
+
+
+def test_a_killed_command_adopts_its_container_when_it_resumes(image, engine, tmp_path):
+    wait = "until [ -e /gate ]; do sleep 0.1; done"
+    dataset = write_jsonl(tmp_path / "d", [row("a", before=wait, image=image)])
+    command = "run", "--dataset", dataset, "--predictions", "gold", "--timeout", 60
+    process = start(*command)
+    (container,) = until(engine.ours)
+    until(lambda: engine.containers.get(container).status == "running")
+    process.kill()
+    finish(process, -signal.SIGKILL)
+    engine.containers.get(container).exec_run("touch /gate")
+    assert seagent_json(*command)["resolved"] == 1
+
+
+def test_images_are_pulled_and_missing_ones_reported_first(image, engine, tmp_path):
+    with Registry(engine, image) as registry:
+        absent = registry.image.replace("twin", "absent")
+        tasks = [row("pulled", image=registry.image), row("absent", image=absent)]
+        command = "run", "--dataset", write_jsonl(tmp_path / "d", tasks), "--predictions", "gold"
+        refused = seagent(*command, "--instance", "absent", status=1)
+        assert "none of the run's images can be had" in refused.stderr
+        assert seagent_json("runs") == {"runs": []}
+        partly = seagent(*command, "--json", status=1)
+        engine.images.remove(registry.image)
+    report = json.loads(partly.stdout)
+    assert partly.stderr.startswith("warning: Not on the Docker engine")
+    assert outcomes(report) == {"absent": "infra_error", "pulled": "resolved"}
+    assert report["instances"][1]["image_digest"] == registry.digest

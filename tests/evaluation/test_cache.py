@@ -1,0 +1,51 @@
+import pytest
+
+from seagent.evaluation.cache import VerdictCache
+from seagent.runtime.settings import load_settings
+from seagent.store import Store
+from seagent.v1 import execution_pb2 as pb
+
+SANDBOX = {"grader_version": "1", "limits": pb.Limits(timeout_seconds=60)}
+TASK = {"image": "name:latest", "eval_script": "test", "fail_to_pass": ["a"]}
+VERDICT = {"outcome": pb.OUTCOME_RESOLVED, "image_digest": "sha256:1", "grader_version": "1"}
+
+
+@pytest.fixture
+def recalled():
+    async def after_storing(verdict=(), task=(), sandbox=(), patch=b"p", digest="sha256:1"):
+        store = Store(load_settings())
+        await store.write("log", b"the log")
+        stored = pb.Verdict(**VERDICT | dict(verdict))
+        writer = VerdictCache(store, pb.CheckSandboxResponse(**SANDBOX))
+        await writer.remember(pb.Task(**TASK), b"p", stored, "log")
+        await store.delete("log")
+        reader = VerdictCache(store, pb.CheckSandboxResponse(**SANDBOX | dict(sandbox)))
+        found = await reader.recall(pb.Task(**TASK | dict(task)), patch, digest, "copy")
+        return found == stored and await store.read_whole("copy") == b"the log"
+
+    return after_storing
+
+
+async def test_the_same_content_hits_under_any_image_name(recalled):
+    assert await recalled(task={"image": "mirror/name:1"})
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"patch": b"p\n"},
+        {"digest": "sha256:2"},
+        {"task": {"eval_script": "other"}},
+        {"task": {"pass_to_pass": ["b"]}},
+        {"sandbox": {"grader_version": "2"}},
+        {"sandbox": {"limits": pb.Limits(timeout_seconds=60, no_network=True)}},
+        {"verdict": {"image_digest": ""}, "digest": ""},
+        {"verdict": {"outcome": pb.OUTCOME_INFRA_ERROR}},
+        {"verdict": {"outcome": pb.OUTCOME_TEST_TIMEOUT}},
+        {"verdict": {"outcome": pb.OUTCOME_OUT_OF_MEMORY}},
+        {"verdict": {"outcome": pb.OUTCOME_UNRESOLVED, "suspicion": "network_unreachable"}},
+    ],
+    ids=str,
+)
+async def test_anything_else_misses(recalled, change):
+    assert not await recalled(**change)

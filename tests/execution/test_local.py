@@ -1,0 +1,53 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from seagent.v1 import execution_pb2 as pb
+from tests.execution.contract import Driver, SandboxContract
+from tests.support.calls import eventually, refusal
+
+
+@pytest.fixture
+def sandbox(stubs, repo):
+    return Driver(stubs.execution, {"repo": "owner/name", "base_commit": "main"})
+
+
+class TestLocalSandbox(SandboxContract):
+    pass
+
+
+async def test_a_patch_that_is_already_in_place_is_accepted(sandbox, repo):
+    repo.commit({"fixed": "yes\n"})
+    assert (await sandbox.run())[0].outcome == pb.OUTCOME_RESOLVED
+
+
+async def test_the_checkout_has_no_other_commit(sandbox, repo):
+    earlier, base, later = repo.git("rev-parse", "HEAD"), repo.commit({}), repo.commit({"x": "1"})
+    sandbox.where["base_commit"] = base
+    _, log = await sandbox.run(before="git cat-file --batch-check --batch-all-objects")
+    assert [commit.encode() in log for commit in (earlier, base, later)] == [False, True, False]
+
+
+async def test_a_release_ends_the_tests_and_removes_the_checkout(sandbox, tmp_path):
+    note = tmp_path / "note"
+    await sandbox.start(sandbox.execution(f'sleep 600 & echo "$! $PWD" >{note}; wait'))
+    await eventually(lambda: note.exists() and note.read_text())
+    pid, checkout = note.read_text().split()
+    await sandbox.release()
+    state = ["ps", "-o", "stat=", "-p", pid]
+    await eventually(lambda: subprocess.run(state, capture_output=True).stdout[:1] in (b"", b"Z"))
+    assert not Path(checkout).exists()
+
+
+async def test_endless_output_ends_at_the_limit(sandbox, monkeypatch):
+    monkeypatch.setattr("seagent.execution.sandbox.MAX_LOG_BYTES", 4096)
+    verdict, log = await sandbox.run(tests="yes")
+    assert (verdict.outcome, len(log)) == (pb.OUTCOME_TEST_ERRORED, 4096)
+    assert "passed the limit" in verdict.reason
+
+
+async def test_a_server_runs_only_the_sandbox_that_it_offers(sandbox):
+    execution = sandbox.execution()
+    execution.sandbox = pb.SANDBOX_DOCKER
+    assert "local sandbox" in await refusal(sandbox.start(execution), "FAILED_PRECONDITION")

@@ -1,0 +1,98 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from seagent.suggestion.diffs import unified_diff
+from seagent.suggestion.edits import apply_edits
+from seagent.suggestion.replies import Edit, read_reply
+from seagent.suggestion.tree import to_bytes
+from tests.support.repos import Repo
+from tests.support.servers import edit
+
+BLOCK = "<<<<<<< SEARCH\nold\n=======\nnew\n>>>>>>> REPLACE\n"
+PIECES = ["a", "b", "\n", "\r\n", "\x0c", "-- ", "++ ", "\\", "@@", " ", "\udce9", "\u2028"]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
+LINES = st.lists(st.text("ab `#<=>", max_size=5), max_size=4)
+
+
+def edited(text, search, replace):
+    files, problems = apply_edits([Edit("f", search, replace)], {"f": text}, {"f"})
+    return problems[0] if problems else files["f"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"Why.\n\nsrc/a.py\n{BLOCK}",
+        f"Why.\n\n```python\nsrc/a.py\n{BLOCK}```\n",
+        f"Why.\n\n**`src/a.py`**:\n\n```python\n{BLOCK}```\n",
+        f"Why.\n### File: ./src/a.py\n{BLOCK}".replace("\n", "\r\n"),
+    ],
+)
+def test_edits_are_found_however_they_are_dressed(reply):
+    proposal = read_reply(reply)
+    assert (proposal.explanation, proposal.problems) == ("Why.", [])
+    assert proposal.edits == [Edit("src/a.py", ["old"], ["new"])]
+
+
+@given(st.lists(st.tuples(st.sampled_from(["a.py", "b c/d.txt", "Makefile"]), LINES, LINES)))
+def test_edits_survive_being_written_and_read(edits):
+    reply = "".join(
+        edit(path, *("".join(f"{line}\n" for line in lines) for lines in halves))
+        for path, *halves in edits
+    )
+    assert read_reply(reply).edits == [Edit(*fields) for fields in edits]
+
+
+@pytest.mark.parametrize(
+    ("reply", "problem"),
+    [
+        ("Only words.", "holds no edit"),
+        (BLOCK, "no file path"),
+        ("a.py\n<<<<<<< SEARCH\nold\n=======\n", "no >>>>>>> REPLACE"),
+        ("a.py\n<<<<<<< SEARCH\nold\n>>>>>>> REPLACE", "exactly one ======="),
+    ],
+)
+def test_a_malformed_reply_gets_a_reason(reply, problem):
+    assert problem in read_reply(reply).problems[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "search", "replace", "expected"),
+    [
+        ("a\r\nb\r\n", ["a"], ["x", "y"], "x\r\ny\r\nb\r\n"),
+        ("a\r\nb", ["b"], ["b", "c"], "a\r\nb\r\nc"),
+        ("\ufeffa\n", ["a"], ["x"], "\ufeffx\n"),
+        ("# \udce9\na\n", ["# \ufffd", "a"], ["# \ufffd", "x"], "# \udce9\nx\n"),
+        ("a\nb\n", ["a"], [], "b\n"),
+    ],
+)
+def test_other_bytes_stay_as_they_were(text, search, replace, expected):
+    assert edited(text, search, replace) == expected
+
+
+def test_a_miss_and_an_ambiguity_are_explained():
+    assert "matches 2 places" in edited("a\na\n", ["a"], ["b"])
+    assert "The nearest is 'total = 1'" in edited("total = 1\n", ["total = 2"], ["b"])
+
+
+@pytest.mark.parametrize("path", ["../x", "/etc/x", ".git/config", "a/.GIT/x", "f/x", "d", "link"])
+def test_files_cannot_be_created_just_anywhere(path):
+    files, problems = apply_edits([Edit(path, [], ["x"])], {}, {"f", "d/e", "link"})
+    assert (files, len(problems)) == ({}, 1)
+
+
+@given(st.sampled_from(["f.py", "a b/c d", 'q"\u00e9\\.txt']), st.none() | TEXTS, TEXTS)
+def test_git_applies_our_diff_to_exactly_the_new_text(path, before, after):
+    assume(before != after)
+    with tempfile.TemporaryDirectory() as folder:
+        repo, old = Repo(Path(folder)), {} if before is None else {path: before}
+        file = repo.path / path
+        if before is not None:
+            file.parent.mkdir(exist_ok=True)
+            file.write_bytes(to_bytes(before))
+        repo.git("apply", "--whitespace=nowarn", input=unified_diff(old, {path: after}))
+        assert file.read_bytes() == to_bytes(after)

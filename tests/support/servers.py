@@ -1,0 +1,130 @@
+"""Loopback stand-ins for hosted services."""
+
+import json
+import re
+import socket
+import threading
+import zlib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    """Answers with `respond(method, path, headers, body)`: a status, a body and perhaps headers."""
+
+    def __init__(self, respond, host="127.0.0.1"):
+        class Handler(BaseHTTPRequestHandler):
+            def answer(self):
+                sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                status, body, *more = respond(self.command, self.path, self.headers, sent)
+                headers = dict(*more)
+                if not isinstance(body, bytes):
+                    body, headers["Content-Type"] = json.dumps(body).encode(), "application/json"
+                self.send_response(status)
+                for name, value in (headers | {"Content-Length": len(body)}).items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                if self.command != "HEAD":
+                    self.wfile.write(body)
+
+            do_GET = do_HEAD = do_POST = answer
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer((host, 0), Handler)
+        self.url = f"http://{host}:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def failure(status, message, code=None):
+    return status, {"error": {"message": message, "code": code}}, {"retry-after-ms": 1}
+
+
+class ScriptedModel(Server):
+    """An OpenAI-compatible server. It proves plumbing, never a resolve rate.
+
+    `script` is a list of replies, or a function from the messages to one. A reply is text, or a
+    `failure`. Embeddings are bags of words, with `synonyms` standing in for meaning.
+    """
+
+    def __init__(self, host="127.0.0.1"):
+        super().__init__(self._respond, host)
+        self.base_url = f"{self.url}/v1"
+        self.script = []
+        self.key = None
+        self.synonyms = {}
+        self.requests = []
+        self.embedded = []
+
+    def prompt(self, number):
+        return "\n".join(message["content"] for message in self.requests[number]["messages"])
+
+    def _respond(self, method, path, headers, body):
+        if self.key and headers["Authorization"] != f"Bearer {self.key}":
+            return failure(401, f"Incorrect API key provided: {headers['Authorization']}")
+        if path == "/v1/models":
+            return 200, {"object": "list", "data": [{"id": "scripted", "object": "model"}]}
+        request = json.loads(body)
+        if not request["model"].startswith("scripted"):
+            return failure(404, "The model does not exist", "model_not_found")
+        if path == "/v1/embeddings":
+            self.embedded += request["input"]
+            data = [
+                {"index": n, "embedding": self._vector(t)} for n, t in enumerate(request["input"])
+            ]
+            return 200, {"object": "list", "data": data}
+        self.requests.append(request)
+        reply = self.script(request["messages"]) if callable(self.script) else self.script.pop(0)
+        if not isinstance(reply, str):
+            return reply
+        message = {"role": "assistant", "content": reply}
+        return 200, {
+            "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+            "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+        }
+
+    def _vector(self, text):
+        vector = [0.001] * 128
+        for word in re.findall("[a-z]+", text.lower()):
+            vector[zlib.crc32(self.synonyms.get(word, word).encode()) % 128] += 1
+        return vector
+
+
+def edit(path, search, replace):
+    body = "".join(f"{line}\n" for line in (*search.splitlines(), "=======", *replace.splitlines()))
+    return f"{path}\n<<<<<<< SEARCH\n{body}>>>>>>> REPLACE\n"
+
+
+def edits_from_patch(patch):
+    """Word a patch as a model would, one edit for each hunk."""
+    reply = "This is the cause, and here is the fix.\n\n"
+    for path, hunks in re.findall(r"^\+\+\+ b/(\S+)\n((?:[-+ @\\].*\n)*)", patch, re.MULTILINE):
+        for hunk in re.split(r"^@@.*\n", hunks, flags=re.MULTILINE)[1:]:
+            lines = hunk.splitlines(keepends=True)
+            old, new = ("".join(x[1:] for x in lines if x[0] in kept) for kept in (" -", " +"))
+            reply += edit(path, old, new)
+    return reply
+
+
+def oracle(rows):
+    """Give a script that answers each issue with its gold patch."""
+
+    def reply(messages):
+        shown = messages[1]["content"]
+        (row,) = [r for r in rows if r["problem_statement"].strip().splitlines()[0] in shown]
+        return edits_from_patch(row["patch"])
+
+    return reply
