@@ -67,7 +67,6 @@ def main() -> None:
         "bare docker run": bare,
         "seagent, no cache": lambda *inputs: seagent(*inputs, "--no-cache"),
         "official harness": official,
-        "seagent, filling the cache": seagent,
         "seagent, from the cache": seagent,
     }
     floor = 0.0

@@ -28,10 +28,13 @@ def test_an_unknown_commit_is_bad_input(asking):
 
 
 def test_what_suggest_prints_can_be_piped_to_git_apply(asking, repo, model, tmp_path):
-    model.script = ["A typo.\n\n" + edit("greet.py", '    return "helo"', '    return "hello"')]
+    model.script = [
+        "A typo.\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n\n"
+        + edit("greet.py", '    return "helo"', '    return "hello"')
+    ]
     printed = seagent("suggest", *asking, "--output", tmp_path / "out").stdout
     assert printed.startswith("A typo.\n")
-    assert (tmp_path / "out/change_suggestions.md").read_text() == "A typo.\n"
+    assert (tmp_path / "out/change_suggestions.md").read_text().startswith("A typo.\n--- a/x")
     assert repo.git("status", "--porcelain") == ""
     repo.git("apply", input=printed.encode())
     assert "hello" in (repo.path / "greet.py").read_text()

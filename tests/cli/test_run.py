@@ -22,7 +22,7 @@ from tests.support.commands import (
     write_jsonl,
 )
 from tests.support.servers import Server, oracle
-from tests.support.tasks import row
+from tests.support.tasks import row, script
 
 LOCAL = ("--sandbox", "local")
 
@@ -55,7 +55,7 @@ def test_a_report_has_its_keys_and_can_be_read_again(demo):
     assert seagent_json("runs") == {"runs": []}
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
 def test_the_same_command_resumes(repo, tmp_path, stop):
     wait = f"touch {tmp_path}/waiting; until [ -e {tmp_path}/gate ]; do sleep 0.05; done"
     rows = [row("a", before=f"echo ran >>{tmp_path}/a"), row("b", before=wait)]
@@ -64,12 +64,19 @@ def test_the_same_command_resumes(repo, tmp_path, stop):
     process = start(*command)
     until((tmp_path / "waiting").exists)
     process.send_signal(stop)
-    stopped = finish(process, 1 if stop == signal.SIGINT else -stop)
+    stopped = finish(process, -stop if stop == signal.SIGKILL else 1)
     (tmp_path / "gate").touch()
     report = seagent_json(*command)
     assert report["run_id"] in stopped.stderr
     assert outcomes(report) == {"a": "resolved", "b": "resolved"}
     assert (tmp_path / "a").read_text() == "ran\n"
+
+
+def test_the_locale_does_not_change_a_verdict(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
+    task = row("a", eval_script=script(tests="echo PASSED t\u00e9st"), FAIL_TO_PASS=["t\u00e9st"])
+    dataset = write_jsonl(tmp_path / "d.jsonl", [task])
+    assert seagent_json("run", "--dataset", dataset, "--predictions=gold", *LOCAL)["resolved"] == 1
 
 
 def test_two_commands_share_a_home(demo, model):

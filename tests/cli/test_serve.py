@@ -41,8 +41,13 @@ def test_ids_follow_an_instance_into_another_process(demo, model, monkeypatch):
                 *("run", "--server", upper.address, "--run-id", "traced"),
                 *("--dataset", demo / "tasks.jsonl", "--instance", "plainwords-1"),
             )
-        calls = [line for line in map(json.loads, lower.log().splitlines()) if "method" in line]
+            issue = ROOT / "examples/demo/tasks/plainwords-1/issue.md"
+            relayed = seagent_json(
+                "localize", "--server", upper.address, "--repo=demo/plainwords", "--issue", issue
+            )
+        calls = [line for line in map(json.loads, lower.log().splitlines()) if "run_id" in line]
     assert report["resolved"] == 1
+    assert relayed["files"][0]["path"] == "plainwords/durations.py"
     assert "/seagent.v1.SnapshotService/ReadBlobs" in {call["method"] for call in calls}
     assert {(call["run_id"], call["instance_id"]) for call in calls} == {("traced", "plainwords-1")}
 
@@ -67,3 +72,23 @@ def test_doctor_tells_what_is_wrong_from_what_is_optional(tmp_path, monkeypatch)
     assert (checks["sandbox"]["status"], checks["model"]["status"]) == ("failed", "note")
     assert "set DOCKER_HOST" in checks["sandbox"]["detail"]
     assert seagent_json("doctor", *LOCAL)["ok"]
+
+
+def test_with_a_token_only_health_checks_are_open(monkeypatch):
+    monkeypatch.setenv("SEAGENT_TOKEN", "right\n")
+    with served("all", *LOCAL) as server:
+        assert seagent_json("runs", "--server", server.address) == {"runs": []}
+        monkeypatch.setenv("SEAGENT_TOKEN", "wrong")
+        assert (
+            "token is missing or wrong"
+            in seagent("runs", "--server", server.address, status=1).stderr
+        )
+        assert "right" not in server.log()
+
+
+def test_images_are_listed_for_mirroring(tmp_path):
+    rows = [row("a", image="team/a:1"), row("b", image="team/a:1"), row("c", image="team/c:1")]
+    command = "images", "list", "--dataset", write_jsonl(tmp_path / "d.jsonl", rows)
+    assert seagent(*command).stdout == "team/a:1\nteam/c:1\n"
+    pair = seagent(*command, "--instance=c", "--mirror=m.test").stdout
+    assert pair == "team/c:1 m.test/team/c:1\n"

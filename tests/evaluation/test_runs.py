@@ -7,8 +7,8 @@ from seagent.runtime.settings import load_settings
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import OUTCOME_INFRA_ERROR, OUTCOME_UNRESOLVED, Limits
 from tests.support.calls import eventually, refusal
-from tests.support.servers import Server, edit
-from tests.support.tasks import create, ended, outcomes, row
+from tests.support.servers import Server, edit, failure
+from tests.support.tasks import create, ended, outcomes, results, row
 
 
 async def state(stubs, run):
@@ -58,8 +58,44 @@ async def test_a_retry_grades_again_without_paying_the_model_again(stubs, spec_o
     again = await create(stubs, spec, resume=True, retry=[OUTCOME_INFRA_ERROR])
     assert (again.run_id, await outcomes(stubs, again)) == (run.run_id, {"a": "resolved"})
     assert len(model.requests) == 1
+    assert (await results(stubs, run))["a"].earlier_outcomes == [OUTCOME_INFRA_ERROR]
+    spec.limits.timeout_seconds = 5
+    other = create(stubs, spec, resume=True, retry=[OUTCOME_INFRA_ERROR])
+    assert "nothing to retry" in await refusal(other, "NOT_FOUND")
     cherry_picking = create(stubs, spec, resume=True, retry=[OUTCOME_UNRESOLVED])
     assert "only these outcomes" in await refusal(cherry_picking, "INVALID_ARGUMENT")
+
+
+async def test_resuming_with_a_broken_model_fails_the_run_and_not_its_instances(
+    stubs, spec_of, model
+):
+    model.script = lambda _: failure(503, "down")
+    run = await create(stubs, await spec_of(row("a"), predictions=None, retries=5))
+    await stubs.evaluation.CancelRun(pb.CancelRunRequest(run_id=run.run_id))
+    model.key = "another"
+    await stubs.evaluation.ResumeRun(pb.ResumeRunRequest(run_id=run.run_id))
+    assert "refused the key" in (await ended(stubs, run)).error
+    assert await state(stubs, run) == ("FAILED", 0)
+
+
+async def test_a_damaged_run_is_listed_and_can_be_deleted(stubs, spec_of, tmp_path):
+    await ended(stubs, await create(stubs, await spec_of(row("a")), run_id="r"))
+    max((tmp_path / "home/store/runs/r/states").iterdir()).write_bytes(b"")
+    (listed,) = (await stubs.evaluation.ListRuns(pb.ListRunsRequest())).runs
+    assert (listed.state, "damaged" in listed.error) == (pb.RUN_STATE_FAILED, True)
+    await stubs.evaluation.DeleteRun(pb.DeleteRunRequest(run_id="r"))
+    assert not (tmp_path / "home/store/runs/r").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"log_parser": "mine"}, "no log_parser"), ({"before": ". /opt/miniconda3/x"}, "Use Docker")],
+)
+async def test_what_cannot_be_graded_is_refused_before_it_is_solved(
+    stubs, spec_of, change, message
+):
+    spec = await spec_of(row("a", **change), predictions=None)
+    assert message in await refusal(create(stubs, spec), "INVALID_ARGUMENT")
 
 
 async def test_a_run_id_never_stands_for_other_inputs(stubs, spec_of):

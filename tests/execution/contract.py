@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from seagent.runtime.messages import pieces
+from seagent.runtime.messages import patch_hash, pieces
 from seagent.v1 import execution_pb2 as pb
 from tests.support.calls import refusal
 from tests.support.repos import new_file_patch
@@ -31,6 +31,7 @@ class Driver:
         return pb.Execution(key=key, task=task, limits=pb.Limits(**limits))
 
     async def start(self, execution, patch=FIX):
+        execution.patch_sha256 = patch_hash(patch.encode())
         requests = [pb.StartExecutionRequest(patch=piece) for piece in pieces(patch.encode())]
         first = pb.StartExecutionRequest(execution=execution)
         return await self.stub.StartExecution(iter([first, *requests]))
@@ -77,15 +78,18 @@ class SandboxContract:
     async def test_tests_cannot_pose_as_another_ending(self, sandbox, before):
         verdict, _ = await sandbox.run(before=before)
         assert verdict.outcome == pb.OUTCOME_TEST_ERRORED
+        assert verdict.suspicion == ("killed" if "KILL" in before else "")
 
     async def test_a_large_patch_and_a_large_binary_log_arrive_whole(self, sandbox):
         lines = [f"line {number}" for number in range(500_000)]
-        before = r"cat fixed; printf '\377\0\n' >/dev/stdout; seq 3000000"
+        before = r"cat fixed; printf '\377\0\n' >/dev/stdout; seq 100000"
+        before += "; yes 0123456789 | head -n 2000000"
         verdict, log = await sandbox.run(new_file_patch("fixed", *lines), before=before)
         assert verdict.outcome == pb.OUTCOME_RESOLVED
         assert "\n".join(lines).encode() in log
         assert b"\xff\0\n" in log
-        assert "\n".join(map(str, range(1, 3_000_001))).encode() in log
+        assert "\n".join(map(str, range(1, 100_001))).encode() in log
+        assert log.count(b"\n0123456789") == 2_000_000
 
     async def test_a_daemon_left_behind_does_not_hold_the_verdict_up(self, sandbox):
         verdict, _ = await sandbox.run(before="sleep 600 &", timeout_seconds=300)
@@ -110,6 +114,7 @@ class SandboxContract:
     async def test_a_key_cannot_be_used_for_another_patch(self, sandbox):
         await sandbox.start(sandbox.execution())
         assert await refusal(sandbox.start(sandbox.execution(), ""), "ALREADY_EXISTS")
+        assert "differs" in await refusal(sandbox.wait(sandbox.execution()), "INVALID_ARGUMENT")
 
     async def test_a_release_removes_only_what_it_names(self, sandbox):
         doomed, spared = sandbox.execution("sleep 600", name="a"), sandbox.execution(name="b")

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from seagent.runtime.messages import patch_hash
 from seagent.v1 import execution_pb2 as pb
 from tests.execution.contract import Driver, SandboxContract
 from tests.support.calls import eventually, refusal
@@ -45,6 +46,13 @@ async def test_endless_output_ends_at_the_limit(sandbox, monkeypatch):
     verdict, log = await sandbox.run(tests="yes")
     assert (verdict.outcome, len(log)) == (pb.OUTCOME_TEST_ERRORED, 4096)
     assert "passed the limit" in verdict.reason
+
+
+async def test_a_patch_that_was_cut_short_is_never_graded(sandbox):
+    execution = sandbox.execution()
+    execution.patch_sha256 = patch_hash(b"the whole patch")
+    cut = iter([pb.StartExecutionRequest(execution=execution, patch=b"the whole")])
+    assert "patch_sha256" in await refusal(sandbox.stub.StartExecution(cut), "INVALID_ARGUMENT")
 
 
 async def test_a_server_runs_only_the_sandbox_that_it_offers(sandbox):

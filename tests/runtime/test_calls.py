@@ -11,6 +11,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from seagent.runtime.channels import connect, require_server
 from seagent.runtime.errors import NotFoundError, NotReadyError, UnavailableError
 from seagent.runtime.serving import Service, serving
+from seagent.runtime.settings import load_settings
 from seagent.v1 import snapshot_pb2 as pb
 from seagent.v1 import snapshot_pb2_grpc as rpc
 from tests.support.calls import drained, refusal
@@ -45,13 +46,13 @@ def address():
 
 @pytest.fixture
 async def snapshots(address):
-    async with connect(lambda _: address) as stubs:
+    async with connect(load_settings(), lambda _: address) as stubs:
         yield stubs.snapshot
 
 
 async def test_ids_and_a_deadline_reach_the_callee(address, snapshots):
     probe, ids = Probe(), {"run_id": "r1", "instance_id": "na\u00efve id\n2"}
-    async with serving([probe], [address]):
+    async with serving(load_settings(), [probe], [address]):
         with structlog.contextvars.bound_contextvars(**ids):
             await snapshots.ResolveSnapshot(pb.ResolveSnapshotRequest())
     ((bound, remaining),) = probe.seen
@@ -69,7 +70,7 @@ async def test_ids_and_a_deadline_reach_the_callee(address, snapshots):
     ids=["ours", "a bug", "overlong"],
 )
 async def test_errors_become_statuses(address, snapshots, error, code, message):
-    async with serving([Probe(error)], [address]):
+    async with serving(load_settings(), [Probe(error)], [address]):
         unary = snapshots.ResolveSnapshot(pb.ResolveSnapshotRequest())
         assert await refusal(unary, code) == message
         assert await refusal(drained(snapshots.ListFiles(pb.ListFilesRequest())), code) == message
@@ -78,7 +79,7 @@ async def test_errors_become_statuses(address, snapshots, error, code, message):
 async def test_a_call_waits_for_a_server_that_starts_late(address, snapshots):
     call = snapshots.ResolveSnapshot(pb.ResolveSnapshotRequest())
     await asyncio.sleep(0.3)
-    async with serving([Probe()], [address]):
+    async with serving(load_settings(), [Probe()], [address]):
         assert (await call).snapshot.repo == "answered"
 
 
@@ -101,14 +102,14 @@ async def test_unavailable_from_the_transport_is_retried(address, snapshots):
 
 async def test_an_outage_that_the_service_reports_is_not_retried_again(address, snapshots):
     probe = Probe(UnavailableError("the git server is down"))
-    async with serving([probe], [address]):
+    async with serving(load_settings(), [probe], [address]):
         await refusal(snapshots.ResolveSnapshot(pb.ResolveSnapshotRequest()), "UNAVAILABLE")
     assert len(probe.seen) == 1
 
 
 async def test_stopping_lets_a_call_finish(address, snapshots):
     probe = Probe(seconds=0.5)
-    async with serving([probe], [address]):
+    async with serving(load_settings(), [probe], [address]):
         call = snapshots.ResolveSnapshot(pb.ResolveSnapshotRequest())
         while not probe.seen:
             await asyncio.sleep(0.01)
@@ -116,7 +117,10 @@ async def test_stopping_lets_a_call_finish(address, snapshots):
 
 
 async def test_health_and_reflection(address):
-    async with serving([Probe()], [address]), grpc.aio.insecure_channel(address) as channel:
+    async with (
+        serving(load_settings(), [Probe()], [address]),
+        grpc.aio.insecure_channel(address) as channel,
+    ):
         check = health_pb2.HealthCheckRequest(service=Probe.name)
         health = await health_pb2_grpc.HealthStub(channel).Check(check)
         question = reflection_pb2.ServerReflectionRequest(list_services="")
@@ -128,8 +132,8 @@ async def test_health_and_reflection(address):
 
 async def test_a_port_in_use_and_an_absent_server_are_explained(address):
     with pytest.raises(NotReadyError, match="no seagent server answers"):
-        await require_server(address)
-    async with serving([Probe()], [address]):
+        await require_server(load_settings(), address)
+    async with serving(load_settings(), [Probe()], [address]):
         with pytest.raises(NotReadyError, match="in use"):
-            async with serving([Probe()], [address]):
+            async with serving(load_settings(), [Probe()], [address]):
                 pass

@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import os
 
 import pytest
@@ -8,7 +9,7 @@ from seagent.runtime.settings import load_settings
 from seagent.runtime.snapshots import SnapshotReader, resolve_snapshot
 from seagent.v1 import snapshot_pb2 as pb
 from tests.support.calls import drained, refusal
-from tests.support.servers import free_port
+from tests.support.servers import Server, free_port
 
 
 async def commit_of(stubs, repo, revision=""):
@@ -106,3 +107,32 @@ async def test_a_password_in_a_url_is_neither_shown_nor_stored(stubs, tmp_path):
     message = await refusal(commit_of(stubs, url), "UNAVAILABLE")
     assert "cannot fetch" in message
     assert "hunter2" not in message + str(everything_in(tmp_path / "home"))
+
+
+async def test_the_token_goes_to_its_own_host_alone(repo):
+    repo.git("update-server-info")
+    offered = {"home": set(), "other": set()}
+
+    def git_server(name):
+        def respond(method, path, headers, body):
+            offered[name].add(headers["Authorization"])
+            if "/moved/" in path:
+                return 302, b"", {"Location": other.url + path.replace("/moved/", "/name/")}
+            if not headers["Authorization"]:
+                return 401, b"", {"WWW-Authenticate": 'Basic realm="git"'}
+            file = repo.path / ".git" / path.partition("?")[0].removeprefix("/owner/name/")
+            return (200, file.read_bytes()) if file.is_file() else (404, b"")
+
+        return Server(respond)
+
+    with git_server("home") as home, git_server("other") as other:
+        url = f"{home.url}/{{owner}}/{{name}}"
+        settings = load_settings(git_url=url, git_token="hunter2", local_repos=False)
+        async with stack.embedded(settings, ["snapshot"]) as stubs:
+            assert await commit_of(stubs, "owner/name", "main") == repo.git("rev-parse", "HEAD")
+            await refusal(commit_of(stubs, f"{other.url}/owner/name"), "UNAVAILABLE")
+            await refusal(commit_of(stubs, "owner/moved"), "UNAVAILABLE")
+            for local in (repo.path, f"file://{repo.path}"):
+                await refusal(commit_of(stubs, local), "INVALID_ARGUMENT")
+    assert f"Basic {base64.b64encode(b'x-access-token:hunter2').decode()}" in offered["home"]
+    assert offered["other"] == {None}

@@ -1,4 +1,4 @@
-"""Fetches datasets and predictions from Hugging Face or a URL."""
+"""Fetches datasets and predictions from Hugging Face, the web or S3."""
 
 import re
 from collections.abc import AsyncIterator
@@ -16,7 +16,7 @@ ALIASES = {
 
 
 def is_url(uri: str) -> bool:
-    return uri.lower().startswith(("http://", "https://"))
+    return uri.lower().startswith(("http://", "https://", "s3://"))
 
 
 def hub_id(uri: str) -> str | None:
@@ -26,7 +26,28 @@ def hub_id(uri: str) -> str | None:
     return ALIASES.get(uri.lower())
 
 
-async def download(url: str) -> AsyncIterator[bytes]:
+def download(url: str) -> AsyncIterator[bytes]:
+    return _from_s3(url) if url.lower().startswith("s3://") else _from_web(url)
+
+
+async def _from_s3(url: str) -> AsyncIterator[bytes]:
+    import obstore
+    from obstore.store import S3Store
+
+    # The bucket can become part of a host name, to which our AWS signature would be sent.
+    place = re.fullmatch(r"(?i:s3)://([a-z0-9][a-z0-9.-]{2,62})/(.+)", url)
+    if not place:
+        raise InvalidInputError(f"{without_secrets(url)} is not s3://BUCKET/KEY")
+    try:
+        async for piece in await obstore.get_async(S3Store(place[1]), place[2]):
+            yield bytes(piece)
+    except (FileNotFoundError, ValueError):
+        raise NotFoundError(f"there is no {url}") from None
+    except obstore.exceptions.BaseError as error:
+        raise UnavailableError(f"cannot download {url}: {str(error).splitlines()[0]}") from None
+
+
+async def _from_web(url: str) -> AsyncIterator[bytes]:
     import httpx2
 
     shown = without_secrets(url)

@@ -3,18 +3,32 @@
 Importing swebench takes seconds, so it happens on first use: a cached run never pays for it.
 """
 
+import codecs
+import locale
 import os
+import re
 import tempfile
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from seagent.runtime.errors import InvalidInputError
+from seagent.runtime.errors import InvalidInputError, NotReadyError
 from seagent.v1.execution_pb2 import Outcome, Task, Verdict
 
 # Raise this when a change here or in a sandbox can change a verdict: it retires cached ones.
 _RULES = 1
+
+# Signs of a broken environment that swebench's own list lacks.
+_MORE_SIGNS = {
+    "disk_full": re.compile("No space left on device|Disk quota exceeded"),
+    "network_unreachable": re.compile(
+        "Network is unreachable|Name or service not known|Max retries exceeded|ProxyError"
+        "|(Read|Connection) timed out|Connection reset by peer|ReadTimeoutError"
+        "|429 Too Many Requests|50[234] (Bad Gateway|Service Unavailable|Gateway Time)"
+    ),
+}
 
 # Else importing swebench loads any .env file above its folder into our environment.
 os.environ.setdefault("PYTHON_DOTENV_DISABLED", "1")
@@ -23,6 +37,20 @@ os.environ.setdefault("PYTHON_DOTENV_DISABLED", "1")
 @cache
 def grader_version() -> str:
     return f"swebench {version('swebench')}, seagent rules {_RULES}"
+
+
+def require_utf8() -> None:
+    """In any other default encoding, swebench would misread test names and pass marks."""
+    if codecs.lookup(locale.getpreferredencoding(False)).name != "utf-8":
+        raise NotReadyError("grading needs UTF-8. Set PYTHONUTF8=1, or use a UTF-8 locale.")
+
+
+def require_parsers(names: Iterable[str]) -> None:
+    for name in names:
+        from swebench.harness.log_parsers import PARSER_REGISTRY
+
+        if name not in PARSER_REGISTRY:
+            raise InvalidInputError(f"swebench has no log_parser {name!r}")
 
 
 def eval_script(task: Task) -> str:
@@ -34,23 +62,30 @@ def grade(task: Task, log: bytes) -> Verdict:
     """Judge the output of an eval script that ran to its end."""
     from swebench.harness import grading, infra_failure
 
+    require_utf8()
     spec = _test_spec(task)
     text = log.decode(errors="replace")
     with tempfile.TemporaryDirectory() as folder:
-        # swebench reads only files, and in the locale's encoding.
+        # swebench reads only files, in Python's default encoding.
         path = Path(folder, "test_output.txt")
-        path.write_text(text, encoding="locale", errors="replace", newline="")
+        path.write_text(text, newline="")
         try:
             prediction = {"instance_id": task.instance_id, "model_patch": ""}
             report = grading.get_eval_report(spec, prediction, path, True)[task.instance_id]
             if report["resolved"]:
                 return Verdict(outcome=Outcome.OUTCOME_RESOLVED)
             verdict = _shortfall(report, mentioned=grading.get_logs_eval(spec, path)[0])
+        except (OSError, MemoryError):
+            raise
         except Exception as error:  # some parsers choke on some logs; officially, not resolved
             reason = f"{task.log_parser} cannot read the log: {type(error).__name__}: {error}"
             verdict = Verdict(outcome=Outcome.OUTCOME_TEST_ERRORED, reason=reason[:500])
         if suspicion := infra_failure.classify_logs(path):
             verdict.suspicion = suspicion[0]
+        else:
+            verdict.suspicion = next(
+                (n for n, sign in _MORE_SIGNS.items() if sign.search(text)), ""
+            )
     return verdict
 
 
@@ -70,13 +105,9 @@ def _shortfall(report: dict[str, Any], mentioned: dict[str, str]) -> Verdict:
 
 
 def _test_spec(task: Task) -> Any:
-    from swebench.harness.log_parsers import PARSER_REGISTRY
     from swebench.harness.utils import make_test_spec
 
-    if task.log_parser not in PARSER_REGISTRY:
-        raise InvalidInputError(
-            f"{task.instance_id}: swebench has no log_parser {task.log_parser!r}"
-        )
+    require_parsers([task.log_parser])
     return make_test_spec(
         {
             "instance_id": task.instance_id,

@@ -4,6 +4,7 @@ The content decides the format, because files are often named for another one.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -11,6 +12,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from seagent.runtime.errors import InvalidInputError
+
+_NO_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ class Row:
         return self.raw(name).encode(errors="replace").decode()
 
     def data(self, name: str) -> bytes:
-        return self.raw(name).encode(errors="surrogatepass")
+        """Give a field's bytes. Python tools write those that are not UTF-8 as U+DC80 to U+DCFF."""
+        return _NO_BYTE.sub("\ufffd", self.raw(name)).encode(errors="surrogateescape")
 
     def required(self, name: str) -> str:
         if value := self.text(name).strip():

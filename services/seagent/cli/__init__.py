@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from seagent import __version__
-from seagent.cli import doctor, issues, run, runs, serve
+from seagent.cli import doctor, inputs, issues, run, runs, serve
 
 app = typer.Typer(
     help="Find and fix the code behind an issue, and run SWE-bench.",
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 for command in (
     run.run,
+    run.resume,
     issues.localize,
     issues.suggest,
     runs.runs,
@@ -23,10 +24,12 @@ for command in (
     runs.artifact,
     runs.cancel,
     runs.delete,
+    inputs.upload,
     serve.serve,
     doctor.doctor,
 ):
     app.command()(command)
+app.add_typer(inputs.images, name="images")
 
 
 def _show_version(asked: bool) -> None:

@@ -6,16 +6,18 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
+from grpc import StatusCode
 from grpc.aio import AioRpcError
 
 from seagent.cli import options
 from seagent.cli.session import execute, services
 from seagent.cli.terminal import print_json, print_table
-from seagent.runtime.channels import Stubs
+from seagent.runtime.channels import SERVICES, Stubs
 from seagent.runtime.settings import Settings, load_settings
 from seagent.v1.evaluation_pb2 import ListRunsRequest
 from seagent.v1.execution_pb2 import CheckSandboxRequest, Sandbox
 from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, CheckSearchRequest
+from seagent.v1.localization_pb2 import LocalizeRequest
 from seagent.v1.suggestion_pb2 import CheckSolverRequest, Solver
 
 OK, NOTE, FAILED = "ok", "note", "failed"
@@ -42,8 +44,7 @@ def doctor(
         settings = load_settings()
         findings = [] if server else [_git(), _home(settings)]
         if all(finding.status != FAILED for finding in findings):
-            needed = ["index", "suggestion", "execution", "evaluation"]
-            async with services(server, needed, sandbox) as stubs:
+            async with services(server, SERVICES, sandbox) as stubs:
                 findings += await _services(stubs, settings, wanted, model)
         healthy = all(finding.status != FAILED for finding in findings)
         if as_json:
@@ -79,6 +80,15 @@ async def _services(
         await stubs.evaluation.ListRuns(ListRunsRequest(page_size=1))
         return "runs can be read"
 
+    async def localization() -> str:
+        # Asks for a commit that is no hash. Only Snapshot refuses that, by way of Index.
+        try:
+            await stubs.localization.Localize(LocalizeRequest(issue="doctor"), timeout=60)
+        except AioRpcError as error:
+            if error.code() != StatusCode.INVALID_ARGUMENT:
+                raise
+        return "Localization, Index and Snapshot answer"
+
     async def sandbox() -> str:
         checked = await stubs.execution.CheckSandbox(wanted)
         arm = any(name in checked.engine for name in ("aarch64", "arm64"))
@@ -96,6 +106,7 @@ async def _services(
     # Grading needs no model, so one that nobody asked for is only worth a note.
     return [
         await _tried("store", store, required=True),
+        await _tried("localization", localization, required=True),
         await _tried("sandbox", sandbox, required=True),
         await _tried("model", chat, required=bool(model or settings.model)),
         await _tried("embeddings", embeddings, required=bool(settings.embedding_model)),

@@ -33,18 +33,23 @@ def repo_of(argument: str) -> str:
 
 
 async def dataset_uri(stub: EvaluationServiceStub, argument: str) -> str:
-    if not _means_a_file(argument):
-        return argument
-    with _open(argument) as file:
-        requests = (UploadDatasetRequest(file_name=argument, data=data) for data in _pieces(file))
-        return (await stub.UploadDataset(requests)).name
+    return await upload_dataset(stub, argument) if _means_a_file(argument) else argument
 
 
 async def predictions_uri(stub: EvaluationServiceStub, argument: str) -> str:
-    if argument.lower() in ("gold", "none") or "://" in argument:
-        return argument
-    with _open(argument) as file:
-        requests = (UploadPredictionsRequest(file_name=argument, data=d) for d in _pieces(file))
+    named = argument.lower() in ("gold", "none") or "://" in argument
+    return argument if named else await upload_predictions(stub, argument)
+
+
+async def upload_dataset(stub: EvaluationServiceStub, name: str) -> str:
+    with _open(name) as file:
+        requests = (UploadDatasetRequest(file_name=name, data=data) for data in _pieces(file))
+        return (await stub.UploadDataset(requests)).name
+
+
+async def upload_predictions(stub: EvaluationServiceStub, name: str) -> str:
+    with _open(name) as file:
+        requests = (UploadPredictionsRequest(file_name=name, data=data) for data in _pieces(file))
         return (await stub.UploadPredictions(requests)).name
 
 

@@ -1,5 +1,6 @@
 """The commands that work on one issue: `localize` and `suggest`."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,6 +17,8 @@ from seagent.v1.localization_pb2 import LocalizationMethod, LocalizeRequest, Loc
 from seagent.v1.suggestion_pb2 import CheckSolverRequest, SuggestRequest, Usage
 
 _LOCALIZING = ["snapshot", "index", "localization"]
+# Indented, a diff that the explanation quotes is not taken up by `git apply`.
+_DIFF_HEADER = re.compile(r"^(?=diff --git |--- |\+\+\+ |@@ -)", re.MULTILINE)
 
 Repo = Annotated[str, typer.Option(metavar="PATH|URL", help="A clone, a git URL, or owner/name.")]
 Issue = Annotated[
@@ -104,7 +107,8 @@ def suggest(
                 }
             )
         else:
-            print(printable(found.explanation.decode(errors="replace")), flush=True)
+            explanation = printable(found.explanation.decode(errors="replace"))
+            print(_DIFF_HEADER.sub(" ", explanation), flush=True)
             sys.stdout.buffer.write(found.patch)
             err.print(
                 f"{solver.model}: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"

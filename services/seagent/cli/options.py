@@ -31,7 +31,7 @@ def chosen(enum: Any, option: str, text: str | None) -> Any:
     return from_word(enum, text or "unspecified")
 
 
-SOLVING = "Solving"
+SOLVING, RUNNING = "Solving", "Running"
 
 Server = Annotated[
     str | None,
@@ -40,7 +40,32 @@ Server = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id.")]
+RunId = Annotated[
+    str, typer.Argument(metavar="RUN", help="A run's id, or an EvaluationRun's name.")
+]
+Dataset = Annotated[
+    str,
+    typer.Option(
+        help="lite, verified, full, multilingual, a Hugging Face id, a URL, "
+        "or a parquet, JSON or JSONL file."
+    ),
+]
+Split = Annotated[str, typer.Option(help="The split of a Hugging Face dataset.")]
+Revision = Annotated[str | None, typer.Option(help="The commit or tag of a Hugging Face dataset.")]
+Instances = Annotated[
+    list[str] | None, typer.Option(metavar="ID", help="Take only this instance. Repeatable.")
+]
+Parallelism = Annotated[
+    int | None, number_option("Sandboxes at once; by default 4.", rich_help_panel=RUNNING)
+]
+Retry = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="OUTCOME",
+        help="Run again what ended as infra_error, test_timeout or out_of_memory. Repeatable.",
+        rich_help_panel=RUNNING,
+    ),
+]
 Model = Annotated[
     str | None,
     typer.Option(help="The model's name; by default SEAGENT_MODEL.", rich_help_panel=SOLVING),

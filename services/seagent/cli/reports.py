@@ -7,10 +7,13 @@ from google.protobuf.json_format import MessageToDict
 from seagent.cli.terminal import out, print_json, print_table, printable
 from seagent.runtime.errors import abridged
 from seagent.runtime.messages import fields_of, word
+from seagent.runtime.paging import every_result
 from seagent.stats import wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
+from seagent.v1.localization_pb2 import LocalizationMethod
+from seagent.v1.suggestion_pb2 import Strategy
 
 _LISTED = 30  # instances in a summary
 
@@ -36,25 +39,18 @@ def is_sound(run: pb.Run) -> bool:
     return run.state == pb.RUN_STATE_COMPLETE and not faults(run)
 
 
-async def list_results(stub: EvaluationServiceStub, run_id: str) -> list[pb.Result]:
-    request, results = pb.ListResultsRequest(run_id=run_id, page_size=1000), list[pb.Result]()
-    while True:
-        page = await stub.ListResults(request)
-        results += page.results
-        request.page_token = page.next_page_token
-        if not request.page_token:
-            return results
-
-
 async def print_report(
     stub: EvaluationServiceStub, run: pb.Run, as_json: bool, everything: bool = False
 ) -> None:
-    results = await list_results(stub, run.run_id)
+    results = await every_result(stub, run.run_id)
     if as_json:
         print_json(run_document(run) | {"instances": list(map(_result_document, results))})
         return
     for line, style in _headlines(run):
         out.print(printable(line), style=style, soft_wrap=True)
+    graders = sorted({result.verdict.grader_version for result in results} - {""})
+    if len(graders) > 1:
+        out.print(f"warning: graded by {' and by '.join(graders)}", style="yellow")
     _print_instances(run, results, everything)
     print()
     print_table(None, [[label, text] for label, text in _provenance(run).items() if text])
@@ -77,6 +73,7 @@ def run_document(run: pb.Run) -> dict[str, Any]:
         "interval": wilson_interval(resolved(run), counts.total) if rated else None,
         "outcomes": dict(sorted(counts.outcomes.items())),
         "cached": counts.cached,
+        "retried": counts.retried,
         "usage": fields_of(counts.usage),
         "warnings": list(run.warnings),
         "created": run.create_time.ToJsonString(),
@@ -108,7 +105,9 @@ def _result_document(result: pb.Result) -> dict[str, Any]:
         "repo": result.repo,
         "image": result.image or None,
         "image_digest": verdict.image_digest or None,
+        "grader_version": verdict.grader_version or None,
         "faults": result.faults,
+        "earlier_outcomes": [word(execution.Outcome, each) for each in result.earlier_outcomes],
         "usage": fields_of(result.usage),
         "solve_seconds": round(result.solve_seconds, 3),
         "test_seconds": round(verdict.seconds, 3),
@@ -126,7 +125,7 @@ def _headlines(run: pb.Run) -> list[tuple[str, str]]:
         lines.append(
             (
                 f"{plural(faults(run), 'infrastructure error')}, counted as not resolved. "
-                "Add `--retry infra_error` to the same command to run them again.",
+                f"To run them again: seagent resume {run.run_id} --retry infra_error",
                 "bold red",
             )
         )
@@ -147,6 +146,8 @@ def _headlines(run: pb.Run) -> list[tuple[str, str]]:
     if tally:
         cached = f" ({counts.cached:,} from the cache)" if counts.cached else ""
         lines.append((", ".join(tally) + cached, ""))
+    if counts.retried:
+        lines.append((f"{plural(counts.retried, 'instance')} ran again on request.", ""))
     return lines + [(f"warning: {warning}", "yellow") for warning in run.warnings]
 
 
@@ -190,16 +191,21 @@ def _provenance(run: pb.Run) -> dict[str, str]:
         f", {limits.cpus:g} CPUs, {limits.memory_mib:,} MiB of memory, "
         f"network {'off' if limits.no_network else 'on'}"
     )
-    local = run.spec.sandbox == execution.SANDBOX_LOCAL
+    solver = run.spec.solver
+    split = f" ({run.spec.dataset.split})" if run.spec.dataset.split not in ("", "test") else ""
+    method = word(LocalizationMethod, solver.localization)
     return {
-        "Dataset": f"{source.dataset} at {source.dataset_revision[:19]}, "
+        "Dataset": f"{source.dataset}{split} at {source.dataset_revision[:19]}, "
         + plural(source.dataset_size, "instance"),
         "Predictions": source.predictions,
         "Model": source.model if source.model != source.predictions else "",
+        "Solver": f"{word(Strategy, solver.strategy)}, {method} localization"
+        if solver.model
+        else "",
         "Embeddings": source.embedding_model,
         "Tokens": f"{usage.input_tokens:,} in, {usage.output_tokens:,} out" if usage.calls else "",
         "Sandbox": sandbox if is_graded(run) else "",
-        "Limits": f"{limits.timeout_seconds:,} s{'' if local else resources}"
+        "Limits": f"{limits.timeout_seconds:,} s{resources if limits.cpus else ''}"
         if is_graded(run)
         else "",
         "Grader": source.grader_version,

@@ -1,16 +1,17 @@
-"""`seagent run`: starts or resumes a run, follows it, and prints its report."""
+"""`seagent run` and `resume`: start a run, follow it, and print its report."""
 
 import asyncio
 import signal
 import uuid
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from seagent.cli import files, options, reports
-from seagent.cli.options import SOLVING, choice_option, chosen, number_option
+from seagent.cli.options import RUNNING, SOLVING, choice_option, chosen, number_option
 from seagent.cli.progress import follow
-from seagent.cli.session import execute, services
+from seagent.cli.session import execute, services, services_of_run
 from seagent.cli.terminal import err, warn
 from seagent.runtime.channels import SERVICES
 from seagent.runtime.errors import InvalidInputError
@@ -18,24 +19,14 @@ from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Limits, Outcome, Sandbox
 
-_GRADING, _RUNNING = "Grading", "Running"
+_GRADING = "Grading"
 
 
 def run(
-    dataset: Annotated[
-        str,
-        typer.Option(
-            help="lite, verified, full, multilingual, a Hugging Face id, a URL, "
-            "or a parquet, JSON or JSONL file."
-        ),
-    ],
-    split: Annotated[str, typer.Option(help="The split of a Hugging Face dataset.")] = "test",
-    revision: Annotated[
-        str | None, typer.Option(help="The commit or tag of a Hugging Face dataset.")
-    ] = None,
-    instance: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Run only this instance. Repeatable.")
-    ] = None,
+    dataset: options.Dataset,
+    split: options.Split = "test",
+    revision: options.Revision = None,
+    instance: options.Instances = None,
     predictions: Annotated[
         str | None,
         typer.Option(
@@ -78,32 +69,23 @@ def run(
         bool, typer.Option(help="Let the tests reach the network.", rich_help_panel=_GRADING)
     ] = True,
     cache: Annotated[
-        bool, typer.Option(help="Share verdicts with other runs.", rich_help_panel=_GRADING)
+        bool, typer.Option(help="Reuse the verdicts of other runs.", rich_help_panel=_GRADING)
     ] = True,
     run_id: Annotated[
-        str | None, typer.Option(help="Name the run, or resume it.", rich_help_panel=_RUNNING)
+        str | None, typer.Option(help="Name the run, or resume it.", rich_help_panel=RUNNING)
     ] = None,
-    parallelism: Annotated[
-        int | None, number_option("Sandboxes at once; by default 4.", rich_help_panel=_RUNNING)
-    ] = None,
+    parallelism: options.Parallelism = None,
     solver_parallelism: Annotated[
         int | None,
         number_option(
-            "Instances being solved at once; by default as many.", rich_help_panel=_RUNNING
+            "Instances being solved at once; by default as many.", rich_help_panel=RUNNING
         ),
     ] = None,
     retries: Annotated[
         int | None,
-        number_option("Further tries after a fault; by default 2.", 0, rich_help_panel=_RUNNING),
+        number_option("Further tries after a fault; by default 2.", 0, rich_help_panel=RUNNING),
     ] = None,
-    retry: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="OUTCOME",
-            help="Run again what ended as infra_error, test_timeout or out_of_memory. Repeatable.",
-            rich_help_panel=_RUNNING,
-        ),
-    ] = None,
+    retry: options.Retry = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
@@ -145,27 +127,56 @@ def run(
                 resume=True,
                 retry=again,
             )
-            finished = await _see_through(stub, (await stub.CreateRun(request)).run)
-            await reports.print_report(stub, finished, as_json)
-            return reports.is_sound(finished)
+            return await _see_out(stub, (await stub.CreateRun(request)).run, bool(server), as_json)
 
     execute(command())
 
 
-async def _see_through(stub: EvaluationServiceStub, run: pb.Run) -> pb.Run:
+def resume(
+    name: options.RunId,
+    retry: options.Retry = None,
+    parallelism: options.Parallelism = None,
+    server: options.Server = None,
+    as_json: options.Json = False,
+) -> None:
+    """Go on with a run by its id, follow it, and report."""
+
+    async def command() -> bool:
+        request = pb.ResumeRunRequest(
+            retry=[chosen(Outcome, "--retry", outcome) for outcome in retry or ()],
+            parallelism=pb.Parallelism(grading=parallelism) if parallelism else None,
+        )
+        async with services_of_run(server, name) as (stubs, request.run_id):
+            resumed = await stubs.evaluation.ResumeRun(request)
+            return await _see_out(stubs.evaluation, resumed.run, bool(server), as_json)
+
+    execute(command())
+
+
+async def _see_out(stub: EvaluationServiceStub, run: pb.Run, remote: bool, as_json: bool) -> bool:
+    finished = await _followed(stub, run, remote)
+    await reports.print_report(stub, finished, as_json)
+    return reports.is_sound(finished)
+
+
+async def _followed(stub: EvaluationServiceStub, run: pb.Run, remote: bool) -> pb.Run:
     """Follow a run to its end, or cancel it on a signal."""
     for warning in run.warnings:
         warn(warning)
     done = f", {run.counts.done:,} already done" if run.counts.done else ""
     err.print(f"Run {run.run_id}: {reports.plural(run.counts.total, 'instance')}{done}")
     following = asyncio.create_task(follow(stub, run))
+    stopping = [signal.SIGINT, signal.SIGTERM]
+    if not remote and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as nohup leaves it
+        stopping.append(signal.SIGHUP)
     loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in stopping:
         loop.add_signal_handler(number, following.cancel)
     await asyncio.wait([following])
     if not following.cancelled():
         return following.result()
-    for number in (signal.SIGINT, signal.SIGTERM):  # a second signal ends the process
+    for number in stopping:  # a second signal ends the process
         loop.remove_signal_handler(number)
-    err.print("Stopping the run and removing its sandboxes.")
+    with suppress(OSError):  # the terminal may be gone
+        err.print("Stopping the run and removing its sandboxes.")
     return (await stub.CancelRun(pb.CancelRunRequest(run_id=run.run_id))).run

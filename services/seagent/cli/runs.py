@@ -6,27 +6,21 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options, reports
-from seagent.cli.session import execute, services
+from seagent.cli.session import execute, find_run, services, services_of_run
 from seagent.cli.terminal import err, print_json, print_table
 from seagent.runtime.messages import word
+from seagent.runtime.paging import every_run
 from seagent.v1 import evaluation_pb2 as pb
 
 _READING = ["evaluation"]
-_STOPPING = ["snapshot", "execution", "evaluation"]
 
 
 def runs(server: options.Server = None, as_json: options.Json = False) -> None:
     """List runs, newest first."""
 
     async def command() -> bool:
-        request, found = pb.ListRunsRequest(page_size=1000), list[pb.Run]()
         async with services(server, _READING) as stubs:
-            while True:
-                page = await stubs.evaluation.ListRuns(request)
-                found += page.runs
-                request.page_token = page.next_page_token
-                if not request.page_token:
-                    break
+            found = await every_run(stubs.evaluation)
         if as_json:
             print_json({"runs": list(map(reports.run_document, found))})
         elif found:
@@ -49,8 +43,8 @@ def report(
 
     async def command() -> bool:
         async with services(server, _READING) as stubs:
-            found = await stubs.evaluation.GetRun(pb.GetRunRequest(run_id=run_id))
-            await reports.print_report(stubs.evaluation, found.run, as_json, everything)
+            found = await find_run(stubs.evaluation, run_id)
+            await reports.print_report(stubs.evaluation, found, as_json, everything)
         return True
 
     execute(command())
@@ -71,8 +65,9 @@ def artifact(
     """Print a file that an instance produced."""
 
     async def command() -> bool:
-        request = pb.ReadArtifactRequest(run_id=run_id, instance_id=instance_id, name=name)
+        request = pb.ReadArtifactRequest(instance_id=instance_id, name=name)
         async with services(server, _READING) as stubs:
+            request.run_id = (await find_run(stubs.evaluation, run_id)).run_id
             async for piece in stubs.evaluation.ReadArtifact(request):
                 sys.stdout.buffer.write(piece.data)
         return True
@@ -80,11 +75,11 @@ def artifact(
     execute(command())
 
 
-def cancel(run_id: options.RunId, server: options.Server = None) -> None:
+def cancel(name: options.RunId, server: options.Server = None) -> None:
     """Stop a run and remove its sandboxes. Its results stay."""
 
     async def command() -> bool:
-        async with services(server, _STOPPING) as stubs:
+        async with services_of_run(server, name) as (stubs, run_id):
             stopped = await stubs.evaluation.CancelRun(pb.CancelRunRequest(run_id=run_id))
         err.print(f"Run {run_id} is {word(pb.RunState, stopped.run.state)}.")
         return True
@@ -92,11 +87,11 @@ def cancel(run_id: options.RunId, server: options.Server = None) -> None:
     execute(command())
 
 
-def delete(run_id: options.RunId, server: options.Server = None) -> None:
+def delete(name: options.RunId, server: options.Server = None) -> None:
     """Delete a run and its results. Cached verdicts stay."""
 
     async def command() -> bool:
-        async with services(server, _STOPPING) as stubs:
+        async with services_of_run(server, name) as (stubs, run_id):
             await stubs.evaluation.DeleteRun(pb.DeleteRunRequest(run_id=run_id))
         err.print(f"Run {run_id} is deleted.")
         return True

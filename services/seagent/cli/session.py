@@ -11,10 +11,14 @@ from grpc.aio import AioRpcError
 
 from seagent import stack
 from seagent.cli.terminal import err, printable
-from seagent.runtime.channels import Stubs, connect, require_server
+from seagent.runtime.channels import SERVICES, Stubs, connect, require_server
 from seagent.runtime.errors import SeagentError, status_of
 from seagent.runtime.logs import configure_logging
+from seagent.runtime.messages import word
 from seagent.runtime.settings import load_settings
+from seagent.v1.evaluation_pb2 import GetRunRequest, Run
+from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
+from seagent.v1.execution_pb2 import Sandbox
 
 DONE, NOT_DONE, BAD_INPUT = 0, 1, 2
 _USERS_MISTAKES = (StatusCode.INVALID_ARGUMENT, StatusCode.NOT_FOUND, StatusCode.ALREADY_EXISTS)
@@ -44,6 +48,23 @@ async def services(
     settings = load_settings(sandbox=sandbox)
     configure_logging(settings.log_level or "warning", settings.log_format)
     if server:
-        await require_server(server)
-    async with connect(lambda _: server) if server else stack.embedded(settings, needed) as stubs:
+        await require_server(settings, server)
+    async with (
+        connect(settings, lambda _: server) if server else stack.embedded(settings, needed) as stubs
+    ):
         yield stubs
+
+
+async def find_run(stub: EvaluationServiceStub, name: str) -> Run:
+    """Give the run that an id, or an EvaluationRun's name, stands for."""
+    return (await stub.GetRun(GetRunRequest(run_id=name))).run
+
+
+@asynccontextmanager
+async def services_of_run(server: str | None, name: str) -> AsyncIterator[tuple[Stubs, str]]:
+    """Give stubs for services that offer the run's own sandbox, and the run's id."""
+    async with services(server, ["evaluation"]) as stubs:
+        run = await find_run(stubs.evaluation, name)
+    sandbox = word(Sandbox, run.spec.sandbox) if run.spec.sandbox else None
+    async with services(server, SERVICES, sandbox) as stubs:
+        yield stubs, run.run_id

@@ -1,5 +1,11 @@
 """Finished verdicts, shared between runs by their content and never by a run's name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import structlog
+
+from seagent.runtime.errors import SeagentError
 from seagent.runtime.messages import content_hash
 from seagent.store import Store
 from seagent.v1 import execution_pb2 as pb
@@ -23,13 +29,11 @@ class VerdictCache:
     ) -> pb.Verdict | None:
         """Give the verdict, if there is one, and copy its log to `log_key`."""
         folder = self._folder(task, patch, image_digest)
-        verdict = await self._store.get(f"{folder}/verdict", pb.Verdict) if image_digest else None
-        try:
-            if verdict:
+        with _dispensable():
+            if image_digest and (verdict := await self._store.get(f"{folder}/verdict", pb.Verdict)):
                 await self._store.copy(_log(folder, verdict), log_key)
-        except FileNotFoundError:
-            return None
-        return verdict
+                return verdict
+        return None
 
     async def remember(
         self, task: pb.Task, patch: bytes, verdict: pb.Verdict, log_key: str
@@ -41,14 +45,24 @@ class VerdictCache:
             and verdict.grader_version == self._sandbox.grader_version
         ):
             folder = self._folder(task, patch, verdict.image_digest)
-            await self._store.copy(log_key, _log(folder, verdict))
-            await self._store.put(f"{folder}/verdict", verdict)
+            with _dispensable():
+                await self._store.copy(log_key, _log(folder, verdict))
+                await self._store.put(f"{folder}/verdict", verdict)
 
     def _folder(self, task: pb.Task, patch: bytes, image_digest: str) -> str:
         pinned = pb.Task()
         pinned.CopyFrom(task)
         pinned.image = image_digest
         return f"verdicts/{content_hash(pinned, patch, self._sandbox)}"
+
+
+@contextmanager
+def _dispensable() -> Iterator[None]:
+    """A cache that is damaged or cannot be written must never cost a verdict."""
+    try:
+        yield
+    except (SeagentError, FileNotFoundError) as error:
+        structlog.get_logger().warning("going on without the cache", reason=str(error))
 
 
 def _log(folder: str, verdict: pb.Verdict) -> str:

@@ -9,7 +9,7 @@ import structlog
 
 from seagent.evaluation.journal import Journal
 from seagent.evaluation.lifecycle import Lifecycle
-from seagent.runtime.errors import AlreadyExistsError, NotReadyError
+from seagent.runtime.errors import AlreadyExistsError, NotFoundError, NotReadyError
 from seagent.runtime.locks import locked
 from seagent.runtime.names import is_plain
 from seagent.store import Store
@@ -34,27 +34,38 @@ class Catalog:
         plans = await asyncio.gather(*map(self._readable_plan, run_ids))
         return sorted(filter(None, plans), key=lambda plan: position(plan.run), reverse=True)
 
+    async def find(self, name: str) -> Journal:
+        """Give the run of that id, or else the newest of an EvaluationRun of that name."""
+        if not await self.journal(name).find_plan():
+            owned = (plan.run for plan in await self.plans() if plan.run.owner.name == name)
+            name = next((run.run_id for run in owned), name)
+        return self.journal(name)
+
     async def start(self, request: pb.CreateRunRequest, plan: Plan) -> Journal:
         """Start the plan as a new run, or resume the run that the request means."""
+        plan.run.owner.CopyFrom(request.owner)
         async with locked(self._home, "catalog"):
             plans = await self.plans()
             for other in plans:
                 if request.request_id and other.request_id == request.request_id:
-                    return self.journal(other.run.run_id)
-            journal = await self._earlier(request, plan, plans)
-            if journal is None:
-                plan.run.run_id, plan.request_id = request.run_id or _new_id(), request.request_id
-                plan.run.create_time.GetCurrentTime()
-                journal = self.journal(plan.run.run_id)
-                await journal.create(plan)
-            await self._lifecycle.resume(journal, request.retry, plan.run.spec.parallelism)
+                    journal = self.journal(other.run.run_id)
+                    if await journal.has_started():
+                        return journal
+                    break
+            else:
+                journal = await self._earlier(request, plan, plans) or await self._new(
+                    request, plan
+                )
+            await self._lifecycle.resume(journal, request.retry, plan.run)
             return journal
 
     async def resume_interrupted(self) -> None:
         for plan in reversed(await self.plans()):
             journal = self.journal(plan.run.run_id)
             try:
-                if (await self._lifecycle.get(journal)).state == pb.RUN_STATE_INTERRUPTED:
+                run = await self._lifecycle.get(journal)
+                # Only the controller knows whether an EvaluationRun is still wanted.
+                if run.state == pb.RUN_STATE_INTERRUPTED and not run.owner.uid:
                     await self._lifecycle.resume(journal)
             except NotReadyError as error:
                 log.warning("cannot resume", run_id=journal.run_id, reason=str(error))
@@ -80,16 +91,28 @@ class Catalog:
                     f"Choose another id, or first `seagent delete {request.run_id}`."
                 )
             return journal if named else None
-        twin = next((other for other in plans if other.fingerprint == plan.fingerprint), None)
+        twins = (other for other in plans if other.fingerprint == plan.fingerprint)
+        twin = next((other for other in twins if not other.run.owner.uid), None)
+        if request.retry and not (twin and request.resume):
+            raise NotFoundError(
+                "there is nothing to retry: no run has these inputs and settings. "
+                "Other limits, such as a longer time-out, make it a new run."
+            )
         if not (twin and request.resume):
             return None
         journal = self.journal(twin.run.run_id)
+        if request.retry or self._lifecycle.is_active(journal.run_id):  # a client that comes back
+            return journal
         state = (await self._lifecycle.get(journal)).state
-        if (
-            state == pb.RUN_STATE_RUNNING
-        ):  # ours, for a client that comes back; or another command's
-            return journal if self._lifecycle.is_active(journal.run_id) else None
-        return journal if state != pb.RUN_STATE_COMPLETE or request.retry else None
+        # One that is running is another command's.
+        return None if state in (pb.RUN_STATE_RUNNING, pb.RUN_STATE_COMPLETE) else journal
+
+    async def _new(self, request: pb.CreateRunRequest, plan: Plan) -> Journal:
+        plan.run.run_id, plan.request_id = request.run_id or _new_id(), request.request_id
+        plan.run.create_time.GetCurrentTime()
+        journal = self.journal(plan.run.run_id)
+        await journal.create(plan)
+        return journal
 
 
 def position(run: pb.Run) -> str:

@@ -9,19 +9,19 @@ from grpc.aio import AioRpcError
 from seagent.evaluation.cache import VerdictCache
 from seagent.evaluation.journal import LOG, Journal, note_artifact
 from seagent.runtime.errors import UnavailableError
-from seagent.runtime.messages import pieces
+from seagent.runtime.messages import patch_hash, pieces
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.evaluation_pb2 import Result, Run
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 
-_WAIT_SLACK_SECONDS = 4 * 3600  # for a sandbox to be scheduled and its image pulled
+_WAIT_SLACK_SECONDS = 4 * 3600  # covers the default waits for a node and an image
 
 log = structlog.get_logger()
 
 
 class Grader:
     def __init__(
-        self, stub: ExecutionServiceStub, run: Run, journal: Journal, cache: VerdictCache | None
+        self, stub: ExecutionServiceStub, run: Run, journal: Journal, cache: VerdictCache
     ) -> None:
         self._stub = stub
         self._run = run
@@ -33,7 +33,7 @@ class Grader:
     async def grade(self, task: pb.Task, patch: bytes, result: Result) -> None:
         """Add the verdict and the log to the result. A fault is raised, to be tried again."""
         log_key = self._journal.artifact_key(task.instance_id, LOG)
-        if self._cache and task.image:
+        if task.image and not self._run.spec.no_cache:
             image = await self._stub.InspectImage(pb.InspectImageRequest(image=task.image))
             if verdict := await self._cache.recall(task, patch, image.digest, log_key):
                 result.verdict.CopyFrom(verdict)
@@ -43,10 +43,9 @@ class Grader:
         verdict = await self._execute(task, patch, result)
         if verdict.outcome in (pb.OUTCOME_INFRA_ERROR, pb.OUTCOME_UNSPECIFIED):
             self._lost_sandboxes[task.instance_id] += 1
-            await release(self._stub, self._run.uid, task.instance_id)
+            await release(self._stub, self._run, task.instance_id)
             raise UnavailableError(verdict.reason or "the sandbox gave no verdict")
-        if self._cache:
-            await self._cache.remember(task, patch, verdict, log_key)
+        await self._cache.remember(task, patch, verdict, log_key)
         result.verdict.CopyFrom(verdict)
 
     async def _execute(self, task: pb.Task, patch: bytes, result: Result) -> pb.Verdict:
@@ -58,7 +57,14 @@ class Grader:
             attempt=self._lost_sandboxes[task.instance_id] + 1,
         )
         execution = pb.Execution(
-            key=key, task=task, limits=spec.limits, sandbox=spec.sandbox, run_id=self._run.run_id
+            key=key,
+            task=task,
+            patch_sha256=patch_hash(patch),
+            limits=spec.limits,
+            sandbox=spec.sandbox,
+            run_id=self._run.run_id,
+            scheduling=spec.scheduling,
+            owner=self._run.owner,
         )
         requests = [
             pb.StartExecutionRequest(execution=execution),
@@ -69,7 +75,10 @@ class Grader:
         with tempfile.TemporaryFile() as output:
             async for part in self._stub.WaitExecution(
                 pb.WaitExecutionRequest(execution=execution),
-                timeout=spec.limits.timeout_seconds + _WAIT_SLACK_SECONDS,
+                timeout=spec.limits.timeout_seconds
+                + spec.scheduling.schedule_seconds
+                + spec.scheduling.pull_seconds
+                + _WAIT_SLACK_SECONDS,
             ):
                 output.write(part.log)
                 verdict.MergeFrom(part.verdict)
@@ -78,10 +87,12 @@ class Grader:
         return verdict
 
 
-async def release(stub: ExecutionServiceStub, run_uid: str, instance_id: str = "") -> None:
+async def release(stub: ExecutionServiceStub, run: Run, instance_id: str = "") -> None:
     """Remove an instance's sandboxes, or all of a run's. No result depends on this."""
     try:
-        request = pb.ReleaseExecutionsRequest(run_uid=run_uid, instance_id=instance_id)
+        request = pb.ReleaseExecutionsRequest(
+            run_uid=run.uid, instance_id=instance_id, sandbox=run.spec.sandbox
+        )
         await stub.ReleaseExecutions(request)
     except AioRpcError as error:
         log.warning("sandboxes may be left behind", reason=error.details())

@@ -42,6 +42,8 @@ class Inputs:
             )
             rows = chain.from_iterable(read_rows(file, f"{hub_id}/{file.name}") for file in files)
             return await self._import("dataset", Manifest(source=hub_id, revision=commit), rows)
+        if source.revision or source.split not in ("", "test"):
+            raise InvalidInputError("only a Hugging Face dataset has splits and revisions")
         choices = f"{', '.join(downloads.ALIASES)}, a Hugging Face id"
         return await self._by_uri("dataset", source.uri, choices)
 
@@ -49,6 +51,8 @@ class Inputs:
         return await self._by_uri("predictions", uri, "gold, none")
 
     async def _by_uri(self, kind: Kind, uri: str, choices: str) -> Manifest:
+        if self._store.holds(uri):
+            raise InvalidInputError(f"{kind}: a run cannot read the server's own store")
         if downloads.is_url(uri):
             return await self._import_file(kind, without_secrets(uri), downloads.download(uri))
         if upload := re.fullmatch(f"upload://{kind}/([0-9a-f]{{64}})", uri):
@@ -58,7 +62,7 @@ class Inputs:
                 raise NotFoundError(f"this server has no {uri}. Upload the file again.") from None
         raise InvalidInputError(
             f"{kind}: {without_secrets(uri)[:200]!r} is none of: {choices}, "
-            "an HTTP(S) URL, or an uploaded file"
+            "an https:// or s3:// URL, or an uploaded file"
         )
 
     async def _import_file(self, kind: Kind, name: str, data: AsyncIterable[bytes]) -> Manifest:
@@ -94,5 +98,7 @@ class Inputs:
             instance_id=record.task.instance_id,
             instance=digest,
             image=record.task.image,
+            log_parser=record.task.log_parser,
+            needs_conda="/opt/miniconda3" in record.task.eval_script,
             lacks=absent_columns(record),
         )

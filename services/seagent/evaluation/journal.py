@@ -1,9 +1,10 @@
 """Where one run's records lie in the store. Its state is derived from them alone.
 
 runs/<run>/plan                          the run as it was created
-runs/<run>/transitions/<number>          each start and stop
+runs/<run>/states/<number>               the run as it was at each start and stop
 runs/<run>/solutions/<instance>          a patch was made, and need not be paid for again
 runs/<run>/results/<instance>            the instance is finished
+runs/<run>/superseded/<instance>         its result before the last request to retry it
 runs/<run>/artifacts/<instance>/<name>   its files
 """
 
@@ -16,9 +17,9 @@ from seagent.runtime.messages import word
 from seagent.runtime.names import is_plain, safe_name
 from seagent.runtime.suggestions import add_usage
 from seagent.store import Store
-from seagent.v1.evaluation_pb2 import Artifact, Counts, Result
+from seagent.v1.evaluation_pb2 import Artifact, Counts, Result, Run
 from seagent.v1.execution_pb2 import Outcome
-from seagent.v1.records_pb2 import Plan, Transition
+from seagent.v1.records_pb2 import Plan
 
 PATCH, LOG = "patch.diff", "test_output.txt"
 _READS_AT_ONCE = 64
@@ -51,15 +52,17 @@ class Journal:
         await self._store.delete(f"{self._folder}/plan")
         await self._store.delete_folder(self._folder)
 
-    async def last_transition(self) -> Transition | None:
-        folder = f"{self._folder}/transitions"
+    async def last_state(self) -> Run | None:
+        folder = f"{self._folder}/states"
         names = await self._store.children(folder)
-        return await self._store.get(f"{folder}/{names[-1]}", Transition) if names else None
+        return await self._store.get(f"{folder}/{names[-1]}", Run) if names else None
 
-    async def add_transition(self, transition: Transition) -> None:
-        folder = f"{self._folder}/transitions"
-        transition.time.GetCurrentTime()
-        await self._store.put(f"{folder}/{len(await self._store.children(folder)):08}", transition)
+    async def has_started(self) -> bool:
+        return bool(await self._store.children(f"{self._folder}/states"))
+
+    async def add_state(self, run: Run) -> None:
+        folder = f"{self._folder}/states"
+        await self._store.put(f"{folder}/{len(await self._store.children(folder)):08}", run)
 
     async def solution(self, instance_id: str) -> Result | None:
         return await self._store.get(self._key("solutions", instance_id), Result)
@@ -70,22 +73,22 @@ class Journal:
     async def add_result(self, result: Result) -> None:
         await self._store.put(self._key("results", result.instance_id), result)
 
-    async def drop_result(self, instance_id: str) -> None:
-        await self._store.delete(self._key("results", instance_id))
-        await self._store.delete(self.artifact_key(instance_id, LOG))
+    async def supersede(self, result: Result) -> None:
+        """Set a result aside, so that its instance runs again and the report can say so."""
+        await self._store.put(self._key("superseded", result.instance_id), result)
+        await self._store.delete(self._key("results", result.instance_id))
+        await self._store.delete(self.artifact_key(result.instance_id, LOG))
+
+    async def superseded(self) -> dict[str, Result]:
+        return {result.instance_id: result async for result in self._all("superseded", "")}
 
     async def results(self, after: str = "") -> AsyncIterator[Result]:
         """Give the results in a stable order, from the one after an instance's."""
-        folder, start = f"{self._folder}/results", after and safe_name(after)
-        names = [name for name in await self._store.children(folder) if name > start]
-        for first in range(0, len(names), _READS_AT_ONCE):
-            batch = names[first : first + _READS_AT_ONCE]
-            found = await asyncio.gather(*(self._store.get(f"{folder}/{n}", Result) for n in batch))
-            for result in filter(None, found):
-                for artifact in result.artifacts:  # not stored, so that a store can be moved
-                    key = self.artifact_key(result.instance_id, artifact.name)
-                    artifact.location = self._store.location(key)
-                yield result
+        async for result in self._all("results", after and safe_name(after)):
+            for artifact in result.artifacts:  # not stored, so that a store can be moved
+                key = self.artifact_key(result.instance_id, artifact.name)
+                artifact.location = self._store.location(key)
+            yield result
 
     async def counts(self, total: int) -> Counts:
         counts = Counts(total=total)
@@ -99,6 +102,15 @@ class Journal:
     async def add_artifact(self, result: Result, name: str, data: bytes | BinaryIO) -> None:
         await self._store.write(self.artifact_key(result.instance_id, name), data)
         note_artifact(result, name)
+
+    async def _all(self, kind: str, after: str) -> AsyncIterator[Result]:
+        folder = f"{self._folder}/{kind}"
+        names = [name for name in await self._store.children(folder) if name > after]
+        for first in range(0, len(names), _READS_AT_ONCE):
+            batch = names[first : first + _READS_AT_ONCE]
+            found = await asyncio.gather(*(self._store.get(f"{folder}/{n}", Result) for n in batch))
+            for result in filter(None, found):
+                yield result
 
     def _key(self, kind: str, instance_id: str) -> str:
         return f"{self._folder}/{kind}/{safe_name(instance_id)}"
@@ -116,4 +128,5 @@ def count(counts: Counts, result: Result) -> None:
     counts.cached += result.cached
     counts.unsubmitted += result.unsubmitted
     counts.suspected += bool(result.verdict.suspicion)
+    counts.retried += bool(result.earlier_outcomes)
     add_usage(counts.usage, result.usage)

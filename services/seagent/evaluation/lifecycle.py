@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from seagent.runtime.locks import Lock
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import Outcome
-from seagent.v1.records_pb2 import Entry, Manifest, Transition
+from seagent.v1.records_pb2 import Entry, Manifest
 
 log = structlog.get_logger()
 
@@ -46,18 +46,15 @@ class Lifecycle:
         if active := self._active.get(journal.run_id):
             return active.runner.run
         run = (await journal.plan()).run
-        last = await journal.last_transition()
-        stopped = last and last.state != pb.RUN_STATE_RUNNING
-        if last:
-            run.spec.parallelism.CopyFrom(last.parallelism)
-        if last and stopped:
-            run.state, run.error = last.state, last.error
-            run.counts.CopyFrom(last.counts)
-            run.end_time.CopyFrom(last.time)
-            return run
-        abandoned = self._lock(journal).is_free() and last == await journal.last_transition()
-        run.state = pb.RUN_STATE_INTERRUPTED if abandoned else pb.RUN_STATE_RUNNING
-        run.counts.CopyFrom(await journal.counts(run.counts.total))
+        try:
+            last = await journal.last_state()
+            run.CopyFrom(last or run)
+            if not last or last.state == pb.RUN_STATE_RUNNING:
+                abandoned = self._lock(journal).is_free() and last == await journal.last_state()
+                run.state = pb.RUN_STATE_INTERRUPTED if abandoned else pb.RUN_STATE_RUNNING
+                run.counts.CopyFrom(await journal.counts(run.counts.total))
+        except NotReadyError as damage:
+            run.state, run.error = pb.RUN_STATE_FAILED, str(damage)
         return run
 
     async def watch(self, journal: Journal) -> AsyncIterator[pb.Run]:
@@ -80,22 +77,27 @@ class Lifecycle:
         self,
         journal: Journal,
         retry: Collection[Outcome.ValueType] = (),
-        parallelism: pb.Parallelism | None = None,
+        terms: pb.Run | None = None,
     ) -> None:
-        """Work on the run unless it has nothing left to do, or someone is at it."""
+        """Work on the run unless it has nothing left to do, or someone is at it.
+
+        From `terms` it takes what may change from one start to the next.
+        """
         lock, active = self._lock(journal), self._active.get(journal.run_id)
         if self._closing:
             raise UnavailableError("the server is stopping")
         if active or not await lock.acquire_soon():
             if retry:
                 raise NotReadyError(f"{journal.run_id} is running. Retry once it has stopped.")
-            if active and parallelism and parallelism != active.runner.run.spec.parallelism:
-                active.runner.set_parallelism(parallelism)
+            if active and terms:
+                active.runner.set_parallelism(terms.spec.parallelism)
             return
         try:
             run = await self.get(journal)
-            if parallelism:
-                run.spec.parallelism.CopyFrom(parallelism)
+            if terms:
+                run.spec.parallelism.CopyFrom(terms.spec.parallelism)
+                run.spec.retries, run.warnings[:] = terms.spec.retries, terms.warnings
+                run.owner.CopyFrom(terms.owner)
             if run.state != pb.RUN_STATE_COMPLETE or retry:
                 await self._start(run, journal, retry, lock)
         finally:
@@ -103,14 +105,17 @@ class Lifecycle:
                 lock.release()
 
     async def cancel(self, journal: Journal) -> None:
-        async with self._stopped(journal) as run:
+        async with self._stopped(journal):
+            run = await self.get(journal)
             if run.state == pb.RUN_STATE_RUNNING:  # nobody was at it: it had been interrupted
                 await self._record_stop(run, journal, pb.RUN_STATE_CANCELLED)
+            else:
+                await self._sweep(run)  # in case an earlier sweep failed
 
     async def delete(self, journal: Journal) -> None:
-        async with self._stopped(journal) as run:
-            if run.state == pb.RUN_STATE_RUNNING:
-                await self._sweep(run)
+        async with self._stopped(journal):
+            with suppress(NotReadyError):  # a damaged plan
+                await self._sweep((await journal.plan()).run)
             await journal.delete()
 
     async def close(self) -> None:
@@ -123,20 +128,21 @@ class Lifecycle:
     ) -> None:
         run.state, run.error = pb.RUN_STATE_RUNNING, ""
         run.ClearField("end_time")
-        await journal.add_transition(Transition(state=run.state, parallelism=run.spec.parallelism))
+        resumed = await journal.has_started()
+        await journal.add_state(run)
         manifest = await self._store.fetch((await journal.plan()).manifest, Manifest)
         pending: dict[str, Entry] = {entry.instance_id: entry for entry in manifest.entries}
         run.counts.CopyFrom(pb.Counts(total=len(pending)))
         async for result in journal.results():
             if result.verdict.outcome in retry:
-                await journal.drop_result(result.instance_id)
+                await journal.supersede(result)
             else:
                 count(run.counts, result)
                 del pending[result.instance_id]
         runner = Runner(run, journal, self._store, self._stubs)
         with structlog.contextvars.bound_contextvars(run_id=run.run_id):
             log.info("run started", pending=len(pending), total=run.counts.total)
-            work = asyncio.create_task(runner.finish(list(pending.values())))
+            work = asyncio.create_task(runner.finish(list(pending.values()), resumed))
             ending = asyncio.create_task(self._see_out(work, run, journal, lock))
         self._active[run.run_id] = _Active(runner, work, ending)
 
@@ -163,14 +169,16 @@ class Lifecycle:
         self, run: pb.Run, journal: Journal, state: pb.RunState.ValueType, error: str = ""
     ) -> None:
         await self._sweep(run)
-        counts = await journal.counts(run.counts.total)
-        await journal.add_transition(
-            Transition(state=state, error=error, counts=counts, parallelism=run.spec.parallelism)
-        )
+        stopped = pb.Run()  # watchers must not see the end before it is stored
+        stopped.CopyFrom(run)
+        stopped.state, stopped.error = state, error
+        stopped.counts.CopyFrom(await journal.counts(run.counts.total))
+        stopped.end_time.GetCurrentTime()
+        await journal.add_state(stopped)
 
     async def _sweep(self, run: pb.Run) -> None:
         if specs.grades(run.spec):
-            await release(self._stubs.execution, run.uid)
+            await release(self._stubs.execution, run)
 
     async def _stop(self, run_id: str) -> None:
         if active := self._active.get(run_id):
@@ -178,14 +186,14 @@ class Lifecycle:
             await asyncio.wait([active.ending])
 
     @asynccontextmanager
-    async def _stopped(self, journal: Journal) -> AsyncIterator[pb.Run]:
+    async def _stopped(self, journal: Journal) -> AsyncIterator[None]:
         """Stop the run and hold its lock."""
         await self._stop(journal.run_id)
         lock = self._lock(journal)
         if not await lock.acquire_soon():
             raise NotReadyError(f"another process is working on {journal.run_id}: stop it there")
         try:
-            yield await self.get(journal)
+            yield
         finally:
             lock.release()
 

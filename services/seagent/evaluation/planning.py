@@ -33,18 +33,21 @@ class Planner:
         self._stubs = stubs
 
     async def plan(self, asked: pb.RunSpec) -> Plan:
-        run = pb.Run(uid=str(uuid.uuid4()), spec=specs.completed_spec(asked))
+        run = pb.Run(
+            uid=str(uuid.uuid4()), kind=pb.RUN_KIND_SWE_BENCH, spec=specs.completed_spec(asked)
+        )
         run.provenance.seagent_version = __version__
         selection = await self._select(run.spec, run.provenance)
         if specs.solves(run.spec):
             await self._check_solver(run.spec, run.provenance)
         if specs.grades(run.spec):
-            await self._check_sandbox(run.spec, run.provenance)
+            await self._check_sandbox(run.spec, run.provenance, selection)
         check_columns(run.spec, selection, run.provenance.dataset)
         if run.spec.sandbox == SANDBOX_DOCKER:
             images = [entry.image for entry in graded_entries(run.spec, selection)]
             selection.warnings.extend(await self._check_images(list(dict.fromkeys(images))))
         run.warnings.extend(selection.warnings)
+        run.spec.dataset.ClearField("instance_ids")
         run.counts.total = len(selection.entries)
         return Plan(
             run=run,
@@ -79,9 +82,13 @@ class Planner:
             )
             provenance.embedding_model = search.embedding_model
 
-    async def _check_sandbox(self, spec: pb.RunSpec, provenance: pb.Provenance) -> None:
+    async def _check_sandbox(
+        self, spec: pb.RunSpec, provenance: pb.Provenance, selection: Manifest
+    ) -> None:
+        # Checking parsers takes seconds, which is only worth it before a model is paid.
+        parsers = {e.log_parser for e in selection.entries if e.log_parser and specs.solves(spec)}
         checked = await self._stubs.execution.CheckSandbox(
-            CheckSandboxRequest(sandbox=spec.sandbox, limits=spec.limits)
+            CheckSandboxRequest(sandbox=spec.sandbox, limits=spec.limits, log_parsers=parsers)
         )
         spec.sandbox = checked.sandbox
         spec.limits.CopyFrom(checked.limits)
@@ -137,5 +144,6 @@ def _fingerprint(run: pb.Run, selection: Manifest) -> str:
         run.provenance.model,
         run.provenance.embedding_model,
         run.provenance.grader_version,
+        __version__ if specs.solves(spec) else "",  # for its ranking and prompts
         *sorted(entry.instance + entry.prediction for entry in selection.entries),
     )

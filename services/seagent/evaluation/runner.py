@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 import structlog
 from anyio import CapacityLimiter
 from grpc import StatusCode
+from prometheus_client import Counter
 
 from seagent.evaluation import specs
 from seagent.evaluation.cache import VerdictCache
@@ -20,6 +21,7 @@ from seagent.store import Store
 from seagent.v1 import execution_pb2 as execution
 from seagent.v1.evaluation_pb2 import Parallelism, Result, Run
 from seagent.v1.records_pb2 import Entry, Instance, Prediction
+from seagent.v1.suggestion_pb2 import CheckSolverRequest
 
 # Failures that another try may not meet.
 _PASSING = (
@@ -29,7 +31,10 @@ _PASSING = (
     StatusCode.INTERNAL,
     StatusCode.UNKNOWN,
 )
-_MAX_BACKOFF_SECONDS = 60
+_MAX_BACKOFF_SECONDS = 300
+
+_INSTANCES = Counter("seagent_instances", "Instances finished.", ["outcome", "cached"])
+_FAULTS = Counter("seagent_faults", "Infrastructure faults, retried or not.")
 
 log = structlog.get_logger()
 
@@ -52,33 +57,43 @@ class Runner:
         self._solving.total_tokens = parallelism.solving
         self._grading.total_tokens = parallelism.grading
 
-    async def finish(self, entries: list[Entry]) -> None:
+    async def finish(self, entries: list[Entry], resumed: bool) -> None:
+        if resumed and entries and self._spec.solver.model:  # else every instance could fail
+            await self._stubs.suggestion.CheckSolver(CheckSolverRequest(solver=self._spec.solver))
+        superseded = await self._journal.superseded()
         grader = await self._grader() if specs.grades(self._spec) else None
         async with asyncio.TaskGroup() as tasks:
             for entry in entries:
-                tasks.create_task(self._finish(entry, grader))
+                tasks.create_task(self._finish(entry, grader, superseded.get(entry.instance_id)))
 
     async def _grader(self) -> Grader:
         sandbox = await self._stubs.execution.CheckSandbox(
             execution.CheckSandboxRequest(sandbox=self._spec.sandbox, limits=self._spec.limits)
         )
-        cache = None if self._spec.no_cache else VerdictCache(self._store, sandbox)
-        return Grader(self._stubs.execution, self.run, self._journal, cache)
+        return Grader(
+            self._stubs.execution, self.run, self._journal, VerdictCache(self._store, sandbox)
+        )
 
-    async def _finish(self, entry: Entry, grader: Grader | None) -> None:
+    async def _finish(self, entry: Entry, grader: Grader | None, earlier: Result | None) -> None:
         structlog.contextvars.bind_contextvars(instance_id=entry.instance_id)
         result = Result(instance_id=entry.instance_id, image=entry.image)
+        if earlier:
+            result.usage.CopyFrom(earlier.usage)
         if specs.solves(self._spec):
             async with self._solving:
                 await self._with_retries(result, lambda: self._solve(entry, result))
         if grader and not result.verdict.outcome:
             async with self._grading:
                 await self._with_retries(result, lambda: self._grade(entry, result, grader))
+        if earlier:
+            result.earlier_outcomes[:] = [*earlier.earlier_outcomes, earlier.verdict.outcome]
         await self._journal.add_result(result)
         count(self.run.counts, result)
-        log.info("finished", outcome=word(execution.Outcome, result.verdict.outcome))
+        outcome = word(execution.Outcome, result.verdict.outcome)
+        _INSTANCES.labels(outcome, str(result.cached).lower()).inc()
+        log.info("finished", outcome=outcome)
         if grader and not (result.cached or result.unsubmitted):
-            await release(self._stubs.execution, self.run.uid, entry.instance_id)
+            await release(self._stubs.execution, self.run, entry.instance_id)
 
     async def _solve(self, entry: Entry, result: Result) -> None:
         if solved := await self._journal.solution(entry.instance_id):
@@ -119,12 +134,14 @@ class Runner:
         """Take a step. If it keeps failing, that is this instance's infra_error and no more."""
         for attempt in range(self._spec.retries + 1):
             if attempt:
-                await asyncio.sleep(min(2**attempt, _MAX_BACKOFF_SECONDS))
+                await asyncio.sleep(min(2 * 4 ** (attempt - 1), _MAX_BACKOFF_SECONDS))
             try:
                 return await step()
             except Exception as error:
                 code, reason = status_of(error)
             result.faults += 1
+            _FAULTS.inc()
+            self.run.last_fault = f"{result.instance_id}: {reason}"[:1000]
             log.warning("fault", attempt=attempt + 1, reason=reason)
             if code not in _PASSING:
                 break

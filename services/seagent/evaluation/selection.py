@@ -12,8 +12,6 @@ from seagent.v1.records_pb2 import Entry, Manifest
 
 def select(dataset: Manifest, wanted: Collection[str], predictions: Manifest | None) -> Manifest:
     known = [entry.instance_id for entry in dataset.entries]
-    if not all(entry.instance for entry in dataset.entries):
-        raise InvalidInputError(f"{dataset.source} holds predictions, not a dataset")
     wanted = set(wanted)
     if unknown := sorted(wanted.difference(known)):
         raise InvalidInputError(
@@ -48,6 +46,12 @@ def graded_entries(spec: RunSpec, selection: Manifest) -> list[Entry]:
     return [e for e in selection.entries if specs.grades(spec) and (every or e.prediction)]
 
 
+def images_of(selection: Manifest, dataset: str) -> list[str]:
+    if ids := [entry.instance_id for entry in selection.entries if not entry.image]:
+        raise InvalidInputError(f"{dataset} has no image for {abridged(ids)}")
+    return list(dict.fromkeys(entry.image for entry in selection.entries))
+
+
 def check_columns(spec: RunSpec, selection: Manifest, dataset: str) -> None:
     """Refuse instances that lack what this run needs, and warn of those that cannot fail."""
 
@@ -70,6 +74,11 @@ def check_columns(spec: RunSpec, selection: Manifest, dataset: str) -> None:
             )
             advice = classic if lacking(entries, "eval_script") else ""
             raise InvalidInputError(f"{dataset} has no {column} for {abridged(ids)}.{advice}")
+    if spec.sandbox == SANDBOX_LOCAL and (ids := [e.instance_id for e in graded if e.needs_conda]):
+        raise InvalidInputError(
+            f"the local sandbox cannot run {abridged(ids, 3)}: outside their images, "
+            "their scripts would install the project into your own Python. Use Docker."
+        )
     if ids := lacking(graded, "FAIL_TO_PASS"):
         selection.warnings.append(
             f"FAIL_TO_PASS is empty for {abridged(ids)}, so a patch that fixes nothing can pass."

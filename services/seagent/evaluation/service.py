@@ -9,6 +9,7 @@ from seagent.evaluation.catalog import Catalog, position
 from seagent.evaluation.inputs import Inputs, Kind
 from seagent.evaluation.lifecycle import Lifecycle
 from seagent.evaluation.planning import Planner
+from seagent.evaluation.selection import images_of, select
 from seagent.runtime.channels import Stubs
 from seagent.runtime.errors import InvalidInputError, NotFoundError
 from seagent.runtime.messages import PIECE_BYTES, pieces
@@ -19,6 +20,8 @@ from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import evaluation_pb2_grpc as rpc
 
 M = TypeVar("M", bound=Message)
+
+_IMAGES_AT_ONCE = 1000
 
 
 class EvaluationService(rpc.EvaluationServiceServicer, Service):
@@ -52,6 +55,14 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
         name, instances = await self._upload("predictions", request_iterator)
         return pb.UploadPredictionsResponse(name=name, instances=instances)
 
+    async def ListImages(
+        self, request: pb.ListImagesRequest, context: Context
+    ) -> AsyncIterator[pb.ListImagesResponse]:
+        dataset = await self._inputs.dataset(request.dataset)
+        images = images_of(select(dataset, request.dataset.instance_ids, None), dataset.source)
+        for start in range(0, len(images), _IMAGES_AT_ONCE):
+            yield pb.ListImagesResponse(images=images[start : start + _IMAGES_AT_ONCE])
+
     async def CreateRun(
         self, request: pb.CreateRunRequest, context: Context
     ) -> pb.CreateRunResponse:
@@ -62,9 +73,8 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
         return pb.CreateRunResponse(run=await self._lifecycle.get(journal))
 
     async def GetRun(self, request: pb.GetRunRequest, context: Context) -> pb.GetRunResponse:
-        return pb.GetRunResponse(
-            run=await self._lifecycle.get(self._catalog.journal(request.run_id))
-        )
+        journal = await self._catalog.find(request.run_id)
+        return pb.GetRunResponse(run=await self._lifecycle.get(journal))
 
     async def ListRuns(self, request: pb.ListRunsRequest, context: Context) -> pb.ListRunsResponse:
         runs = (
@@ -93,9 +103,12 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
     ) -> pb.ResumeRunResponse:
         specs.require_retryable(request.retry)
         journal = self._catalog.journal(request.run_id)
-        changed = request.HasField("parallelism")
-        parallelism = specs.completed_parallelism(request.parallelism) if changed else None
-        await self._lifecycle.resume(journal, request.retry, parallelism)
+        terms = pb.Run()
+        terms.CopyFrom(await self._lifecycle.get(journal))
+        terms.owner.CopyFrom(request.owner)
+        if request.HasField("parallelism"):
+            terms.spec.parallelism.CopyFrom(specs.completed_parallelism(request.parallelism))
+        await self._lifecycle.resume(journal, request.retry, terms)
         return pb.ResumeRunResponse(run=await self._lifecycle.get(journal))
 
     async def DeleteRun(

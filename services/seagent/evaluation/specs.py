@@ -6,7 +6,7 @@ from seagent.runtime.errors import InvalidInputError
 from seagent.runtime.messages import bounded, require_known, word
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import Outcome
-from seagent.v1.localization_pb2 import LocalizationMethod
+from seagent.v1.localization_pb2 import LOCALIZATION_METHOD_LEXICAL, LocalizationMethod
 
 GOLD, NONE = "gold", "none"
 
@@ -18,6 +18,7 @@ RETRYABLE = (
 )
 _MAX_PARALLELISM = 10_000
 _MAX_RETRIES = 10
+_MAX_WAIT_SECONDS = 7 * 24 * 3600
 
 
 def solves(spec: pb.RunSpec) -> bool:
@@ -38,6 +39,8 @@ def completed_spec(asked: pb.RunSpec) -> pb.RunSpec:
     spec.CopyFrom(asked)
     require_known(pb.Stage, spec.stop_after, "stop_after")
     require_known(LocalizationMethod, spec.solver.localization, "solver.localization")
+    if solves(spec):
+        spec.solver.localization = spec.solver.localization or LOCALIZATION_METHOD_LEXICAL
     spec.stop_after = spec.stop_after or pb.STAGE_GRADE
     if not solves(spec) and not grades(spec):
         raise InvalidInputError("stop_after needs a solver: predictions are only graded")
@@ -47,6 +50,11 @@ def completed_spec(asked: pb.RunSpec) -> pb.RunSpec:
     spec.retries = spec.retries if spec.HasField("retries") else 2
     if not 0 <= spec.retries <= _MAX_RETRIES:
         raise InvalidInputError(f"retries must be from 0 to {_MAX_RETRIES}, not {spec.retries}")
+    waits = spec.scheduling
+    if not all(
+        0 <= value <= _MAX_WAIT_SECONDS for value in (waits.schedule_seconds, waits.pull_seconds)
+    ):
+        raise InvalidInputError(f"scheduling: a wait must be at most {_MAX_WAIT_SECONDS:,} s")
     return spec
 
 

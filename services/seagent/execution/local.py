@@ -14,7 +14,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from seagent.execution.sandbox import TIMEOUT_SLACK_SECONDS, Ending, Exit, Job, Selection, name_of
-from seagent.runtime.errors import AlreadyExistsError, NotReadyError, UnavailableError
+from seagent.runtime.errors import (
+    AlreadyExistsError,
+    InvalidInputError,
+    NotReadyError,
+    UnavailableError,
+)
 from seagent.runtime.messages import content_hash
 from seagent.runtime.snapshots import resolve_snapshot
 from seagent.v1 import execution_pb2 as pb
@@ -40,7 +45,10 @@ class LocalSandbox:
         self._snapshots = snapshots
         self._started: dict[str, _Started] = {}
 
-    async def check(self) -> str:
+    async def check(self, limits: pb.Limits) -> str:
+        if limits.no_network:
+            raise InvalidInputError("the local sandbox cannot cut the network")
+        limits.CopyFrom(pb.Limits(timeout_seconds=limits.timeout_seconds))
         if missing := [program for program in ("bash", "git") if not shutil.which(program)]:
             raise NotReadyError(f"the local sandbox needs {' and '.join(missing)} on PATH")
         return f"{platform.system()} on {platform.machine()}, Python {platform.python_version()}"
@@ -69,7 +77,9 @@ class LocalSandbox:
 
     async def release(self, selection: Selection) -> None:
         await self._stop([n for n, s in self._started.items() if s.job.execution.key in selection])
-        if not selection.instance_id:  # what a killed process left of this run
+        if not (
+            selection.instance_id or selection.purpose
+        ):  # what a killed process left of this run
             for folder in Path(tempfile.gettempdir()).glob(f"{_prefix(selection.run_uid)}*"):
                 await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
@@ -109,6 +119,7 @@ async def _test(job: Job, folder: Path) -> Ending:
     return Ending(
         status=status,
         fault=said,
+        fingerprint=job.fingerprint,
         log=log.read_bytes() if log.is_file() else b"",
         seconds=time.monotonic() - began,
     )

@@ -1,11 +1,12 @@
 #!/bin/bash
 # Runs in every sandbox: applies the patch, runs the eval script, and keeps its output.
 # usage: run.sh FOLDER REPOSITORY SECONDS LOG_KIB
-# FOLDER holds patch.diff and eval.sh, and receives `log`. It needs only bash, git and coreutils.
+# FOLDER holds patch.diff and eval.sh, and receives `log`. It needs bash, git and coreutils,
+# and uses `patch` if there is one.
 folder=$1 repository=$2 seconds=$3 log_kib=$4
 
 # The exit status says how it ended; sandbox.py reads it. Any other status is a fault.
-FINISHED=0 NO_APPLY=93 TIMED_OUT=94 LOG_FULL=95
+FINISHED=0 NO_APPLY=93 TIMED_OUT=94 LOG_FULL=95 KILLED=96
 
 fault() {
   echo "$1" >&2
@@ -32,6 +33,7 @@ patch_and_test() {
     exit $NO_APPLY
   fi
   bash "$folder/eval.sh"
+  (($? != 137)) || exit $KILLED
   exit $FINISHED
 }
 
@@ -63,5 +65,6 @@ written=$?
 (($(wc -c <"$folder/log") < log_kib * 1024)) || exit $LOG_FULL
 ((written != 1)) || fault "the log could not be written: is the disk full?"
 ((status != NO_APPLY)) || exit $NO_APPLY
-((status == FINISHED || elapsed < seconds)) || exit $TIMED_OUT
-exit $FINISHED
+((status != FINISHED)) || exit $FINISHED
+((elapsed < seconds)) || exit $TIMED_OUT
+exit $KILLED

@@ -21,6 +21,7 @@ class Exit(IntEnum):
     NO_APPLY = 93
     TIMED_OUT = 94
     LOG_FULL = 95
+    KILLED = 96
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,7 @@ class Job:
 
     @property
     def fingerprint(self) -> str:
-        """Tells whether a sandbox of this name is running these very inputs."""
-        return content_hash(self.execution.task, self.execution.limits, self.patch)[:32]
+        return fingerprint_of(self.execution)
 
     def files(self) -> dict[str, bytes]:
         return {
@@ -63,24 +63,30 @@ class Ending:
     log: bytes = b""
     image_digest: str = ""
     seconds: float = 0
+    fingerprint: str = ""  # of what it ran
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The jobs of one instance of a run, or with no instance all of the run's."""
+    """Jobs of one run. An empty instance or purpose means any."""
 
     run_uid: str
     instance_id: str
+    purpose: str
 
     def __contains__(self, key: pb.ExecutionKey) -> bool:
-        return key.run_uid == self.run_uid and self.instance_id in ("", key.instance_id)
+        return (
+            key.run_uid == self.run_uid
+            and self.instance_id in ("", key.instance_id)
+            and self.purpose in ("", key.purpose)
+        )
 
 
 class Sandbox(Protocol):
     kind: pb.Sandbox.ValueType
 
-    async def check(self) -> str:
-        """Describe the engine, or raise NotReadyError."""
+    async def check(self, limits: pb.Limits) -> str:
+        """Describe the engine, and cut the limits to those it enforces. Or raise NotReadyError."""
 
     async def image_digest(self, image: str, ask_registry: bool) -> str:
         """Give "" where it is not known."""
@@ -93,6 +99,11 @@ class Sandbox(Protocol):
     async def release(self, selection: Selection) -> None: ...
 
     async def close(self) -> None: ...
+
+
+def fingerprint_of(execution: pb.Execution) -> str:
+    """Give what tells whether the sandbox of a name is running these very inputs."""
+    return content_hash(execution.task, execution.limits, execution.patch_sha256)[:32]
 
 
 def name_of(key: pb.ExecutionKey) -> str:

@@ -9,7 +9,16 @@ from seagent.execution.starts import Starts
 from seagent.execution.verdicts import judge
 from seagent.runtime.channels import Stubs
 from seagent.runtime.errors import InvalidInputError, NotReadyError
-from seagent.runtime.messages import MAX_PATCH_BYTES, MIB, bounded, pieces, require_known, word
+from seagent.runtime.images import redirected
+from seagent.runtime.messages import (
+    MAX_PATCH_BYTES,
+    MIB,
+    bounded,
+    patch_hash,
+    pieces,
+    require_known,
+    word,
+)
 from seagent.runtime.serving import Context, Service
 from seagent.runtime.settings import Settings
 from seagent.v1 import execution_pb2 as pb
@@ -21,6 +30,7 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
 
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
         self._sandbox = _sandbox(settings, stubs)
+        self._settings = settings
         self._starts = Starts(self._sandbox)
 
     def register(self, server: grpc.aio.Server) -> None:
@@ -33,10 +43,14 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
         self, request: pb.CheckSandboxRequest, context: Context
     ) -> pb.CheckSandboxResponse:
         self._require_offered(request.sandbox)
+        official.require_utf8()
+        await asyncio.to_thread(official.require_parsers, request.log_parsers)
+        limits = _completed(request.limits)
+        engine = await self._sandbox.check(limits)
         return pb.CheckSandboxResponse(
             sandbox=self._sandbox.kind,
-            limits=_completed(request.limits),
-            engine=await self._sandbox.check(),
+            engine=engine,
+            limits=limits,
             grader_version=official.grader_version(),
         )
 
@@ -45,7 +59,7 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
     ) -> pb.InspectImageResponse:
         if not request.image:
             raise InvalidInputError("image is missing")
-        digest = await self._sandbox.image_digest(request.image, request.ask_registry)
+        digest = await self._sandbox.image_digest(self._image(request.image), request.ask_registry)
         return pb.InspectImageResponse(digest=digest)
 
     async def StartExecution(
@@ -58,6 +72,8 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
             if len(patch) > MAX_PATCH_BYTES:
                 raise InvalidInputError(f"the patch is over {MAX_PATCH_BYTES // MIB} MiB")
         self._validate(execution)
+        if execution.patch_sha256.lower() != patch_hash(patch):
+            raise InvalidInputError("execution.patch_sha256 is not the hash of the patch sent")
         script = await asyncio.to_thread(official.eval_script, execution.task)
         await self._starts.start(Job(execution, bytes(patch), script))
         return pb.StartExecutionResponse(name=name_of(execution.key))
@@ -77,13 +93,14 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
     ) -> pb.ReleaseExecutionsResponse:
         if not request.run_uid:
             raise InvalidInputError("run_uid is missing")
-        selection = Selection(request.run_uid, request.instance_id)
+        self._require_offered(request.sandbox)
+        selection = Selection(request.run_uid, request.instance_id, request.purpose)
         await self._starts.abandon(selection)
         await self._sandbox.release(selection)
         return pb.ReleaseExecutionsResponse()
 
     def _validate(self, execution: pb.Execution) -> None:
-        """Check an execution, and fill in its limits."""
+        """Check an execution, fill in its limits, and point it at our copy of its image."""
         self._require_offered(execution.sandbox)
         required = {
             "key.run_uid": execution.key.run_uid,
@@ -95,6 +112,10 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
             if not value:
                 raise InvalidInputError(f"execution.{field} is missing")
         execution.limits.CopyFrom(_completed(execution.limits))
+        execution.task.image = self._image(execution.task.image)
+
+    def _image(self, named: str) -> str:
+        return redirected(named, self._settings.image_rewrites, self._settings.image_mirror)
 
     def _require_offered(self, wanted: pb.Sandbox.ValueType) -> None:
         require_known(pb.Sandbox, wanted, "sandbox")
@@ -123,6 +144,10 @@ def _sandbox(settings: Settings, stubs: Stubs) -> Sandbox:
         from seagent.execution.local import LocalSandbox
 
         return LocalSandbox(stubs.snapshot)
+    if settings.sandbox == "kubernetes":
+        from seagent.execution.kubernetes import KubernetesSandbox
+
+        return KubernetesSandbox(settings)
     from seagent.execution.docker import DockerSandbox
 
     return DockerSandbox()

@@ -1,12 +1,15 @@
 """From how a sandbox ended to a verdict."""
 
 from seagent.benchmark import official
-from seagent.execution.sandbox import MAX_LOG_BYTES, Ending, Exit
+from seagent.execution.sandbox import MAX_LOG_BYTES, Ending, Exit, fingerprint_of
+from seagent.runtime.errors import InvalidInputError
 from seagent.runtime.messages import MIB
 from seagent.v1 import execution_pb2 as pb
 
 
 def judge(execution: pb.Execution, ending: Ending) -> pb.Verdict:
+    if ending.fingerprint not in ("", fingerprint_of(execution)):
+        raise InvalidInputError("the execution differs from the one that was started with its key")
     verdict = _from_status(execution, ending)
     if ending.out_of_memory and verdict.outcome == pb.OUTCOME_RESOLVED:
         verdict.suspicion = "out_of_memory"  # some process was killed, and the tests still passed
@@ -25,6 +28,10 @@ def _from_status(execution: pb.Execution, ending: Ending) -> pb.Verdict:
     match ending.status:
         case Exit.FINISHED:
             return official.grade(execution.task, ending.log)
+        case Exit.KILLED:  # by the patch or by the machine: nothing tells which
+            verdict = official.grade(execution.task, ending.log)
+            verdict.suspicion = "killed"
+            return verdict
         case Exit.NO_APPLY:
             said = ending.log[:4096].decode(errors="replace").splitlines()
             reason = next((line for line in said if line.startswith("error: ")), "")

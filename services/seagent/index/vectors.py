@@ -22,6 +22,7 @@ class Vectors:
     def __init__(self, settings: Settings) -> None:
         self._home = settings.home
         self._uri = settings.milvus_uri or str(settings.home / "index" / "milvus.db")
+        self._token = settings.milvus_token
         self._name = f"chunks_v{FORMAT_VERSION}_{content_hash(settings.embedding_model)[:24]}"
 
     async def missing(self, text_ids: Collection[int]) -> set[int]:
@@ -81,7 +82,7 @@ class Vectors:
 
         logging.getLogger("pymilvus").setLevel(logging.CRITICAL)  # we report its errors
         try:
-            client = MilvusClient(self._uri)
+            client = MilvusClient(self._uri, token=self._token.get_secret_value())
             try:
                 return work(client)
             finally:

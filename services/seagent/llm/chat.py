@@ -4,11 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from prometheus_client import Counter
+
 from seagent.llm.server import ModelServer
 from seagent.runtime.errors import NotReadyError, UnavailableError
 from seagent.v1.suggestion_pb2 import Usage
 
 Messages = list[dict[str, str]]
+
+_TOKENS = Counter("seagent_model_tokens", "Tokens that the chat model counted.", ["direction"])
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Chat:
             usage.output_tokens = counted.completion_tokens or 0
             if counted.prompt_tokens_details:
                 usage.cached_tokens = counted.prompt_tokens_details.cached_tokens or 0
+        _TOKENS.labels("input").inc(usage.input_tokens)
+        _TOKENS.labels("output").inc(usage.output_tokens)
         text = choice.message.content or choice.message.refusal or ""
         return Reply(
             text.encode(errors="replace").decode(), choice.finish_reason == "length", usage

@@ -11,6 +11,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from seagent.runtime.errors import NotReadyError
 from seagent.runtime.logs import context_headers
+from seagent.runtime.settings import Settings
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 from seagent.v1.index_pb2_grpc import IndexServiceStub
@@ -54,6 +55,10 @@ _SERVICE_CONFIG = {
 _OPTIONS = [
     ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
     ("grpc.max_reconnect_backoff_ms", 2000),
+    # A replica that moves or joins is found within seconds.
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
+    ("grpc.min_reconnect_backoff_ms", 5000),  # despite its name, the time to connect
+    ("grpc.service_config_disable_resolution", 1),
     # Pings notice a peer that vanished during a long, silent call.
     ("grpc.keepalive_time_ms", 60_000),
     ("grpc.http2.max_pings_without_data", 0),
@@ -73,11 +78,11 @@ class Stubs:
 
 
 @asynccontextmanager
-async def connect(address_of: Callable[[str], str]) -> AsyncIterator[Stubs]:
+async def connect(settings: Settings, address_of: Callable[[str], str]) -> AsyncIterator[Stubs]:
     """Open stubs, given each service's address. Nothing is dialled before its first call."""
     async with AsyncExitStack() as stack:
         channels = {
-            address: await stack.enter_async_context(_channel(address))
+            address: await stack.enter_async_context(open_channel(settings, address))
             for address in set(map(address_of, SERVICES))
         }
         yield Stubs(
@@ -90,39 +95,54 @@ async def connect(address_of: Callable[[str], str]) -> AsyncIterator[Stubs]:
         )
 
 
-async def require_server(address: str) -> None:
+async def require_server(settings: Settings, address: str) -> None:
     """Fail now if nothing answers there, since other calls would wait for it."""
-    async with _channel(address) as channel:
+    async with open_channel(settings, address) as channel:
         health: Any = health_pb2_grpc.HealthStub(channel)
         try:
             await health.Check(health_pb2.HealthCheckRequest(), timeout=10)
         except grpc.aio.AioRpcError:
             raise NotReadyError(
                 f"no seagent server answers at {address}. "
-                "Start one with `seagent serve all`, or check the address."
+                "Start one with `seagent serve all`, or check the address and SEAGENT_TLS_CA."
             ) from None
 
 
-def _channel(address: str) -> grpc.aio.Channel:
-    interceptors: list[Any] = [_UnaryUnary(), _UnaryStream(), _StreamUnary()]
+def open_channel(settings: Settings, address: str) -> grpc.aio.Channel:
+    interceptors: list[Any] = [
+        kind(settings) for kind in (_UnaryUnary, _UnaryStream, _StreamUnary, _StreamStream)
+    ]
+    if settings.tls_ca and not address.startswith("unix:"):
+        trust = grpc.ssl_channel_credentials(settings.tls_ca.read_bytes())
+        return grpc.aio.secure_channel(address, trust, _OPTIONS, interceptors=interceptors)
     return grpc.aio.insecure_channel(address, _OPTIONS, interceptors=interceptors)
 
 
-async def _with_context(_self: Any, proceed: Any, details: Any, request: Any) -> Any:
-    metadata = grpc.aio.Metadata(*(details.metadata or ()), *context_headers())
-    service, method = details.method.decode().rpartition(".")[2].split("/")
-    timeout = details.timeout or _DEADLINE_SECONDS.get(method, _DEADLINE_SECONDS.get(service))
-    return await proceed(details._replace(metadata=metadata, timeout=timeout), request)
+class _Courier:
+    """Adds the token, the caller's ids and a deadline to a call."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._headers = [("authorization", settings.bearer)] if settings.bearer else []
+
+    async def send(self, proceed: Any, details: Any, request: Any) -> Any:
+        metadata = grpc.aio.Metadata(*(details.metadata or ()), *self._headers, *context_headers())
+        service, method = details.method.decode().rpartition(".")[2].split("/")
+        timeout = details.timeout or _DEADLINE_SECONDS.get(method, _DEADLINE_SECONDS.get(service))
+        return await proceed(details._replace(metadata=metadata, timeout=timeout), request)
 
 
 # gRPC files an interceptor under one shape of call only, so each shape needs a class.
-class _UnaryUnary(grpc.aio.UnaryUnaryClientInterceptor):
-    intercept_unary_unary = _with_context  # type: ignore[assignment]
+class _UnaryUnary(_Courier, grpc.aio.UnaryUnaryClientInterceptor):
+    intercept_unary_unary = _Courier.send  # type: ignore[assignment]
 
 
-class _UnaryStream(grpc.aio.UnaryStreamClientInterceptor):
-    intercept_unary_stream = _with_context  # type: ignore[assignment]
+class _UnaryStream(_Courier, grpc.aio.UnaryStreamClientInterceptor):
+    intercept_unary_stream = _Courier.send  # type: ignore[assignment]
 
 
-class _StreamUnary(grpc.aio.StreamUnaryClientInterceptor):
-    intercept_stream_unary = _with_context  # type: ignore[assignment]
+class _StreamUnary(_Courier, grpc.aio.StreamUnaryClientInterceptor):
+    intercept_stream_unary = _Courier.send  # type: ignore[assignment]
+
+
+class _StreamStream(_Courier, grpc.aio.StreamStreamClientInterceptor):
+    intercept_stream_stream = _Courier.send  # type: ignore[assignment]

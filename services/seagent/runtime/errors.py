@@ -36,6 +36,12 @@ class NotReadyError(SeagentError):
     code = StatusCode.FAILED_PRECONDITION
 
 
+class UnauthenticatedError(SeagentError):
+    """The call lacks the right token."""
+
+    code = StatusCode.UNAUTHENTICATED
+
+
 class UnavailableError(SeagentError):
     """Something we depend on failed, and may work on another try."""
 

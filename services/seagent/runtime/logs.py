@@ -1,7 +1,7 @@
 """Structured logs on stderr, and the ids that follow an instance from service to service."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Mapping
 from urllib.parse import quote, unquote
 
 import structlog
@@ -40,9 +40,8 @@ def context_headers() -> list[tuple[str, str]]:
     return [(header, quote(bound[name])) for name, header in _HEADERS.items() if name in bound]
 
 
-def bind_headers(metadata: Iterable[tuple[str, str | bytes]]) -> None:
+def bind_headers(sent: Mapping[str, str]) -> None:
     """Bind the ids that a caller sent, for this task's logs and its own calls."""
-    sent = dict(metadata)
     structlog.contextvars.clear_contextvars()
     structlog.contextvars.bind_contextvars(
         **{name: unquote(sent[header]) for name, header in _HEADERS.items() if header in sent}

@@ -47,6 +47,11 @@ def content_hash(*parts: Message | bytes | str) -> str:
     return whole.hexdigest()
 
 
+def patch_hash(patch: bytes | bytearray) -> str:
+    """Give Execution.patch_sha256."""
+    return hashlib.sha256(patch).hexdigest() if patch else ""
+
+
 def fields_of(message: Message) -> dict[str, Any]:
     """Give a flat message's fields. Protobuf's own JSON would turn large numbers into strings."""
     return {field.name: getattr(message, field.name) for field in message.DESCRIPTOR.fields}

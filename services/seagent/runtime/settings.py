@@ -1,16 +1,35 @@
 """All configuration, read from the environment. docs/settings.md describes each field."""
 
+import string
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from seagent.runtime.errors import InvalidInputError
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 AnyCase = BeforeValidator(str.lower)
+
+
+class JobSettings(BaseModel, extra="forbid", frozen=True):
+    """What the operator adds to every Job. No run's spec can change it."""
+
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+    pod: dict[str, Any] = {"nodeSelector": {"kubernetes.io/arch": "amd64"}}  # fields of a PodSpec
+    image_pull_policy: Literal["IfNotPresent", "Always", "Never"] = "IfNotPresent"
 
 
 class Settings(BaseSettings):
@@ -23,14 +42,27 @@ class Settings(BaseSettings):
 
     repos: Folder | None = None
     git_url: str = "https://github.com/{owner}/{name}.git"
+    git_username: str = "x-access-token"
+    git_token: SecretStr | None = None
+    local_repos: bool = True
 
     openai_base_url: str | None = Field(default=None, validation_alias="OPENAI_BASE_URL")
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
     model: str = ""
     embedding_model: str = ""
     milvus_uri: str = ""
+    milvus_token: SecretStr = SecretStr("")
 
-    sandbox: Annotated[Literal["docker", "local"], AnyCase] = "docker"
+    sandbox: Annotated[Literal["docker", "local", "kubernetes"], AnyCase] = "docker"
+    image_mirror: str = ""
+    image_rewrites: dict[str, str] = {}
+    namespace: str = ""
+    jobs: JobSettings = JobSettings()
+
+    token: SecretStr | None = None
+    tls_ca: FilePath | None = None
+    tls_certificate: FilePath | None = None
+    tls_key: FilePath | None = None
 
     # Where to find a service that this process does not serve.
     snapshot_address: str = ""
@@ -43,11 +75,19 @@ class Settings(BaseSettings):
     log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] | None = None
     log_format: Annotated[Literal["text", "json"], AnyCase] = "text"
 
+    @property
+    def bearer(self) -> str:
+        """Give the authorization header that calls must carry, if there is a token."""
+        token = self.token.get_secret_value().strip() if self.token else ""
+        return token and f"Bearer {quote(token, safe=string.punctuation)}"
+
 
 def load_settings(**overrides: Any) -> Settings:
     """Read the environment. Overrides that are None are ignored."""
     try:
         return Settings(**{name: value for name, value in overrides.items() if value is not None})
+    except SettingsError as error:
+        raise InvalidInputError(f"a SEAGENT_ variable must hold JSON: {error}") from None
     except ValidationError as error:
         problem = error.errors()[0]
         raise InvalidInputError(

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -60,11 +60,12 @@ class Repository:
     def origin(self) -> str:
         return str(self._git().config("--get", "remote.origin.url", with_exceptions=False))
 
-    def fetch(self, url: str, *refspecs: str) -> None:
+    def fetch(self, url: str, login: Mapping[str, str], *refspecs: str) -> None:
         try:
             self._git().fetch(
                 *("--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--update-shallow"),
                 *("--", url, *refspecs),
+                env=login,
                 kill_after_timeout=_FETCH_SECONDS,
             )
         except git.GitCommandError as error:

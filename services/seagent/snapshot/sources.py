@@ -4,6 +4,7 @@ import asyncio
 import re
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from seagent.runtime.errors import InvalidInputError, NotFoundError, UnavailableError
 from seagent.runtime.locks import locked
@@ -20,6 +21,7 @@ _BRANCHES_AND_TAGS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 class Sources:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._login = _login(settings)
 
     async def resolve(self, repo: str, revision: str) -> tuple[Repository, str]:
         """Give a repository that holds the revision, and the commit that it names."""
@@ -43,6 +45,9 @@ class Sources:
 
     def _locate(self, repo: str) -> tuple[Repository | None, str]:
         """Give the user's clone, if there is one, and the URL to fetch from, if there is one."""
+        public = _FULL_NAME.fullmatch(repo) or repo.startswith(("https://", "http://", "git://"))
+        if not (public or self._settings.local_repos):
+            raise InvalidInputError("this server takes only owner/name, or an https or git URL")
         if _URL.fullmatch(repo):
             return None, repo
         if Path(repo).is_absolute() and "\0" not in repo:
@@ -73,16 +78,33 @@ class Sources:
 
         def fetched() -> tuple[Repository, str] | None:
             mirror = Repository.open(folder) or Repository.create(folder)
-            mirror.fetch(url, *_BRANCHES_AND_TAGS)
+            mirror.fetch(url, self._login, *_BRANCHES_AND_TAGS)
             commit = None if revision.startswith("HEAD") else mirror.commit(revision)
             if commit is None:  # the remote's HEAD, a pull request, or a commit on no branch
                 base, steps = re.split(r"(?=[~^]|$)", revision, maxsplit=1)
                 kept = f"refs/seagent/{base.encode().hex()[:200]}"
                 with suppress(UnavailableError):  # the server has just answered: it lacks this
-                    mirror.fetch(url, f"+{base}:{kept}")
+                    mirror.fetch(url, self._login, f"+{base}:{kept}")
                     commit = mirror.commit(kept + steps)
             return (mirror, commit) if commit else None
 
         # Even a read takes the lock: in mid-fetch, a commit can be there before its files.
         async with locked(self._settings.home, f"mirror-{name}"):
             return await asyncio.to_thread(lambda: pinned() or fetched())
+
+
+def _login(settings: Settings) -> dict[str, str]:
+    """Give the environment in which git offers the token, to SEAGENT_GIT_URL's host alone.
+
+    git asks a helper anew after a redirect, whereas it would send a fixed header along.
+    """
+    if not settings.git_token:
+        return {}
+    home = urlsplit(without_secrets(settings.git_url))
+    return {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": f"credential.{home.scheme}://{home.netloc}.helper",
+        "GIT_CONFIG_VALUE_0": '!f() { printf "username=%s\\npassword=%s\\n" "$NAME" "$TOKEN"; }; f',
+        "NAME": settings.git_username,
+        "TOKEN": settings.git_token.get_secret_value().strip(),
+    }

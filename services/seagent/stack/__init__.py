@@ -5,14 +5,17 @@ import importlib
 import signal
 import tempfile
 from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import structlog
 
 from seagent.runtime.channels import SERVICES, Stubs, connect
 from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.serving import Service, serving
+from seagent.runtime.serving import Service, serving, serving_probes
 from seagent.runtime.settings import Settings
+from seagent.stack.gateway import Gateway
+
+PARTS = (*SERVICES, "controller")
 
 # The services that each one cannot work without, if it is served apart from them.
 _CALLS = {
@@ -20,6 +23,7 @@ _CALLS = {
     "localization": ["index"],
     "suggestion": ["snapshot"],
     "evaluation": ["snapshot", "index", "localization", "suggestion", "execution"],
+    "controller": ["evaluation"],
 }
 
 log = structlog.get_logger()
@@ -32,7 +36,9 @@ async def embedded(settings: Settings, names: Collection[str] = SERVICES) -> Asy
         yield stubs
 
 
-async def serve(settings: Settings, names: Collection[str], address: str) -> None:
+async def serve(
+    settings: Settings, names: Collection[str], address: str, probe_address: str | None = None
+) -> None:
     """Serve until SIGTERM or SIGINT."""
     for name in names:
         local = ["snapshot"] if name == "execution" and settings.sandbox == "local" else []
@@ -44,7 +50,12 @@ async def serve(settings: Settings, names: Collection[str], address: str) -> Non
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    async with _running(settings, names, address) as (_, port):
+    if not settings.bearer and not address.startswith(("127.", "localhost:", "[::1]:")):
+        log.warning("anyone who can reach this server can use it: set SEAGENT_TOKEN")
+    async with (
+        _running(settings, names, address) as (_, port),
+        serving_probes(probe_address) if probe_address else nullcontext(),
+    ):
         log.info("serving", services=list(names), address=f"{address.rpartition(':')[0]}:{port}")
         await stop.wait()
         log.info("stopping")
@@ -60,10 +71,13 @@ async def _running(
         def address_of(name: str) -> str:
             return private if name in names else getattr(settings, f"{name}_address") or private
 
-        async with connect(address_of) as stubs:
-            services = [_build(name, settings, stubs) for name in SERVICES if name in names]
+        async with connect(settings, address_of) as stubs:
+            services = [_build(name, settings, stubs) for name in PARTS if name in names]
+            if public and "evaluation" in names:
+                apart = [name for name in SERVICES if name not in names]
+                services += [Gateway(settings, name, address_of(name)) for name in apart]
             addresses = [private, public] if public else [private]
-            async with serving(services, addresses, recover=bool(public)) as port:
+            async with serving(settings, services, addresses, recover=bool(public)) as port:
                 yield stubs, port
 
 

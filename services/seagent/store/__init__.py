@@ -1,5 +1,6 @@
 """Records and blobs, in a folder or in S3. A write is seen whole or not at all."""
 
+import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,6 +33,11 @@ class Store:
 
     def location(self, key: str) -> str:
         return f"{self._root}/{key}"
+
+    def holds(self, url: str) -> bool:
+        return re.sub("/+", "/", url.lower()).startswith(
+            re.sub("/+", "/", self.location("").lower())
+        )
 
     async def write(self, key: str, data: bytes | BinaryIO) -> None:
         with self._explained():

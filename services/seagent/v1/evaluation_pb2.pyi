@@ -50,6 +50,26 @@ STAGE_GRADE: Stage.ValueType  # 3
 """Running the tests."""
 Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
+class _RunKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RunKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RUN_KIND_UNSPECIFIED: _RunKind.ValueType  # 0
+    """Not set."""
+    RUN_KIND_SWE_BENCH: _RunKind.ValueType  # 1
+    """Patches, for instances in SWE-bench's form."""
+
+class RunKind(_RunKind, metaclass=_RunKindEnumTypeWrapper):
+    """What a run measures."""
+
+RUN_KIND_UNSPECIFIED: RunKind.ValueType  # 0
+"""Not set."""
+RUN_KIND_SWE_BENCH: RunKind.ValueType  # 1
+"""Patches, for instances in SWE-bench's form."""
+Global___RunKind: _TypeAlias = RunKind  # noqa: Y015
+
 class _RunState:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -65,7 +85,7 @@ class _RunStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunState.Val
     RUN_STATE_CANCELLED: _RunState.ValueType  # 3
     """It was stopped on request, and can be resumed."""
     RUN_STATE_INTERRUPTED: _RunState.ValueType  # 4
-    """Its process ended. A server resumes such runs when it starts."""
+    """Its process ended. A server, or its controller, resumes such runs when it starts."""
     RUN_STATE_FAILED: _RunState.ValueType  # 5
     """It could not go on; Run.error says why. It can be resumed."""
 
@@ -81,7 +101,7 @@ RUN_STATE_COMPLETE: RunState.ValueType  # 2
 RUN_STATE_CANCELLED: RunState.ValueType  # 3
 """It was stopped on request, and can be resumed."""
 RUN_STATE_INTERRUPTED: RunState.ValueType  # 4
-"""Its process ended. A server resumes such runs when it starts."""
+"""Its process ended. A server, or its controller, resumes such runs when it starts."""
 RUN_STATE_FAILED: RunState.ValueType  # 5
 """It could not go on; Run.error says why. It can be resumed."""
 Global___RunState: _TypeAlias = RunState  # noqa: Y015
@@ -97,8 +117,8 @@ class DatasetSource(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     INSTANCE_IDS_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
-    """An alias (lite, verified, full, multilingual), a Hugging Face id, an HTTP(S) URL
-    or an upload's name. Never a path: upload local files.
+    """An alias (lite, verified, full, multilingual), a Hugging Face id, an http(s):// or
+    s3:// URL, or an upload's name. Never a path: upload local files.
     """
     split: _builtins.str
     """The split of a Hugging Face dataset. Empty means "test"."""
@@ -132,8 +152,8 @@ class PredictionSource(_message.Message):
 
     URI_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
-    """"gold" for the dataset's own fixes, "none" to run the tests unpatched, an HTTP(S)
-    URL or an upload's name.
+    """"gold" for the dataset's own fixes, "none" to run the tests unpatched, an
+    http(s):// or s3:// URL, or an upload's name.
     """
     def __init__(
         self,
@@ -189,6 +209,7 @@ class RunSpec(_message.Message):
     PARALLELISM_FIELD_NUMBER: _builtins.int
     RETRIES_FIELD_NUMBER: _builtins.int
     NO_CACHE_FIELD_NUMBER: _builtins.int
+    SCHEDULING_FIELD_NUMBER: _builtins.int
     stop_after: Global___Stage.ValueType
     """The last step to take."""
     sandbox: _execution_pb2.Sandbox.ValueType
@@ -196,7 +217,7 @@ class RunSpec(_message.Message):
     retries: _builtins.int
     """Further tries after an infrastructure fault: 2 by default, at most 10."""
     no_cache: _builtins.bool
-    """Neither reads nor writes the verdict cache."""
+    """Runs every test anew. The new verdicts replace those in the cache."""
     @_builtins.property
     def dataset(self) -> Global___DatasetSource:
         """The instances."""
@@ -217,6 +238,10 @@ class RunSpec(_message.Message):
     def parallelism(self) -> Global___Parallelism:
         """How much happens at once."""
 
+    @_builtins.property
+    def scheduling(self) -> _execution_pb2.Scheduling:
+        """How Jobs are scheduled, on Kubernetes."""
+
     def __init__(
         self,
         *,
@@ -229,10 +254,11 @@ class RunSpec(_message.Message):
         parallelism: Global___Parallelism | None = ...,
         retries: _builtins.int | None = ...,
         no_cache: _builtins.bool = ...,
+        scheduling: _execution_pb2.Scheduling | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "retries", b"retries", "solver", b"solver"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "retries", b"retries", "scheduling", b"scheduling", "solver", b"solver"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "no_cache", b"no_cache", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "retries", b"retries", "sandbox", b"sandbox", "solver", b"solver", "stop_after", b"stop_after"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "no_cache", b"no_cache", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "retries", b"retries", "sandbox", b"sandbox", "scheduling", b"scheduling", "solver", b"solver", "stop_after", b"stop_after"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__retries: _TypeAlias = _typing.Literal["retries"]  # noqa: Y015
     _WhichOneofArgType__retries: _TypeAlias = _typing.Literal["_retries", b"_retries"]  # noqa: Y015
@@ -278,6 +304,7 @@ class Counts(_message.Message):
     UNSUBMITTED_FIELD_NUMBER: _builtins.int
     SUSPECTED_FIELD_NUMBER: _builtins.int
     USAGE_FIELD_NUMBER: _builtins.int
+    RETRIED_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """Instances in the run: the denominator of its rate."""
     done: _builtins.int
@@ -288,6 +315,8 @@ class Counts(_message.Message):
     """Results for instances that the predictions do not mention."""
     suspected: _builtins.int
     """Verdicts with a suspicion."""
+    retried: _builtins.int
+    """Results that replaced an earlier one, on request."""
     @_builtins.property
     def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """Results by outcome, in lower case, such as "infra_error"."""
@@ -306,10 +335,11 @@ class Counts(_message.Message):
         unsubmitted: _builtins.int = ...,
         suspected: _builtins.int = ...,
         usage: _suggestion_pb2.Usage | None = ...,
+        retried: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "outcomes", b"outcomes", "suspected", b"suspected", "total", b"total", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "outcomes", b"outcomes", "retried", b"retried", "suspected", b"suspected", "total", b"total", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -391,6 +421,9 @@ class Run(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    LAST_FAULT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """Its name."""
     uid: _builtins.str
@@ -399,9 +432,15 @@ class Run(_message.Message):
     """Where it stands."""
     error: _builtins.str
     """Why it failed."""
+    last_fault: _builtins.str
+    """The newest infrastructure fault, even one that a retry overcame."""
+    kind: Global___RunKind.ValueType
+    """What it measures. Skip a run whose kind you do not know."""
     @_builtins.property
     def spec(self) -> Global___RunSpec:
-        """What was asked for, with the defaults filled in."""
+        """What was asked for, with the defaults filled in. It leaves out
+        dataset.instance_ids, to stay small.
+        """
 
     @_builtins.property
     def counts(self) -> Global___Counts:
@@ -423,6 +462,10 @@ class Run(_message.Message):
     def end_time(self) -> _timestamp_pb2.Timestamp:
         """When it last stopped. Unset while it runs."""
 
+    @_builtins.property
+    def owner(self) -> _execution_pb2.Owner:
+        """The EvaluationRun that last started it, if one did."""
+
     def __init__(
         self,
         *,
@@ -436,10 +479,13 @@ class Run(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
+        owner: _execution_pb2.Owner | None = ...,
+        last_fault: _builtins.str = ...,
+        kind: Global___RunKind.ValueType = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "create_time", b"create_time", "end_time", b"end_time", "provenance", b"provenance", "spec", b"spec"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "create_time", b"create_time", "end_time", b"end_time", "owner", b"owner", "provenance", b"provenance", "spec", b"spec"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "provenance", b"provenance", "run_id", b"run_id", "spec", b"spec", "state", b"state", "uid", b"uid", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "kind", b"kind", "last_fault", b"last_fault", "owner", b"owner", "provenance", b"provenance", "run_id", b"run_id", "spec", b"spec", "state", b"state", "uid", b"uid", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -489,6 +535,7 @@ class Result(_message.Message):
     USAGE_FIELD_NUMBER: _builtins.int
     SOLVE_SECONDS_FIELD_NUMBER: _builtins.int
     ARTIFACTS_FIELD_NUMBER: _builtins.int
+    EARLIER_OUTCOMES_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
     """The instance."""
     repo: _builtins.str
@@ -515,6 +562,10 @@ class Result(_message.Message):
     def artifacts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Artifact]:
         """Its files."""
 
+    @_builtins.property
+    def earlier_outcomes(self) -> _containers.RepeatedScalarFieldContainer[_execution_pb2.Outcome.ValueType]:
+        """How it had ended before each request to retry it."""
+
     def __init__(
         self,
         *,
@@ -528,10 +579,11 @@ class Result(_message.Message):
         usage: _suggestion_pb2.Usage | None = ...,
         solve_seconds: _builtins.float = ...,
         artifacts: _abc.Iterable[Global___Artifact] | None = ...,
+        earlier_outcomes: _abc.Iterable[_execution_pb2.Outcome.ValueType] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["artifacts", b"artifacts", "cached", b"cached", "faults", b"faults", "image", b"image", "instance_id", b"instance_id", "repo", b"repo", "solve_seconds", b"solve_seconds", "unsubmitted", b"unsubmitted", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["artifacts", b"artifacts", "cached", b"cached", "earlier_outcomes", b"earlier_outcomes", "faults", b"faults", "image", b"image", "instance_id", b"instance_id", "repo", b"repo", "solve_seconds", b"solve_seconds", "unsubmitted", b"unsubmitted", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -642,6 +694,54 @@ class UploadPredictionsResponse(_message.Message):
 Global___UploadPredictionsResponse: _TypeAlias = UploadPredictionsResponse  # noqa: Y015
 
 @_typing.final
+class ListImagesRequest(_message.Message):
+    """Names a dataset."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATASET_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def dataset(self) -> Global___DatasetSource:
+        """The instances."""
+
+    def __init__(
+        self,
+        *,
+        dataset: Global___DatasetSource | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListImagesRequest: _TypeAlias = ListImagesRequest  # noqa: Y015
+
+@_typing.final
+class ListImagesResponse(_message.Message):
+    """One batch of images."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMAGES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def images(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As the dataset names them, each once."""
+
+    def __init__(
+        self,
+        *,
+        images: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["images", b"images"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListImagesResponse: _TypeAlias = ListImagesResponse  # noqa: Y015
+
+@_typing.final
 class CreateRunRequest(_message.Message):
     """A run to start."""
 
@@ -652,6 +752,7 @@ class CreateRunRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     RESUME_FIELD_NUMBER: _builtins.int
     RETRY_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """Up to 128 letters, digits, ".", "_" and "-". Empty lets the server choose."""
     request_id: _builtins.str
@@ -666,7 +767,13 @@ class CreateRunRequest(_message.Message):
 
     @_builtins.property
     def retry(self) -> _containers.RepeatedScalarFieldContainer[_execution_pb2.Outcome.ValueType]:
-        """As in ResumeRunRequest.retry. With it, `resume` takes a complete run too."""
+        """As in ResumeRunRequest.retry. With it, `resume` takes a complete run too, and
+        without a run_id fails if there is none.
+        """
+
+    @_builtins.property
+    def owner(self) -> _execution_pb2.Owner:
+        """Set by the controller."""
 
     def __init__(
         self,
@@ -676,10 +783,11 @@ class CreateRunRequest(_message.Message):
         request_id: _builtins.str = ...,
         resume: _builtins.bool = ...,
         retry: _abc.Iterable[_execution_pb2.Outcome.ValueType] | None = ...,
+        owner: _execution_pb2.Owner | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["spec", b"spec"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "spec", b"spec"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "resume", b"resume", "retry", b"retry", "run_id", b"run_id", "spec", b"spec"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "request_id", b"request_id", "resume", b"resume", "retry", b"retry", "run_id", b"run_id", "spec", b"spec"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -717,7 +825,7 @@ class GetRunRequest(_message.Message):
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """The run, or else the name of an EvaluationRun, which stands for its newest run."""
     def __init__(
         self,
         *,
@@ -910,6 +1018,7 @@ class ResumeRunRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     RETRY_FIELD_NUMBER: _builtins.int
     PARALLELISM_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run."""
     @_builtins.property
@@ -920,16 +1029,21 @@ class ResumeRunRequest(_message.Message):
     def parallelism(self) -> Global___Parallelism:
         """Replaces the run's parallelism, even while it runs."""
 
+    @_builtins.property
+    def owner(self) -> _execution_pb2.Owner:
+        """Set by the controller."""
+
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         retry: _abc.Iterable[_execution_pb2.Outcome.ValueType] | None = ...,
         parallelism: Global___Parallelism | None = ...,
+        owner: _execution_pb2.Owner | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["parallelism", b"parallelism"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "parallelism", b"parallelism"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["parallelism", b"parallelism", "retry", b"retry", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "parallelism", b"parallelism", "retry", b"retry", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1040,7 +1154,7 @@ class ListResultsResponse(_message.Message):
     """Empty on the last page."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___Result]:
-        """Ordered by instance id."""
+        """In a stable order, which for plain instance ids is theirs."""
 
     def __init__(
         self,

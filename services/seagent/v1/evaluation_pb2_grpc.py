@@ -45,6 +45,11 @@ class EvaluationServiceStub:
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsResponse.FromString,
                 _registered_method=True)
+        self.ListImages = channel.unary_stream(
+                '/seagent.v1.EvaluationService/ListImages',
+                request_serializer=seagent_dot_v1_dot_evaluation__pb2.ListImagesRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_evaluation__pb2.ListImagesResponse.FromString,
+                _registered_method=True)
         self.CreateRun = channel.unary_unary(
                 '/seagent.v1.EvaluationService/CreateRun',
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.CreateRunRequest.SerializeToString,
@@ -105,6 +110,13 @@ class EvaluationServiceServicer:
 
     def UploadPredictions(self, request_iterator, context):
         """Stores a JSON or JSONL file of predictions, for use in a RunSpec.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListImages(self, request, context):
+        """Streams the images that a dataset's instances run in.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -185,6 +197,11 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     servicer.UploadPredictions,
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsResponse.SerializeToString,
+            ),
+            'ListImages': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListImages,
+                    request_deserializer=seagent_dot_v1_dot_evaluation__pb2.ListImagesRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_evaluation__pb2.ListImagesResponse.SerializeToString,
             ),
             'CreateRun': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateRun,
@@ -287,6 +304,33 @@ class EvaluationService:
             '/seagent.v1.EvaluationService/UploadPredictions',
             seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsRequest.SerializeToString,
             seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListImages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/ListImages',
+            seagent_dot_v1_dot_evaluation__pb2.ListImagesRequest.SerializeToString,
+            seagent_dot_v1_dot_evaluation__pb2.ListImagesResponse.FromString,
             options,
             channel_credentials,
             insecure,

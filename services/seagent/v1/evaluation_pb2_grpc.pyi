@@ -20,6 +20,8 @@ class EvaluationServiceStub:
     """Stores a parquet, JSON or JSONL file of instances, for use in a RunSpec."""
     UploadPredictions: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadPredictionsRequest, _evaluation_pb2.UploadPredictionsResponse]
     """Stores a JSON or JSONL file of predictions, for use in a RunSpec."""
+    ListImages: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ListImagesRequest, _evaluation_pb2.ListImagesResponse]
+    """Streams the images that a dataset's instances run in."""
     CreateRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.CreateRunRequest, _evaluation_pb2.CreateRunResponse]
     """Checks a spec and all that it needs, then starts the run and returns."""
     GetRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.GetRunRequest, _evaluation_pb2.GetRunResponse]
@@ -57,6 +59,14 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_abc.AsyncIterator[_evaluation_pb2.UploadPredictionsRequest], _abc.Awaitable[_evaluation_pb2.UploadPredictionsResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.UploadPredictionsResponse]:
         """Stores a JSON or JSONL file of predictions, for use in a RunSpec."""
+
+    @_abc_1.abstractmethod
+    def ListImages(
+        self,
+        request: _evaluation_pb2.ListImagesRequest,
+        context: _aio.ServicerContext[_evaluation_pb2.ListImagesRequest, _abc.AsyncIterator[_evaluation_pb2.ListImagesResponse]],
+    ) -> _abc.AsyncIterator[_evaluation_pb2.ListImagesResponse]:
+        """Streams the images that a dataset's instances run in."""
 
     @_abc_1.abstractmethod
     def CreateRun(

@@ -31,6 +31,8 @@ class _SandboxEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Sandbox.Value
     """A container of the task's image, through the Docker API."""
     SANDBOX_LOCAL: _Sandbox.ValueType  # 2
     """A temporary checkout on the server itself. For trusted code only."""
+    SANDBOX_KUBERNETES: _Sandbox.ValueType  # 3
+    """A Job in the task's image, in the server's namespace."""
 
 class Sandbox(_Sandbox, metaclass=_SandboxEnumTypeWrapper):
     """Where tests run. A server offers one kind."""
@@ -41,6 +43,8 @@ SANDBOX_DOCKER: Sandbox.ValueType  # 1
 """A container of the task's image, through the Docker API."""
 SANDBOX_LOCAL: Sandbox.ValueType  # 2
 """A temporary checkout on the server itself. For trusted code only."""
+SANDBOX_KUBERNETES: Sandbox.ValueType  # 3
+"""A Job in the task's image, in the server's namespace."""
 Global___Sandbox: _TypeAlias = Sandbox  # noqa: Y015
 
 class _Outcome:
@@ -200,6 +204,72 @@ class Limits(_message.Message):
 Global___Limits: _TypeAlias = Limits  # noqa: Y015
 
 @_typing.final
+class Scheduling(_message.Message):
+    """What a Job asks of the scheduler, and how long it waits. None of it can change a
+    verdict. Zero means the server's default, and a request is capped at its limit.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CPUS_FIELD_NUMBER: _builtins.int
+    MEMORY_MIB_FIELD_NUMBER: _builtins.int
+    DISK_MIB_FIELD_NUMBER: _builtins.int
+    SCHEDULE_SECONDS_FIELD_NUMBER: _builtins.int
+    PULL_SECONDS_FIELD_NUMBER: _builtins.int
+    cpus: _builtins.float
+    """CPUs to request."""
+    memory_mib: _builtins.int
+    """Memory to request."""
+    disk_mib: _builtins.int
+    """Ephemeral storage to request."""
+    schedule_seconds: _builtins.int
+    """How long the pod may wait for quota and a node."""
+    pull_seconds: _builtins.int
+    """How long it may then take to pull the image and start."""
+    def __init__(
+        self,
+        *,
+        cpus: _builtins.float = ...,
+        memory_mib: _builtins.int = ...,
+        disk_mib: _builtins.int = ...,
+        schedule_seconds: _builtins.int = ...,
+        pull_seconds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cpus", b"cpus", "disk_mib", b"disk_mib", "memory_mib", b"memory_mib", "pull_seconds", b"pull_seconds", "schedule_seconds", b"schedule_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Scheduling: _TypeAlias = Scheduling  # noqa: Y015
+
+@_typing.final
+class Owner(_message.Message):
+    """The EvaluationRun that a run's Jobs belong to, and are deleted with."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    UID_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its metadata.name."""
+    uid: _builtins.str
+    """Its metadata.uid."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        uid: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "uid", b"uid"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Owner: _TypeAlias = Owner  # noqa: Y015
+
+@_typing.final
 class ExecutionKey(_message.Message):
     """Identifies an execution."""
 
@@ -244,10 +314,17 @@ class Execution(_message.Message):
     LIMITS_FIELD_NUMBER: _builtins.int
     SANDBOX_FIELD_NUMBER: _builtins.int
     RUN_ID_FIELD_NUMBER: _builtins.int
+    SCHEDULING_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    PATCH_SHA256_FIELD_NUMBER: _builtins.int
     sandbox: Global___Sandbox.ValueType
     """The sandbox that the caller expects."""
     run_id: _builtins.str
     """The run's readable name, for labels."""
+    patch_sha256: _builtins.str
+    """The patch's SHA-256 in hex, so that one cut short is never graded. Empty runs the
+    tests with no patch.
+    """
     @_builtins.property
     def key(self) -> Global___ExecutionKey:
         """Its identity."""
@@ -260,6 +337,14 @@ class Execution(_message.Message):
     def limits(self) -> Global___Limits:
         """What it may use."""
 
+    @_builtins.property
+    def scheduling(self) -> Global___Scheduling:
+        """For SANDBOX_KUBERNETES."""
+
+    @_builtins.property
+    def owner(self) -> Global___Owner:
+        """For SANDBOX_KUBERNETES. Optional."""
+
     def __init__(
         self,
         *,
@@ -268,10 +353,13 @@ class Execution(_message.Message):
         limits: Global___Limits | None = ...,
         sandbox: Global___Sandbox.ValueType = ...,
         run_id: _builtins.str = ...,
+        scheduling: Global___Scheduling | None = ...,
+        owner: Global___Owner | None = ...,
+        patch_sha256: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "limits", b"limits", "task", b"task"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "limits", b"limits", "owner", b"owner", "scheduling", b"scheduling", "task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "limits", b"limits", "run_id", b"run_id", "sandbox", b"sandbox", "task", b"task"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "limits", b"limits", "owner", b"owner", "patch_sha256", b"patch_sha256", "run_id", b"run_id", "sandbox", b"sandbox", "scheduling", b"scheduling", "task", b"task"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -341,21 +429,27 @@ class CheckSandboxRequest(_message.Message):
 
     SANDBOX_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
+    LOG_PARSERS_FIELD_NUMBER: _builtins.int
     sandbox: Global___Sandbox.ValueType
     """The sandbox."""
     @_builtins.property
     def limits(self) -> Global___Limits:
         """The limits."""
 
+    @_builtins.property
+    def log_parsers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Values of Task.log_parser to check too. That takes a few seconds the first time."""
+
     def __init__(
         self,
         *,
         sandbox: Global___Sandbox.ValueType = ...,
         limits: Global___Limits | None = ...,
+        log_parsers: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "sandbox", b"sandbox"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "log_parsers", b"log_parsers", "sandbox", b"sandbox"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -379,7 +473,7 @@ class CheckSandboxResponse(_message.Message):
     """As in Verdict.grader_version."""
     @_builtins.property
     def limits(self) -> Global___Limits:
-        """The limits asked for, with the server's defaults filled in."""
+        """The limits that will be enforced. Those that cannot be are zero."""
 
     def __init__(
         self,
@@ -456,7 +550,7 @@ class StartExecutionRequest(_message.Message):
     EXECUTION_FIELD_NUMBER: _builtins.int
     PATCH_FIELD_NUMBER: _builtins.int
     patch: _builtins.bytes
-    """A piece of the patch, which may total 64 MiB. With none, the tests run unpatched."""
+    """A piece of the patch, which may total 64 MiB."""
     @_builtins.property
     def execution(self) -> Global___Execution:
         """What to run."""
@@ -483,7 +577,7 @@ class StartExecutionResponse(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """The name of its container or folder."""
+    """The name of its container or Job."""
     def __init__(
         self,
         *,
@@ -559,19 +653,27 @@ class ReleaseExecutionsRequest(_message.Message):
 
     RUN_UID_FIELD_NUMBER: _builtins.int
     INSTANCE_ID_FIELD_NUMBER: _builtins.int
+    PURPOSE_FIELD_NUMBER: _builtins.int
+    SANDBOX_FIELD_NUMBER: _builtins.int
     run_uid: _builtins.str
     """As in ExecutionKey.run_uid. Required."""
     instance_id: _builtins.str
     """Empty means all of the run's instances."""
+    purpose: _builtins.str
+    """Empty means every purpose."""
+    sandbox: Global___Sandbox.ValueType
+    """The sandbox that the caller expects."""
     def __init__(
         self,
         *,
         run_uid: _builtins.str = ...,
         instance_id: _builtins.str = ...,
+        purpose: _builtins.str = ...,
+        sandbox: Global___Sandbox.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["instance_id", b"instance_id", "run_uid", b"run_uid"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["instance_id", b"instance_id", "purpose", b"purpose", "run_uid", b"run_uid", "sandbox", b"sandbox"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

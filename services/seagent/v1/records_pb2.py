@@ -22,28 +22,25 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from seagent.v1 import evaluation_pb2 as seagent_dot_v1_dot_evaluation__pb2
 from seagent.v1 import execution_pb2 as seagent_dot_v1_dot_execution__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18seagent/v1/records.proto\x12\nseagent.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bseagent/v1/evaluation.proto\x1a\x1aseagent/v1/execution.proto\"m\n\x08Instance\x12\x1e\n\x04task\x18\x01 \x01(\x0b\x32\x10.seagent.v1.Task\x12\x19\n\x11problem_statement\x18\x02 \x01(\t\x12\x12\n\ngold_patch\x18\x03 \x01(\x0c\x12\x12\n\ntest_patch\x18\x04 \x01(\x0c\"0\n\nPrediction\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\r\n\x05patch\x18\x02 \x01(\x0c\"`\n\x05\x45ntry\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x12\n\nprediction\x18\x03 \x01(\t\x12\r\n\x05image\x18\x04 \x01(\t\x12\r\n\x05lacks\x18\x05 \x03(\t\"q\n\x08Manifest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\"\n\x07\x65ntries\x18\x05 \x03(\x0b\x32\x11.seagent.v1.Entry\"_\n\x04Plan\x12\x1c\n\x03run\x18\x01 \x01(\x0b\x32\x0f.seagent.v1.Run\x12\x10\n\x08manifest\x18\x02 \x01(\t\x12\x13\n\x0b\x66ingerprint\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\xbc\x01\n\nTransition\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\x05state\x18\x02 \x01(\x0e\x32\x14.seagent.v1.RunState\x12\r\n\x05\x65rror\x18\x03 \x01(\t\x12\"\n\x06\x63ounts\x18\x04 \x01(\x0b\x32\x12.seagent.v1.Counts\x12,\n\x0bparallelism\x18\x05 \x01(\x0b\x32\x17.seagent.v1.Parallelismb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18seagent/v1/records.proto\x12\nseagent.v1\x1a\x1bseagent/v1/evaluation.proto\x1a\x1aseagent/v1/execution.proto\"m\n\x08Instance\x12\x1e\n\x04task\x18\x01 \x01(\x0b\x32\x10.seagent.v1.Task\x12\x19\n\x11problem_statement\x18\x02 \x01(\t\x12\x12\n\ngold_patch\x18\x03 \x01(\x0c\x12\x12\n\ntest_patch\x18\x04 \x01(\x0c\"0\n\nPrediction\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\r\n\x05patch\x18\x02 \x01(\x0c\"\x89\x01\n\x05\x45ntry\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x12\n\nprediction\x18\x03 \x01(\t\x12\r\n\x05image\x18\x04 \x01(\t\x12\r\n\x05lacks\x18\x05 \x03(\t\x12\x12\n\nlog_parser\x18\x06 \x01(\t\x12\x13\n\x0bneeds_conda\x18\x07 \x01(\x08\"q\n\x08Manifest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\"\n\x07\x65ntries\x18\x05 \x03(\x0b\x32\x11.seagent.v1.Entry\"_\n\x04Plan\x12\x1c\n\x03run\x18\x01 \x01(\x0b\x32\x0f.seagent.v1.Run\x12\x10\n\x08manifest\x18\x02 \x01(\t\x12\x13\n\x0b\x66ingerprint\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'seagent.v1.records_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_INSTANCE']._serialized_start=130
-  _globals['_INSTANCE']._serialized_end=239
-  _globals['_PREDICTION']._serialized_start=241
-  _globals['_PREDICTION']._serialized_end=289
-  _globals['_ENTRY']._serialized_start=291
-  _globals['_ENTRY']._serialized_end=387
-  _globals['_MANIFEST']._serialized_start=389
-  _globals['_MANIFEST']._serialized_end=502
-  _globals['_PLAN']._serialized_start=504
-  _globals['_PLAN']._serialized_end=599
-  _globals['_TRANSITION']._serialized_start=602
-  _globals['_TRANSITION']._serialized_end=790
+  _globals['_INSTANCE']._serialized_start=97
+  _globals['_INSTANCE']._serialized_end=206
+  _globals['_PREDICTION']._serialized_start=208
+  _globals['_PREDICTION']._serialized_end=256
+  _globals['_ENTRY']._serialized_start=259
+  _globals['_ENTRY']._serialized_end=396
+  _globals['_MANIFEST']._serialized_start=398
+  _globals['_MANIFEST']._serialized_end=511
+  _globals['_PLAN']._serialized_start=513
+  _globals['_PLAN']._serialized_end=608
 # @@protoc_insertion_point(module_scope)

@@ -6,7 +6,6 @@ What the Evaluation service keeps in its store. No RPC carries these messages.""
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from seagent.v1 import evaluation_pb2 as _evaluation_pb2
 from seagent.v1 import execution_pb2 as _execution_pb2
@@ -94,6 +93,8 @@ class Entry(_message.Message):
     PREDICTION_FIELD_NUMBER: _builtins.int
     IMAGE_FIELD_NUMBER: _builtins.int
     LACKS_FIELD_NUMBER: _builtins.int
+    LOG_PARSER_FIELD_NUMBER: _builtins.int
+    NEEDS_CONDA_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
     """The instance."""
     instance: _builtins.str
@@ -102,6 +103,10 @@ class Entry(_message.Message):
     """The content hash of its Prediction."""
     image: _builtins.str
     """Its image."""
+    log_parser: _builtins.str
+    """Its log parser."""
+    needs_conda: _builtins.bool
+    """Its script counts on the conda environment of SWE-bench's images."""
     @_builtins.property
     def lacks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The dataset's columns that are absent or empty for it."""
@@ -114,10 +119,12 @@ class Entry(_message.Message):
         prediction: _builtins.str = ...,
         image: _builtins.str = ...,
         lacks: _abc.Iterable[_builtins.str] | None = ...,
+        log_parser: _builtins.str = ...,
+        needs_conda: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "instance", b"instance", "instance_id", b"instance_id", "lacks", b"lacks", "prediction", b"prediction"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "instance", b"instance", "instance_id", b"instance_id", "lacks", b"lacks", "log_parser", b"log_parser", "needs_conda", b"needs_conda", "prediction", b"prediction"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -200,47 +207,3 @@ class Plan(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Plan: _TypeAlias = Plan  # noqa: Y015
-
-@_typing.final
-class Transition(_message.Message):
-    """A run starting or stopping. The newest one gives its state."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    TIME_FIELD_NUMBER: _builtins.int
-    STATE_FIELD_NUMBER: _builtins.int
-    ERROR_FIELD_NUMBER: _builtins.int
-    COUNTS_FIELD_NUMBER: _builtins.int
-    PARALLELISM_FIELD_NUMBER: _builtins.int
-    state: _evaluation_pb2.RunState.ValueType
-    """The state entered."""
-    error: _builtins.str
-    """As in Run.error."""
-    @_builtins.property
-    def time(self) -> _timestamp_pb2.Timestamp:
-        """When."""
-
-    @_builtins.property
-    def counts(self) -> _evaluation_pb2.Counts:
-        """The results so far."""
-
-    @_builtins.property
-    def parallelism(self) -> _evaluation_pb2.Parallelism:
-        """The parallelism in force."""
-
-    def __init__(
-        self,
-        *,
-        time: _timestamp_pb2.Timestamp | None = ...,
-        state: _evaluation_pb2.RunState.ValueType = ...,
-        error: _builtins.str = ...,
-        counts: _evaluation_pb2.Counts | None = ...,
-        parallelism: _evaluation_pb2.Parallelism | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "parallelism", b"parallelism", "time", b"time"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "error", b"error", "parallelism", b"parallelism", "state", b"state", "time", b"time"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Transition: _TypeAlias = Transition  # noqa: Y015

@@ -9,11 +9,11 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-import docker
 import structlog
 
-from seagent.execution import images
-from seagent.execution.engine import Engine
+import docker
+from seagent.execution.docker import images
+from seagent.execution.docker.engine import Engine
 from seagent.execution.sandbox import TIMEOUT_SLACK_SECONDS, Ending, Exit, Job, Selection, name_of
 from seagent.runtime.errors import AlreadyExistsError, NotReadyError, UnavailableError
 from seagent.runtime.messages import MIB
@@ -21,7 +21,9 @@ from seagent.runtime.names import without_secrets
 from seagent.v1 import execution_pb2 as pb
 
 _FOLDER = "/seagent"
-_RUN, _INSTANCE, _INPUTS = (f"seagent.dev/{name}" for name in ("run-uid", "instance", "inputs"))
+_RUN, _INSTANCE, _PURPOSE, _INPUTS = (
+    f"seagent.dev/{name}" for name in ("run-uid", "instance", "purpose", "inputs")
+)
 _MAX_PROCESSES = 16_384
 _CHECK_SECONDS = 15
 
@@ -35,16 +37,17 @@ class DockerSandbox:
         self._engine = Engine()
         self._cpus = 0
 
-    async def check(self) -> str:
+    async def check(self, limits: pb.Limits) -> str:
         try:
             info = await self._engine.ask(lambda api: api.info())
         except UnavailableError as error:
             where = without_secrets(os.environ.get("DOCKER_HOST") or "the default socket")
             raise NotReadyError(
                 f"no Docker engine answers at {where} ({error}). Start Docker or Podman, or set "
-                "DOCKER_HOST. Code that you trust can run without one: --sandbox local."
+                "DOCKER_HOST."
             ) from None
         self._cpus = info["NCPU"]
+        limits.cpus = min(limits.cpus, self._cpus)
         return f"Docker {info['ServerVersion']} on {info['Architecture']}"
 
     async def image_digest(self, image: str, ask_registry: bool) -> str:
@@ -56,19 +59,25 @@ class DockerSandbox:
     async def start(self, job: Job) -> None:
         image = job.execution.task.image
         if not self._cpus:
-            await self.check()
+            await self.check(pb.Limits())
         if not await self.image_digest(image, ask_registry=False):
             log.info("pulling", image=image)
             await self._engine.ask(lambda api: images.pull(api, image))
         await self._engine.change(lambda api: _start(api, job, self._cpus))
 
     async def wait(self, execution: pb.Execution) -> Ending:
-        while not (ending := await self._engine.ask(partial(_watch, execution))):
+        # On a clock that stops while a laptop sleeps, as the tests do.
+        deadline = time.monotonic() + execution.limits.timeout_seconds + TIMEOUT_SLACK_SECONDS
+        while not (ending := await self._engine.ask(partial(_watch, execution, deadline))):
             pass
         return ending
 
     async def release(self, selection: Selection) -> None:
-        wanted = {_RUN: selection.run_uid, _INSTANCE: selection.instance_id}
+        wanted = {
+            _RUN: selection.run_uid,
+            _INSTANCE: selection.instance_id,
+            _PURPOSE: selection.purpose,
+        }
         labels = [f"{label}={value}" for label, value in wanted.items() if value]
         await self._engine.change(partial(_remove, labels))
 
@@ -89,6 +98,7 @@ def _start(api: docker.APIClient, job: Job, engine_cpus: int) -> None:
                 "seagent.dev/run": execution.run_id,
                 _RUN: execution.key.run_uid,
                 _INSTANCE: execution.key.instance_id,
+                _PURPOSE: execution.key.purpose,
                 _INPUTS: job.fingerprint,
             },
             use_config_proxy=False,  # a proxy's URL can hold a password
@@ -112,7 +122,7 @@ def _start(api: docker.APIClient, job: Job, engine_cpus: int) -> None:
         api.start(job.name)
 
 
-def _watch(execution: pb.Execution, api: docker.APIClient) -> Ending | None:
+def _watch(execution: pb.Execution, deadline: float, api: docker.APIClient) -> Ending | None:
     """Wait a while for the container to stop, and stop it if it is past a limit."""
     name, limits = name_of(execution.key), execution.limits
     try:
@@ -121,9 +131,7 @@ def _watch(execution: pb.Execution, api: docker.APIClient) -> Ending | None:
         container = api.inspect_container(name)
         if not container["State"]["Running"]:
             return _ending(api, container, container["State"]["ExitCode"])
-        # By the engine's clock, which in a virtual machine can be far from ours.
-        age = _seconds(api.info()["SystemTime"]) - _seconds(container["State"]["StartedAt"])
-        if age > limits.timeout_seconds + TIMEOUT_SLACK_SECONDS:
+        if time.monotonic() > deadline:
             api.kill(name)
             return _ending(api, api.inspect_container(name), Exit.TIMED_OUT)
         # Docker can enforce a disk quota on few file systems, so we measure instead.
@@ -159,6 +167,7 @@ def _ending(api: docker.APIClient, container: dict[str, Any], status: int) -> En
         fault=fault,
         out_of_memory=state["OOMKilled"],
         log=output,
+        fingerprint=container["Config"]["Labels"][_INPUTS],
         image_digest=images.local_digest(api, container["Image"]),
         seconds=max(0, _seconds(state["FinishedAt"]) - _seconds(state["StartedAt"])),
     )

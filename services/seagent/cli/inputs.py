@@ -1,0 +1,69 @@
+"""The commands that prepare a run's inputs: `upload` and `images list`."""
+
+from typing import Annotated
+
+import typer
+
+from seagent.cli import files, options
+from seagent.cli.session import execute, services
+from seagent.cli.terminal import print_json, printable
+from seagent.runtime.errors import InvalidInputError
+from seagent.runtime.images import redirected
+from seagent.v1 import evaluation_pb2 as pb
+
+images = typer.Typer(help="The container images that a dataset needs.", no_args_is_help=True)
+
+
+def upload(
+    kind: Annotated[
+        str, typer.Argument(metavar="dataset|predictions", help="What the file holds.")
+    ],
+    file: Annotated[str, typer.Argument(help="A parquet, JSON or JSONL file.")],
+    server: options.Server = None,
+    as_json: options.Json = False,
+) -> None:
+    """Store a file, and print the uri that an EvaluationRun can call it by."""
+
+    async def command() -> bool:
+        send = {"dataset": files.upload_dataset, "predictions": files.upload_predictions}
+        if kind.lower() not in send:
+            raise InvalidInputError(f"upload a dataset or predictions, not {kind!r}")
+        async with services(server, ["evaluation"]) as stubs:
+            uri = await send[kind.lower()](stubs.evaluation, file)
+        if as_json:
+            print_json({"uri": uri})
+        else:
+            print(uri)
+        return True
+
+    execute(command())
+
+
+@images.command("list")
+def list_images(
+    dataset: options.Dataset,
+    split: options.Split = "test",
+    revision: options.Revision = None,
+    instance: options.Instances = None,
+    mirror: Annotated[
+        str, typer.Option(metavar="REGISTRY", help="Also print each image's name in this mirror.")
+    ] = "",
+    server: options.Server = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print a dataset's images, one a line."""
+
+    async def command() -> bool:
+        source = pb.DatasetSource(split=split, revision=revision or "", instance_ids=instance)
+        async with services(server, ["evaluation"]) as stubs:
+            source.uri = await files.dataset_uri(stubs.evaluation, dataset)
+            batches = stubs.evaluation.ListImages(pb.ListImagesRequest(dataset=source))
+            found = [image async for batch in batches for image in batch.images]
+        copies = {image: redirected(image, {}, mirror) for image in found}
+        if as_json:
+            print_json({"images": found} | ({"mirrored": list(copies.values())} if mirror else {}))
+        else:
+            print(printable("\n".join(map(" ".join, copies.items()) if mirror else found)))
+        return True
+
+    execute(command())

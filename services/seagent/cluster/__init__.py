@@ -1,0 +1,142 @@
+"""One namespace of the Kubernetes API, as plain JSON."""
+
+import asyncio
+import json
+import os
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import aiohttp
+from kubernetes.aio import client, config
+
+from seagent.runtime.errors import (
+    AlreadyExistsError,
+    InvalidInputError,
+    NotFoundError,
+    NotReadyError,
+    SeagentError,
+    UnavailableError,
+)
+
+Object = dict[str, Any]
+
+GROUP = "seagent.dev"
+EVALUATION_RUN = {"apiVersion": f"{GROUP}/v1alpha1", "kind": "EvaluationRun"}
+
+_API_OF = {"jobs": "/apis/batch/v1", "evaluationruns": f"/apis/{EVALUATION_RUN['apiVersion']}"}
+_OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+_BACKOFF_SECONDS = (0.5, 1, 2, 4, 8, 15)  # rides out a restart of the API server
+_WATCH_SECONDS = 300
+_CONNECTIONS = 64
+
+
+class _PassingError(UnavailableError):
+    """The API server may answer the same request in a moment."""
+
+
+class Cluster:
+    """A resource is named as in the API's paths: "jobs", "jobs/NAME" or "pods/NAME/log"."""
+
+    def __init__(self, namespace: str = "") -> None:
+        self.namespace = namespace
+        self._client: Any = None
+        self._connecting = asyncio.Lock()
+
+    async def call(self, method: str, resource: str, body: object = None, **query: str) -> Object:
+        answer: Object = json.loads(await self.call_raw(method, resource, body, **query))
+        return answer
+
+    async def call_raw(
+        self, method: str, resource: str, body: object = None, **query: str
+    ) -> bytes:
+        """Make a request, again if it fails in passing. Ours are all safe to repeat."""
+
+        async def attempt() -> bytes:
+            with _reaching():
+                return await (await self._send(method, resource, body, query, 120)).read()
+
+        for seconds in _BACKOFF_SECONDS:
+            try:
+                return await attempt()
+            except _PassingError:
+                await asyncio.sleep(seconds)
+        return await attempt()
+
+    async def watch(self, resource: str, **query: str) -> AsyncIterator[Object]:
+        """Give events until the server ends the watch."""
+        query |= {"watch": "true", "timeoutSeconds": str(_WATCH_SECONDS)}
+        with _reaching():
+            async with await self._send(
+                "GET", resource, None, query, _WATCH_SECONDS + 30
+            ) as stream:
+                async for line in stream.content:
+                    yield json.loads(line)
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+
+    async def _send(
+        self, method: str, resource: str, body: object, query: Mapping[str, str], seconds: int
+    ) -> aiohttp.ClientResponse:
+        async with self._connecting:
+            self._client = self._client or await self._connect()
+        api = _API_OF.get(resource.partition("/")[0], "/api/v1")
+        path = f"{api}/namespaces/{self.namespace}/{resource}"
+        kind = "application/json-patch+json" if method == "PATCH" else "application/json"
+        request = await self._client.param_serialize(
+            method,
+            resource if resource.startswith("/") else path,
+            query_params=list(query.items()),
+            header_params={"Content-Type": kind},
+            body=body,
+            auth_settings=["BearerToken"],
+        )
+        timeout = aiohttp.ClientTimeout(total=seconds, sock_connect=10)
+        response: aiohttp.ClientResponse = (await self._client.call_api(*request, timeout)).response
+        if not response.ok:
+            raise _refusal(response.status, await response.text(errors="replace"))
+        return response
+
+    async def _connect(self) -> Any:
+        settings = client.Configuration()
+        try:
+            if os.environ.get("KUBERNETES_SERVICE_HOST") and not os.environ.get("KUBECONFIG"):
+                config.load_incluster_config(settings)
+                default = _OWN_NAMESPACE.read_text()
+            else:
+                loaded = await config.load_kube_config(os.environ.get("KUBECONFIG"), None, settings)
+                default = loaded.current_context["context"].get("namespace", "default")
+        except (config.ConfigException, OSError) as error:
+            raise NotReadyError(
+                f"no Kubernetes cluster is set up: {error} Set KUBECONFIG."
+            ) from None
+        self.namespace = self.namespace or default
+        settings.connection_pool_maxsize = _CONNECTIONS
+        return client.ApiClient(settings)
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise _PassingError(f"Kubernetes does not answer: {error or 'timed out'}") from None
+
+
+def _refusal(status: int, text: str) -> SeagentError:
+    try:
+        said = json.loads(text)
+        reason, message = said["reason"], f"Kubernetes: {said['message']}"
+    except (ValueError, KeyError, TypeError):
+        reason, message = "", f"Kubernetes answered {status}: {text[:300]}"
+    if reason == "AlreadyExists":
+        return AlreadyExistsError(message)
+    if status in (409, 429) or status >= 500:
+        return _PassingError(message)
+    if "exceeded quota" in message or "status unknown for quota" in message:
+        return UnavailableError(message)
+    kinds = {404: NotFoundError, 401: NotReadyError, 403: NotReadyError}
+    return kinds.get(status, InvalidInputError)(message)

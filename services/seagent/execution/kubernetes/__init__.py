@@ -1,0 +1,145 @@
+"""The `kubernetes` sandbox: one Job in the task's own image, which is all of its state."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+from weakref import WeakValueDictionary
+
+from seagent.cluster import Cluster, Object
+from seagent.cluster.watching import Watch
+from seagent.execution.kubernetes import manifests, transfer
+from seagent.execution.kubernetes.pods import ending_of, seconds_of
+from seagent.execution.kubernetes.registries import Registries
+from seagent.execution.sandbox import Ending, Exit, Job, Selection, name_of
+from seagent.runtime.errors import AlreadyExistsError, NotFoundError, SeagentError, UnavailableError
+from seagent.runtime.settings import Settings
+from seagent.v1 import execution_pb2 as pb
+
+_CHECK_SECONDS = 5
+_LOG_READS = 3
+
+
+class KubernetesSandbox:
+    kind = pb.SANDBOX_KUBERNETES
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings.jobs
+        self._cluster = Cluster(settings.namespace)
+        self._registries = Registries()
+        self._watch = Watch(self._cluster, "pods", self._pod_changed, manifests.SANDBOX_LABEL)
+        self._pods: dict[str, Object] = {}  # by their Job's uid
+        self._waiters: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
+
+    async def check(self, limits: pb.Limits) -> str:
+        version = (await self._cluster.call("GET", "/version"))["gitVersion"]
+        await self._cluster.call("GET", "pods", limit="1")  # fails without the right to
+        runtime = self._settings.pod.get("runtimeClassName")
+        return f"Kubernetes {version}" + (f" with the runtime {runtime}" if runtime else "")
+
+    async def image_digest(self, image: str, ask_registry: bool) -> str:
+        return await self._registries.digest(image)
+
+    async def start(self, job: Job) -> None:
+        self._watch.start()
+        inputs, contents = await asyncio.to_thread(transfer.pack, job.files())
+        manifest = manifests.job_manifest(job, inputs, len(contents), self._settings)
+        try:
+            stored = await self._cluster.call("POST", "jobs", manifest)
+        except AlreadyExistsError:
+            stored = await self._job(job.name) or {}
+        if not stored:
+            raise UnavailableError(f"the Job {job.name} is being deleted")
+        if stored["metadata"]["annotations"].get(manifests.INPUTS_ANNOTATION) != job.fingerprint:
+            raise AlreadyExistsError(f"{job.name} is running other inputs under the same key")
+        for config_map in manifests.config_map_manifests(stored, contents):
+            with suppress(AlreadyExistsError):
+                await self._cluster.call("POST", "configmaps", config_map)
+
+    async def wait(self, execution: pb.Execution) -> Ending:
+        self._watch.start()
+        job = await self._job(name_of(execution.key))
+        if job is None:
+            return Ending(fault="the Job was deleted")
+        await self._watch.listed.wait()
+        uid, seen, overdue = job["metadata"]["uid"], False, False
+        changed = self._waiters.setdefault(uid, asyncio.Event())
+        while True:
+            changed.clear()
+            if pod := self._pods.get(uid):
+                seen = True
+                if ending := ending_of(pod, execution, time.time()):
+                    ran = job["metadata"]["annotations"].get(manifests.INPUTS_ANNOTATION, "")
+                    return await self._with_log(pod, replace(ending, fingerprint=ran))
+            elif seen:
+                return Ending(fault="the pod was deleted")
+            elif overdue and (fault := await self._why_no_pod(job, execution)):
+                return Ending(fault=fault)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(changed.wait(), _CHECK_SECONDS)
+            overdue = not changed.is_set()
+
+    async def release(self, selection: Selection) -> None:
+        # In the background, Kubernetes then collects each Job's pod and ConfigMaps.
+        options = {"propagationPolicy": "Background"}
+        await self._cluster.call(
+            "DELETE", "jobs", options, labelSelector=manifests.selector(selection)
+        )
+
+    async def close(self) -> None:
+        await self._watch.stop()
+        await self._registries.close()
+        await self._cluster.close()
+
+    def _pod_changed(self, pod: Object) -> None:
+        uid = pod["metadata"]["labels"].get("batch.kubernetes.io/controller-uid", "")
+        if pod["metadata"]["uid"] in self._watch.objects:
+            self._pods[uid] = pod
+        else:
+            self._pods.pop(uid, None)
+        if changed := self._waiters.get(uid):
+            changed.set()
+
+    async def _job(self, name: str) -> Object | None:
+        with suppress(NotFoundError):
+            job = await self._cluster.call("GET", f"jobs/{name}")
+            return None if job["metadata"].get("deletionTimestamp") else job
+        return None
+
+    async def _why_no_pod(self, earlier: Object, execution: pb.Execution) -> str:
+        """Give the fault of a Job that has no pod, or "" while one may still come."""
+        uid = earlier["metadata"]["uid"]
+        job = await self._job(earlier["metadata"]["name"])
+        if job is None or job["metadata"]["uid"] != uid:
+            return "the Job was deleted"
+        if job["status"].get("failed") or job["status"].get("succeeded"):
+            return "" if uid in self._pods else "the pod was deleted"
+        about = f"involvedObject.uid={uid},reason=FailedCreate"
+        events = (await self._cluster.call("GET", "events", fieldSelector=about))["items"]
+        refusal = events[-1]["message"] if events else ""
+        if "violates PodSecurity" in refusal:  # unlike a quota, it will not pass
+            return f"the namespace must allow the baseline Pod Security level. {refusal}"
+        seconds = manifests.scheduling_of(execution).schedule_seconds
+        late = time.time() - seconds_of(job["metadata"]["creationTimestamp"]) > seconds
+        return f"the Job got no pod within {seconds:,} s. {refusal}".strip() if late else ""
+
+    async def _with_log(self, pod: Object, ending: Ending) -> Ending:
+        if ending.status not in set(Exit) or not _has_stopped(pod):
+            return ending
+        problem = "it was cut or damaged; is the kubelet's containerLogMaxSize below 10Mi?"
+        for attempt in range(_LOG_READS):
+            await asyncio.sleep(attempt)
+            try:
+                output = await self._cluster.call_raw(
+                    "GET", f"pods/{pod['metadata']['name']}/log", container=manifests.CONTAINER
+                )
+            except SeagentError as error:
+                return Ending(fault=f"the pod's log cannot be read: {error}")
+            if (log := await asyncio.to_thread(transfer.unpack_log, output)) is not None:
+                return replace(ending, log=log)
+        return Ending(fault=f"the pod's log did not arrive whole: {problem}")
+
+
+def _has_stopped(pod: Object) -> bool:
+    containers = pod["status"]["containerStatuses"]
+    return any("terminated" in c["state"] for c in containers if c["name"] == manifests.CONTAINER)

@@ -1,0 +1,103 @@
+"""The parts of the kubernetes sandbox that need no cluster."""
+
+import base64
+import zlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seagent.execution.kubernetes import transfer
+from seagent.execution.kubernetes.pods import ending_of, seconds_of
+from seagent.execution.kubernetes.registries import Registries
+from seagent.execution.sandbox import Exit
+from seagent.v1 import execution_pb2 as pb
+from tests.support.servers import Server, free_port
+
+T0 = "2025-01-01T00:00:00Z"
+EXECUTION = pb.Execution(
+    limits=pb.Limits(timeout_seconds=10),
+    scheduling=pb.Scheduling(schedule_seconds=1000, pull_seconds=500),
+)
+SCHEDULED = {"type": "PodScheduled", "status": "True", "lastTransitionTime": T0}
+UNSCHEDULED = {"type": "PodScheduled", "status": "False", "message": "0/3 nodes"}
+RUNNING = {"running": {"startedAt": T0}}
+
+
+def pod(state=None, conditions=(SCHEDULED,), deleted=False, **status):
+    containers = [{"name": "tests", "state": state, "imageID": "r/x@sha256:1"}] if state else []
+    return {
+        "metadata": {"creationTimestamp": T0} | ({"deletionTimestamp": T0} if deleted else {}),
+        "status": {"conditions": conditions, "containerStatuses": containers, **status},
+    }
+
+
+def ended(code, reason="Error"):
+    return {"terminated": {"exitCode": code, "reason": reason, "startedAt": T0, "finishedAt": T0}}
+
+
+def ending(of, after=0):
+    return ending_of(of, EXECUTION, seconds_of(T0) + after)
+
+
+@pytest.mark.parametrize(
+    ("of", "patience", "fault"),
+    [
+        (pod(conditions=[UNSCHEDULED]), 1000, "no node took the pod within 1,000 s: 0/3 nodes"),
+        (pod({"waiting": {"reason": "ContainerCreating"}}), 500, "did not start within 500 s"),
+        (pod(RUNNING, [{"type": "Ready", "status": "False"}]), 130, "node stopped answering"),
+    ],
+)
+def test_each_wait_has_its_own_deadline(of, patience, fault):
+    assert ending(of, patience) is None
+    assert fault in ending(of, patience + 1).fault
+
+
+@pytest.mark.parametrize(
+    ("of", "fault"),
+    [
+        (pod({"waiting": {"reason": "ErrImagePull", "message": "429"}}), "ErrImagePull: 429"),
+        (pod(ended(137), phase="Failed", reason="Evicted", message="disk"), "Evicted: disk"),
+        (pod(phase="Failed", reason="OutOfcpu", message="full"), "OutOfcpu: full"),
+        (pod(RUNNING, deleted=True), "the pod was deleted"),
+    ],
+)
+def test_faults_are_told_at_once(of, fault):
+    assert (ending(of).status, ending(of).fault) == (None, fault)
+
+
+def test_what_is_no_fault():
+    finished = ending(pod(ended(0), deleted=True))
+    assert (finished.status, finished.image_digest) == (Exit.FINISHED, "sha256:1")
+    assert ending(pod(ended(137, "OOMKilled"), phase="Failed")).out_of_memory
+    assert ending(pod(RUNNING), 131).status == Exit.TIMED_OUT
+
+
+@given(st.binary(), st.data())
+def test_a_log_is_unpacked_whole_or_not_at_all(log, data):
+    ((argument,), _) = transfer.pack({"log": log})
+    packed = base64.encodebytes(zlib.compress(b"blob %d\0%b" % (len(log), log)))
+    output = b"| seagent-log 0\n\nseagent-log %b\n%b" % (argument[4:].encode(), packed)
+    assert transfer.unpack_log(output) == log
+    start, stop = sorted(data.draw(st.integers(0, len(output))) for _ in "ab")
+    assert transfer.unpack_log(output[:start] + output[stop:]) in (log, None)
+
+
+async def test_a_registry_is_asked_for_a_digest_with_an_anonymous_token():
+    def registry(method, path, headers, body):
+        if path.startswith("/token?") and "scope=repository" in path:
+            return 200, {"token": "guest"}
+        if headers["Authorization"] != "Bearer guest":
+            challenge = f'Bearer realm="{server.url}/token",scope="repository:team/a:pull"'
+            return 401, b"", {"WWW-Authenticate": challenge}
+        found = (method, path) == ("HEAD", "/v2/team/a/manifests/latest")
+        return (200, b"", {"Docker-Content-Digest": "sha256:1"}) if found else (404, b"")
+
+    registries = Registries()
+    with Server(registry) as server:
+        host = server.url.removeprefix("http://")
+        assert await registries.digest(f"{host}/team/a") == "sha256:1"
+        assert await registries.digest(f"{host}/team/a:absent") == ""
+    assert await registries.digest(f"127.0.0.1:{free_port()}/down") == ""
+    assert await registries.digest("127.0.0.1/pinned@sha256:2") == "sha256:2"
+    await registries.close()
