@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+IMAGE ?= seagent:dev
+BASE ?= debian:12-slim
+DOCKER ?= docker
 
-.PHONY: install demo test e2e lint format protos constraints
+.PHONY: install demo test e2e lint format protos constraints image push
 
 install: .venv/installed
 
@@ -39,6 +42,12 @@ protos: install
 		--mypy_out quiet:services --mypy_grpc_out quiet,only_async:services \
 		protos/seagent/v1/*.proto
 	rm services/seagent/v1/records_pb2_grpc.py*
+
+image:
+	$(DOCKER) build --file docker/Dockerfile --build-arg BASE=$(BASE) --tag $(IMAGE) .
+
+push: image
+	$(DOCKER) push $(IMAGE)
 
 # Pins whatever .venv holds now.
 constraints:

@@ -1,0 +1,293 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: evaluationruns.seagent.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: seagent.dev
+  scope: Namespaced
+  names:
+    kind: EvaluationRun
+    plural: evaluationruns
+    singular: evaluationrun
+    shortNames: [evalrun]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - {name: Phase, type: string, jsonPath: .status.phase}
+        - {name: Done, type: string, jsonPath: .status.progress}
+        - {name: Resolved, type: integer, jsonPath: .status.resolved}
+        - {name: Infra, type: integer, jsonPath: .status.infraErrors}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Rate, type: string, jsonPath: .status.rate, priority: 1}
+        - {name: Run, type: string, jsonPath: .status.runId, priority: 1}
+        - {name: Message, type: string, jsonPath: .status.message, priority: 1}
+      schema:
+        openAPIV3Schema:
+          description: >-
+            One run of a SWE-bench dataset. seagent solves its instances or takes predictions for
+            them, and grades each in a Job. Deleting it stops its Jobs and keeps its results.
+          type: object
+          required: [spec]
+          x-kubernetes-validations:
+            - rule: size(self.metadata.name) <= 63
+              message: the name must be at most 63 characters, because it becomes a label
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            spec:
+              description: What to run. Only parallelism, solverParallelism and suspend may change.
+              type: object
+              required: [dataset]
+              x-kubernetes-validations:
+                - rule: has(self.solver) != has(self.predictions)
+                  message: set either solver or predictions
+                - rule: >-
+                    has(self.solver) == has(oldSelf.solver) &&
+                    has(self.resources) == has(oldSelf.resources) &&
+                    has(self.ttlSecondsAfterFinished) == has(oldSelf.ttlSecondsAfterFinished)
+                  message: &immutable only parallelism and suspend may change; make a new EvaluationRun
+              properties:
+                dataset:
+                  x-kubernetes-validations: &fixed [{rule: self == oldSelf, message: *immutable}]
+                  description: The instances.
+                  type: object
+                  required: [uri]
+                  properties:
+                    uri:
+                      description: >-
+                        lite, verified, full or multilingual; a Hugging Face id; an https:// or
+                        s3:// URL; configmap://NAME/KEY; or the name that `seagent upload` printed.
+                      type: string
+                      maxLength: 4096
+                      x-kubernetes-validations:
+                        - rule: >-
+                            self.matches(r'^((?i:lite|verified|full|multilingual)|\w[\w.-]*/\w[\w.-]*|(https?|s3)://\S+|configmap://[a-z0-9][a-z0-9.-]*/[\w.-]+|upload://dataset/[0-9a-f]{64})$')
+                          message: >-
+                            must be lite, verified, full, multilingual, a Hugging Face id, an https://
+                            or s3:// URL, configmap://NAME/KEY, or the name of an uploaded dataset
+                    split:
+                      description: The split of a Hugging Face dataset.
+                      type: string
+                      default: test
+                      maxLength: 128
+                    revision:
+                      description: The commit or tag of a Hugging Face dataset. By default the newest.
+                      type: string
+                      maxLength: 256
+                    instanceIds:
+                      description: Narrows the run to these instances.
+                      type: array
+                      minItems: 1
+                      maxItems: 25000
+                      items: {type: string, minLength: 1, maxLength: 256}
+                solver:
+                  x-kubernetes-validations: *fixed
+                  description: >-
+                    Has seagent make the patches. The model's address and key come from the chart's
+                    values, never from here.
+                  type: object
+                  properties:
+                    model:
+                      description: The model's name. By default the chart's model.name.
+                      type: string
+                      maxLength: 256
+                    strategy:
+                      description: How a patch is made.
+                      type: string
+                      enum: [pipeline]
+                      default: pipeline
+                    method:
+                      description: How the code is found. semantic needs the chart's model.embeddingName.
+                      type: string
+                      enum: [lexical, semantic]
+                      default: lexical
+                    contextTokens:
+                      description: The budget for the issue and the code in a prompt. By default 24000.
+                      type: integer
+                      minimum: 1
+                      maximum: 10000000
+                    replyTokens:
+                      description: The most tokens in one reply. By default the model's server decides.
+                      type: integer
+                      minimum: 1
+                      maximum: 10000000
+                    stopAfter:
+                      description: The last step to take.
+                      type: string
+                      enum: [localize, suggest, grade]
+                      default: grade
+                predictions:
+                  x-kubernetes-validations: *fixed
+                  description: Grades patches that were made elsewhere.
+                  type: object
+                  required: [uri]
+                  properties:
+                    uri:
+                      description: >-
+                        gold for the dataset's own fixes; none to run the tests unpatched; an
+                        https:// or s3:// URL; configmap://NAME/KEY; or the name that
+                        `seagent upload` printed.
+                      type: string
+                      maxLength: 4096
+                      x-kubernetes-validations:
+                        - rule: >-
+                            self.matches(r'^((?i:gold|none)|(https?|s3)://\S+|configmap://[a-z0-9][a-z0-9.-]*/[\w.-]+|upload://predictions/[0-9a-f]{64})$')
+                          message: >-
+                            must be gold, none, an https:// or s3:// URL, configmap://NAME/KEY, or
+                            the name of uploaded predictions
+                parallelism:
+                  description: Jobs at once.
+                  type: integer
+                  default: 4
+                  minimum: 1
+                  maximum: 10000
+                solverParallelism:
+                  description: Instances being solved at once. By default as many as parallelism.
+                  type: integer
+                  minimum: 1
+                  maximum: 10000
+                timeoutSeconds:
+                  x-kubernetes-validations: *fixed
+                  description: The time for one instance's tests. Scheduling and pulling do not count.
+                  type: integer
+                  default: 1800
+                  minimum: 1
+                  maximum: 604800
+                scheduleTimeoutSeconds:
+                  x-kubernetes-validations: *fixed
+                  description: How long a Job may wait for quota, and then for a node, before that is a fault.
+                  type: integer
+                  default: 1200
+                  minimum: 1
+                  maximum: 604800
+                pullTimeoutSeconds:
+                  x-kubernetes-validations: *fixed
+                  description: How long a scheduled Job may take to pull its image, before that is a fault.
+                  type: integer
+                  default: 1200
+                  minimum: 1
+                  maximum: 604800
+                resources:
+                  x-kubernetes-validations: *fixed
+                  description: For each Job.
+                  type: object
+                  properties:
+                    requests:
+                      description: >-
+                        By default 500m of cpu, 1Gi of memory and 2Gi of ephemeral-storage. A
+                        request is capped at its limit.
+                      type: object
+                      properties:
+                        cpu: &cpu
+                          description: CPUs, such as 2 or 500m.
+                          x-kubernetes-int-or-string: true
+                          anyOf: [{type: integer}, {type: string}]
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: >-
+                                isQuantity(string(self)) &&
+                                quantity(string(self)).compareTo(quantity('10m')) >= 0 &&
+                                quantity(string(self)).compareTo(quantity('1024')) <= 0
+                              message: must be a quantity from 10m to 1024
+                        memory: &bytes
+                          description: Bytes, such as 4Gi.
+                          x-kubernetes-int-or-string: true
+                          anyOf: [{type: integer}, {type: string}]
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: >-
+                                isQuantity(string(self)) &&
+                                quantity(string(self)).compareTo(quantity('16Mi')) >= 0 &&
+                                quantity(string(self)).compareTo(quantity('16Ti')) <= 0
+                              message: must be a quantity from 16Mi to 16Ti
+                        ephemeral-storage: *bytes
+                    limits:
+                      description: >-
+                        By default 4 of cpu, 8Gi of memory and 20Gi of ephemeral-storage. Passing
+                        the memory limit is out_of_memory.
+                      type: object
+                      properties:
+                        cpu: *cpu
+                        memory: *bytes
+                        ephemeral-storage: *bytes
+                retries:
+                  x-kubernetes-validations: *fixed
+                  description: Further tries, with backoff, before a fault becomes an infra_error.
+                  type: integer
+                  default: 3
+                  minimum: 0
+                  maximum: 10
+                network:
+                  x-kubernetes-validations: *fixed
+                  description: >-
+                    Lets the tests reach the internet, as the official harness does. Turning it off
+                    has effect only where NetworkPolicy is enforced.
+                  type: boolean
+                  default: true
+                cache:
+                  x-kubernetes-validations: *fixed
+                  description: Shares finished verdicts with other runs, by content.
+                  type: boolean
+                  default: true
+                suspend:
+                  description: Deletes the running Jobs and starts no more. Results are kept.
+                  type: boolean
+                  default: false
+                ttlSecondsAfterFinished:
+                  x-kubernetes-validations: *fixed
+                  description: Deletes this object that long after it finishes. Results are kept.
+                  type: integer
+                  format: int32
+                  minimum: 0
+            status:
+              description: Where the run stands. `seagent report NAME` has each instance.
+              type: object
+              properties:
+                phase:
+                  description: >-
+                    Complete means that every instance has an outcome, whatever the score. Failed
+                    means that the run could not start or go on.
+                  type: string
+                  enum: [Pending, Running, Suspended, Complete, Failed]
+                message: {type: string, description: "The phase in words, with the newest fault."}
+                runId: {type: string, description: "The run's id for the seagent command."}
+                observedGeneration:
+                  description: The generation of the spec that this status answers.
+                  type: integer
+                  format: int64
+                total: {type: integer, description: "Instances in the run."}
+                done: {type: integer, description: "Instances that have an outcome."}
+                progress: {type: string, description: "done/total."}
+                resolved: {type: integer, description: "Instances resolved."}
+                infraErrors:
+                  description: Instances lost to the infrastructure. They count as not resolved.
+                  type: integer
+                rate: {type: string, description: "resolved over total, in percent."}
+                outcomes:
+                  description: Instances by outcome.
+                  type: object
+                  additionalProperties: {type: integer}
+                startTime: {type: string, format: date-time, description: "When the run started."}
+                completionTime: {type: string, format: date-time, description: "When it finished."}
+                conditions:
+                  description: Complete, Failed and Suspended.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type: {type: string}
+                      status: {type: string, enum: ["True", "False", Unknown]}
+                      reason: {type: string}
+                      message: {type: string}
+                      lastTransitionTime: {type: string, format: date-time}
+                      observedGeneration: {type: integer, format: int64}

@@ -1,0 +1,57 @@
+{{/* What every object's name starts with. */}}
+{{- define "seagent.name" -}}
+{{- ternary .Release.Name (printf "%s-seagent" .Release.Name) (contains "seagent" .Release.Name) | trunc 48 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "seagent.selector" -}}
+app.kubernetes.io/name: seagent
+app.kubernetes.io/instance: {{ .Release.Name }}
+{{- end }}
+
+{{- define "seagent.labels" -}}
+{{ include "seagent.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{- define "seagent.image" -}}
+{{- $repository := required "Set image.repository and image.tag to the image that `make push` made." .Values.image.repository -}}
+{{- printf "%s:%v" $repository (.Values.image.tag | default .Chart.AppVersion) -}}
+{{- end }}
+
+{{- define "seagent.tokenSecret" -}}
+{{- .Values.auth.existingSecret | default (printf "%s-token" (include "seagent.name" .)) -}}
+{{- end }}
+
+{{- define "seagent.tlsSecret" -}}
+{{- .Values.tls.existingSecret | default (printf "%s-tls" (include "seagent.name" .)) -}}
+{{- end }}
+
+{{- define "seagent.components" -}}
+snapshot index localization suggestion execution controller
+{{- end }}
+
+{{/* The fields that every pod of ours shares. They meet the restricted Pod Security level. */}}
+{{- define "seagent.pod" -}}
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 10001
+  runAsGroup: 10001
+  fsGroup: 10001
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+nodeSelector: {{ toJson .Values.nodeSelector }}
+tolerations: {{ toJson .Values.tolerations }}
+affinity: {{ toJson .Values.affinity }}
+{{- end }}
+
+{{- define "seagent.container" -}}
+image: {{ include "seagent.image" . | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}

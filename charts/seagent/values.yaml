@@ -1,0 +1,143 @@
+image:
+  # The image that `make push` made. It is the only value that must be set.
+  repository: ""
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+
+# Secrets for pulling seagent's image and the instances' images: [{name: ...}].
+imagePullSecrets: []
+
+model:
+  # The default for a solver that names no model.
+  name: ""
+  # For the semantic method.
+  embeddingName: ""
+  # Any OpenAI-compatible server. Empty means OpenAI's.
+  baseUrl: ""
+  # A Secret of yours that holds the API key, and the key of its entry.
+  existingSecret: ""
+  secretKey: OPENAI_API_KEY
+
+git:
+  # Where a row's owner/name is cloned from.
+  url: https://github.com/{owner}/{name}.git
+  username: x-access-token
+  # A Secret of yours that holds a token or password. It is offered to that URL's host alone.
+  existingSecret: ""
+  secretKey: token
+
+milvus:
+  # A Milvus server. Empty means Milvus Lite, on the index's volume.
+  uri: ""
+  # A Secret of yours that holds its token, or user:password.
+  existingSecret: ""
+  secretKey: token
+
+s3:
+  # s3://bucket/prefix, to keep results there. Empty means the controller's volume.
+  storeUrl: ""
+  # These three also serve s3:// datasets and predictions.
+  endpoint: ""
+  region: ""
+  # A Secret of yours with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. For a cloud's workload
+  # identity, set controller.serviceAccountAnnotations instead.
+  existingSecret: ""
+
+auth:
+  # A Secret of yours with the entry `token`. Empty generates one and keeps it across upgrades,
+  # which tools that only run `helm template`, such as Argo CD, cannot do.
+  existingSecret: ""
+
+tls:
+  enabled: false
+  # A Secret of yours with tls.crt, tls.key and ca.crt; docs/kubernetes.md lists the names that the
+  # certificate needs. Empty generates one, valid for ten years.
+  existingSecret: ""
+
+# The Jobs that run the instances' tests.
+jobs:
+  # A registry, with an optional path, to pull every instance's image from.
+  imageMirror: ""
+  # Prefixes of image names to replace, which win over the mirror: {"swebench/": "ghcr.io/me/"}.
+  imageRewrites: {}
+  imagePullPolicy: IfNotPresent
+  # SWE-bench's images are built for amd64.
+  nodeSelector:
+    kubernetes.io/arch: amd64
+  tolerations: []
+  affinity: {}
+  # Such as gvisor.
+  runtimeClassName: ""
+  priorityClassName: ""
+  # Added to each Job and its pod.
+  labels: {}
+  annotations:
+    cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
+    karpenter.sh/do-not-disrupt: "true"
+
+networkPolicy:
+  enabled: true
+  # Who may call the services and scrape them, besides this namespace's pods that are not Jobs of
+  # ours: a list of NetworkPolicyPeer.
+  clients: []
+  # What a Job with the network on cannot reach: private ranges and clouds' metadata addresses.
+  blockedCidrs: [10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 100.64.0.0/10, 169.254.0.0/16]
+  # What it can reach all the same, such as a package mirror: a list of NetworkPolicyEgressRule.
+  jobEgress: []
+
+crd:
+  # Turn this off where an administrator installs the CRD.
+  install: true
+
+logLevel: info
+
+# For the pods of the services and the controller.
+nodeSelector: {}
+tolerations: []
+affinity: {}
+podLabels: {}
+podAnnotations: {}
+# A list of EnvVar, such as HF_TOKEN or HTTPS_PROXY.
+extraEnv: []
+
+# Volumes outlive `helm uninstall`. Empty means the cluster's default class.
+storageClass: ""
+
+snapshot:
+  volumeSize: 20Gi
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 2Gi}
+
+index:
+  volumeSize: 20Gi
+  resources:
+    requests: {cpu: 50m, memory: 512Mi}
+    limits: {memory: 4Gi}
+
+localization:
+  replicas: 1
+  resources:
+    requests: {cpu: 25m, memory: 128Mi}
+    limits: {memory: 512Mi}
+
+suggestion:
+  replicas: 1
+  resources:
+    requests: {cpu: 25m, memory: 192Mi}
+    limits: {memory: 1Gi}
+
+execution:
+  replicas: 1
+  resources:
+    requests: {cpu: 100m, memory: 512Mi}
+    limits: {memory: 4Gi}
+
+# The controller and the Evaluation service, which share one pod.
+controller:
+  volumeSize: 20Gi
+  serviceAccountAnnotations: {}
+  resources:
+    requests: {cpu: 50m, memory: 256Mi}
+    limits: {memory: 4Gi}

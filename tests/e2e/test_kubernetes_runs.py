@@ -1,0 +1,281 @@
+"""helm install, kubectl apply, and a report. The tests share one release, and run in order."""
+
+import json
+import subprocess
+import urllib.request
+
+import pytest
+import yaml
+
+from tests.e2e.conftest import required
+from tests.support.cluster import Release, evaluation_run, shell
+from tests.support.commands import ROOT, outcomes, seagent, seagent_json, start, until, write_jsonl
+from tests.support.servers import ScriptedModel, free_port, oracle
+from tests.support.tasks import row
+
+GOLD = {"uri": "gold"}
+
+
+@pytest.fixture(scope="module")
+def release():
+    with Release() as installed:
+        level = "pod-security.kubernetes.io/enforce=baseline"
+        installed.kubectl("label", "namespace", installed.name, level)
+        installed.install(required("IMAGE"))
+        yield installed
+
+
+@pytest.fixture(autouse=True)
+def tidy(release, monkeypatch):
+    monkeypatch.setenv("SEAGENT_TOKEN", release.secret("seagent-token", "token"))
+    yield
+    until(lambda: not release.sandboxes())
+
+
+@pytest.fixture
+def submit(release, tmp_path):
+    def apply(name, rows, **spec):
+        uri = release.config_map(name, write_jsonl(tmp_path / name, rows))
+        spec = ({} if "solver" in spec else {"predictions": GOLD}) | {"cache": False} | spec
+        release.apply(evaluation_run(name, dataset={"uri": uri}, **spec))
+
+    return apply
+
+
+def report(release, name):
+    with release.forwarded() as address:
+        return seagent_json("report", name, "--server", address)
+
+
+def gated(name, image):
+    return row(name, image=image, before="until [ -e /gate ]; do sleep 0.1; done")
+
+
+def open_gate(release, instance):
+    pod = until(lambda: release.running().get(instance), seconds=180)
+    release.kubectl("exec", pod, "--", "touch", "/gate")
+    return pod
+
+
+def patch_spec(release, name, check=True, **change):
+    patch = json.dumps({"spec": change})
+    return release.kubectl(
+        "patch", f"evaluationrun/{name}", "--type=merge", "-p", patch, check=check
+    )
+
+
+def test_helm_test(release):
+    assert "Localization, Index and Snapshot answer" in release.helm("test", "seagent", "--logs")
+
+
+def test_gold_resolves_real_tasks(release, submit, one_of_each):
+    submit("gold", one_of_each, parallelism=2)
+    job = until(lambda: release.sandboxes("jobs"))[0]
+    status, count = release.wait("gold"), len(one_of_each)
+    assert job["metadata"]["ownerReferences"][0]["name"] == "gold"
+    assert (status["resolved"], status["rate"], status["observedGeneration"]) == (
+        count,
+        "100.0%",
+        1,
+    )
+    header, line = map(str.split, release.kubectl("get", "evaluationrun/gold").splitlines())
+    assert header == ["NAME", "PHASE", "DONE", "RESOLVED", "INFRA", "AGE"]
+    assert line[:5] == ["gold", "Complete", f"{count}/{count}", str(count), "0"]
+    assert report(release, "gold")["resolved"] == count
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"solver": {}}, "set either solver or predictions"),
+        ({"parallelism": 0}, "spec.parallelism"),
+        ({"dataset": {"uri": "/etc/passwd"}}, "spec.dataset.uri"),
+        ({"predictions": {"uri": "file:///etc/passwd"}}, "spec.predictions.uri"),
+        ({"resources": {"limits": {"memory": "lots"}}}, "must be a quantity"),
+        ({"baseUrl": "http://127.0.0.1"}, "unknown field"),
+    ],
+)
+def test_a_bad_spec_is_refused_at_apply(release, change, message):
+    spec = {"dataset": {"uri": "lite"}, "predictions": GOLD, "suspend": True} | change
+    assert message in release.apply(evaluation_run("bad", **spec), check=False)
+
+
+def test_the_examples_are_valid(release, image, tmp_path):
+    release.kubectl("apply", "--dry-run=server", "--filename", ROOT / "examples/kubernetes")
+    with release.forwarded() as address:
+        dataset = write_jsonl(tmp_path / "d.jsonl", [row("a", image=image)])
+        uri = seagent("upload", "dataset", dataset, "--server", address).stdout.strip()
+    job = yaml.safe_load((ROOT / "examples/kubernetes/submit-job.yaml").read_text())
+    (container,) = job["spec"]["template"]["spec"]["containers"]
+    container["image"] = required("IMAGE")
+    container["args"] += [f"--dataset={uri}"]
+    container["args"].remove("--instance=pallets__flask-5063")
+    release.apply(job)
+    release.kubectl("wait", "job/submit", "--for=condition=Complete", "--timeout=3m")
+    assert "resolved 1 of 1" in release.kubectl("logs", "job/submit")
+
+
+def test_what_is_missing_shows_in_the_status_and_in_events(release, submit):
+    release.apply(
+        evaluation_run("lost", dataset={"uri": "configmap://lost/file"}, predictions=GOLD)
+    )
+    until(lambda: "no ConfigMap lost" in release.events("lost"))
+    assert release.status("lost")["phase"] == "Pending"
+    release.kubectl("create", "configmap", "lost", "--from-literal=file={not json")
+    assert "configmap://lost/file, line 1" in release.wait("lost", "Failed")["message"]
+
+    submit("no-image", [row("a", image=f"127.0.0.1:{free_port()}/absent:1")], retries=1)
+    status = release.wait("no-image")
+    assert (status["infraErrors"], "absent:1" in status["message"]) == (1, True)
+    until(lambda: "Warning InfraErrors" in release.events("no-image"))
+    assert report(release, "no-image")["instances"][0]["faults"] == 2
+
+
+def test_a_call_needs_the_token_and_cannot_read_the_servers_files(release, tmp_path, monkeypatch):
+    (tmp_path / "issue").write_text("anything")
+    with release.forwarded() as address:
+        local = (
+            "localize",
+            "--server",
+            address,
+            "--issue",
+            tmp_path / "issue",
+            "--repo=file:///data",
+        )
+        assert "takes only owner/name" in seagent(*local, status=2).stderr
+        for token in ("", "wrong"):
+            monkeypatch.setenv("SEAGENT_TOKEN", token)
+            assert (
+                "token is missing or wrong" in seagent("runs", "--server", address, status=1).stderr
+            )
+
+
+def test_metrics(release):
+    with release.forwarded(9090) as address, urllib.request.urlopen(f"http://{address}") as page:
+        assert 'seagent_instances_total{cached="false",outcome="resolved"}' in page.read().decode()
+
+
+def test_suspending_resuming_and_expiring(release, submit, image):
+    rows = [row("a", image=image), gated("b", image), gated("c", image)]
+    submit("paused", rows, parallelism=1, ttlSecondsAfterFinished=1)
+    until(lambda: "b" in release.running())
+    assert "only parallelism and suspend" in patch_spec(release, "paused", check=False, retries=9)
+    patch_spec(release, "paused", suspend=True)
+    assert release.wait("paused", "Suspended")["progress"] == "1/3"
+    until(lambda: not release.sandboxes())
+    patch_spec(release, "paused", suspend=False, parallelism=2)
+    until(lambda: release.running().keys() == {"b", "c"})
+    for instance in "bc":
+        open_gate(release, instance)
+    release.kubectl("wait", "evaluationrun/paused", "--for=delete", "--timeout=2m")
+    assert report(release, "paused")["resolved"] == 3
+
+
+def test_deleting_stops_the_jobs_and_keeps_the_results(release, submit, image):
+    submit("dropped", [row("a", image=image), gated("b", image)], parallelism=1)
+    until(lambda: "b" in release.running())
+    spec = release.get("evaluationrun/dropped")["spec"]
+    release.kubectl("delete", "evaluationrun/dropped")
+    until(lambda: not release.sandboxes())
+    kept = report(release, "dropped")
+    assert (kept["state"], outcomes(kept)) == ("cancelled", {"a": "resolved"})
+    release.apply(evaluation_run("dropped", **spec))
+    assert until(lambda: release.status("dropped").get("runId")) != kept["run_id"]
+    release.kubectl("delete", "evaluationrun/dropped")
+
+
+def test_a_run_survives_losing_every_kind_of_pod_and_an_upgrade(release, submit, image):
+    token = release.secret("seagent-token", "token")
+    disturbances = {
+        "a": lambda: release.kubectl("delete", "pod", *release.pods("controller")),
+        "b": lambda: release.kubectl("delete", "pod", *release.pods("execution")),
+        "c": lambda: release.upgrade("podAnnotations.restart=now"),
+        "d": lambda: release.kubectl("delete", "pod", release.running()["d"]),
+    }
+    submit("shaken", [gated(name, image) for name in disturbances], parallelism=1)
+    for instance, disturb in disturbances.items():
+        before = until(lambda i=instance: release.running().get(i), seconds=180)
+        disturb()
+        assert (open_gate(release, instance) == before) == (instance != "d")  # it was adopted
+    assert release.wait("shaken")["resolved"] == 4
+    faults = {i["instance_id"]: i["faults"] for i in report(release, "shaken")["instances"]}
+    assert faults["d"] == 1
+    started = release.get("events", "--field-selector=reason=SuccessfulCreate")
+    jobs = [
+        e["involvedObject"]["name"]
+        for e in started
+        if e["lastTimestamp"] >= release.status("shaken")["startTime"]
+    ]
+    assert sorted(name.split("-")[1] for name in jobs) == ["a", "b", "c", "d", "d"]
+    assert release.secret("seagent-token", "token") == token
+
+
+def test_a_run_from_the_command_line_survives_a_restart(release, image, tmp_path):
+    dataset = write_jsonl(tmp_path / "d.jsonl", [gated("mine", image)])
+    command = "run", "--dataset", dataset, "--predictions=gold", "--run-id=mine", "--server"
+    with release.forwarded() as address:
+        client = start(*command, address)
+        pod = until(lambda: release.running().get("mine"))
+        client.kill()
+        client.communicate()
+    release.kubectl("delete", "pod", *release.pods("controller"))
+    assert open_gate(release, "mine") == pod
+    until(lambda: not release.sandboxes())
+    release.kubectl("rollout", "status", "deployment/seagent-controller")
+    with release.forwarded() as address:
+        assert seagent_json(*command, address)["resolved"] == 1
+
+
+def test_a_solver_passes_through_every_pod_over_tls(
+    release, submit, one_of_each, setting, tmp_path, monkeypatch
+):
+    rows, host, port = (
+        sorted(one_of_each, key=lambda r: r["repo"])[1:3],
+        setting("HOST"),
+        free_port(),
+    )
+    daemon = ["git", "daemon", "--export-all", f"--listen={host}", f"--port={port}"]
+    with (
+        ScriptedModel(host) as model,
+        subprocess.Popen([*daemon, f"--base-path={setting('REPOS')}"]) as git,
+    ):
+        try:
+            model.script, model.key = oracle(rows), "sk-test-key"
+            release.kubectl(
+                "create", "secret", "generic", "model", f"--from-literal=OPENAI_API_KEY={model.key}"
+            )
+            values = {
+                "model": {"name": "scripted", "baseUrl": model.base_url, "existingSecret": "model"},
+                "git": {"url": f"git://{host}:{port}/{{owner}}/{{name}}"},
+                "tls": {"enabled": True},
+                "localization": {"replicas": 2},
+            }
+            release.install(setting("IMAGE"), values)
+            submit("solved", rows, solver={})
+            assert release.wait("solved")["resolved"] == len(rows)
+        finally:
+            git.terminate()
+    run_id = release.status("solved")["runId"]
+    for component in ("snapshot", "index", "suggestion", "execution"):
+        (pod,) = release.pods(component)
+        assert run_id in {call.get("run_id") for call in release.calls(pod)}
+
+    (tmp_path / "ca.crt").write_text(release.secret("seagent-tls", "ca.crt"))
+    (tmp_path / "issue").write_text(rows[0]["problem_statement"])
+    ask = "localize", "--repo", rows[0]["repo"], "--commit", rows[0]["base_commit"]
+    with release.forwarded() as address:
+        monkeypatch.setenv("SEAGENT_TLS_CA", str(tmp_path / "ca.crt"))
+
+        def both_replicas_answered():
+            assert seagent_json(*ask, "--issue", tmp_path / "issue", "--server", address)["files"]
+            return all(map(release.calls, release.pods("localization")))
+
+        until(both_replicas_answered)
+
+
+def test_results_and_the_crd_survive_an_uninstall(release, setting, monkeypatch):
+    release.helm("uninstall", "seagent", "--wait")
+    assert shell("kubectl", "get", "crd/evaluationruns.seagent.dev")
+    release.install(setting("IMAGE"))
+    monkeypatch.setenv("SEAGENT_TOKEN", release.secret("seagent-token", "token"))
+    assert report(release, "gold")["resolved"] == release.status("gold")["resolved"]
