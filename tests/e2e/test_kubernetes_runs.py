@@ -69,19 +69,19 @@ def test_helm_test(release):
 
 
 def test_gold_resolves_real_tasks(release, submit, one_of_each):
-    submit("gold", one_of_each, parallelism=2)
+    submit("real", one_of_each, parallelism=2)
     job = until(lambda: release.sandboxes("jobs"))[0]
-    status, count = release.wait("gold"), len(one_of_each)
-    assert job["metadata"]["ownerReferences"][0]["name"] == "gold"
+    status, count = release.wait("real"), len(one_of_each)
+    assert job["metadata"]["ownerReferences"][0]["name"] == "real"
     assert (status["resolved"], status["rate"], status["observedGeneration"]) == (
         count,
         "100.0%",
         1,
     )
-    header, line = map(str.split, release.kubectl("get", "evaluationrun/gold").splitlines())
+    header, line = map(str.split, release.kubectl("get", "evaluationrun/real").splitlines())
     assert header == ["NAME", "PHASE", "DONE", "RESOLVED", "INFRA", "AGE"]
-    assert line[:5] == ["gold", "Complete", f"{count}/{count}", str(count), "0"]
-    assert report(release, "gold")["resolved"] == count
+    assert line[:5] == ["real", "Complete", f"{count}/{count}", str(count), "0"]
+    assert report(release, "real")["resolved"] == count
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_a_run_survives_losing_every_kind_of_pod_and_an_upgrade(release, submit,
     assert release.wait("shaken")["resolved"] == 4
     faults = {i["instance_id"]: i["faults"] for i in report(release, "shaken")["instances"]}
     assert faults["d"] == 1
-    started = release.get("events", "--field-selector=reason=SuccessfulCreate")
+    started = release.get("events", "--field-selector=reason=SuccessfulCreate,involvedObject.kind=Job")
     jobs = [
         e["involvedObject"]["name"]
         for e in started
@@ -278,4 +278,4 @@ def test_results_and_the_crd_survive_an_uninstall(release, setting, monkeypatch)
     assert shell("kubectl", "get", "crd/evaluationruns.seagent.dev")
     release.install(setting("IMAGE"))
     monkeypatch.setenv("SEAGENT_TOKEN", release.secret("seagent-token", "token"))
-    assert report(release, "gold")["resolved"] == release.status("gold")["resolved"]
+    assert report(release, "real")["resolved"] == release.status("real")["resolved"]

@@ -16,7 +16,16 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 
 {{- define "seagent.image" -}}
 {{- $repository := required "Set image.repository and image.tag to the image that `make push` made." .Values.image.repository -}}
-{{- printf "%s:%v" $repository (.Values.image.tag | default .Chart.AppVersion) -}}
+{{- $tag := .Values.image.tag | default .Chart.AppVersion -}}
+{{- printf "%s:%v" $repository (kindIs "string" $tag | ternary $tag (int64 $tag)) -}}
+{{- end }}
+
+{{/* Not empty if this release may write the CRD. Helm lets only one release own an object. */}}
+{{- define "seagent.ownsCrd" -}}
+{{- $found := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "evaluationruns.seagent.dev" }}
+{{- $marks := dig "metadata" "annotations" dict $found }}
+{{- $owner := list (get $marks "meta.helm.sh/release-namespace") (get $marks "meta.helm.sh/release-name") }}
+{{- if or (not $found) (deepEqual $owner (list .Release.Namespace .Release.Name)) }}yes{{ end }}
 {{- end }}
 
 {{- define "seagent.tokenSecret" -}}
