@@ -1,10 +1,23 @@
 """seagent finds and fixes the code behind an issue, and runs SWE-bench."""
 
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from seagent.api import SeagentError, get_model_report
 
 __version__ = "0.1.0"
+__all__ = ["SeagentError", "get_model_report"]
 
 # gRPC reads these when it is first imported. Its fork handlers can abort a child process such
 # as git, and its notices would land among ours.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+
+
+def __getattr__(name: str) -> Any:
+    """Import the API on first use, so that commands and services do not pay for it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'seagent' has no attribute {name!r}")
+    return getattr(import_module("seagent.api"), name)

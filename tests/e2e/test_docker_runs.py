@@ -2,11 +2,14 @@
 
 import json
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
+from tests.support.cases import awkward_cases, check_cases
 from tests.support.commands import (
     finish,
     outcomes,
@@ -46,6 +49,42 @@ def test_no_patch_resolves_nothing(dataset, rows):
     report = seagent_json("run", "--dataset", dataset, "--predictions", "none", "--parallelism", 2)
     assert set(outcomes(report).values()) == {"unresolved"}
     assert len(report["instances"]) == len(rows)
+
+
+def test_awkward_predictions(dataset, setting, tmp_path):
+    cases = awkward_cases(setting("CASES"), dataset)
+    file = write_jsonl(tmp_path / "d.jsonl", [case.row for case in cases])
+    predictions = write_jsonl(tmp_path / "p.jsonl", [case.prediction for case in cases])
+    report = seagent_json(
+        "run",
+        "--dataset",
+        file,
+        "--predictions",
+        predictions,
+        "--timeout=20",
+        "--parallelism=2",
+        "--run-id=cases",
+    )
+    check_cases(cases, report)
+
+    # The official harness draws our verdicts from our export.
+    seagent("export", "cases", tmp_path / "out")
+    for written in (tmp_path / "out").rglob("report.json"):
+        written.unlink()
+    official = [sys.executable, "-m", "swebench.harness.run_evaluation", "--rewrite_reports=true"]
+    options = [
+        f"--dataset_name={file}",
+        "--predictions_path=all_preds.jsonl",
+        "--run_id=cases",
+        "--report_dir=theirs",
+    ]
+    subprocess.run([*official, *options], cwd=tmp_path / "out", check=True, capture_output=True)
+    ours, theirs = (
+        json.loads((tmp_path / "out" / folder / "team__cases.cases.json").read_text())
+        for folder in (".", "theirs")
+    )
+    assert theirs["resolved_ids"] == ours["resolved_ids"] == sorted(report["classic"]["resolved"])
+    assert ours.keys() <= theirs.keys()
 
 
 def test_the_whole_path_with_a_scripted_model(dataset, one_of_each, model):

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from tests.e2e.conftest import required
+from tests.support.cases import awkward_cases, check_cases
 from tests.support.cluster import Release, evaluation_run, shell
 from tests.support.commands import ROOT, outcomes, seagent, seagent_json, start, until, write_jsonl
 from tests.support.servers import ScriptedModel, free_port, oracle
@@ -82,6 +83,24 @@ def test_gold_resolves_real_tasks(release, submit, one_of_each):
     assert header == ["NAME", "PHASE", "DONE", "RESOLVED", "INFRA", "AGE"]
     assert line[:5] == ["real", "Complete", f"{count}/{count}", str(count), "0"]
     assert report(release, "real")["resolved"] == count
+
+
+def test_awkward_predictions_end_as_on_docker(release, submit, dataset, setting, tmp_path):
+    cases = awkward_cases(setting("CASES"), dataset)
+    file = write_jsonl(tmp_path / "p.jsonl", [case.prediction for case in cases])
+    with release.forwarded() as address:
+        uri = seagent("upload", "predictions", file, "--server", address).stdout.strip()
+        submit(
+            "cases",
+            [case.row for case in cases],
+            predictions={"uri": uri},
+            timeoutSeconds=20,
+            parallelism=2,
+        )
+        release.wait("cases")
+        seagent("export", "cases", tmp_path / "out", "--format=classic", "--server", address)
+    check_cases(cases, report(release, "cases"))
+    assert max(log.stat().st_size for log in (tmp_path / "out/classic").iterdir()) > 25_000_000
 
 
 @pytest.mark.parametrize(
@@ -200,7 +219,9 @@ def test_a_run_survives_losing_every_kind_of_pod_and_an_upgrade(release, submit,
     assert release.wait("shaken")["resolved"] == 4
     faults = {i["instance_id"]: i["faults"] for i in report(release, "shaken")["instances"]}
     assert faults["d"] == 1
-    started = release.get("events", "--field-selector=reason=SuccessfulCreate,involvedObject.kind=Job")
+    started = release.get(
+        "events", "--field-selector=reason=SuccessfulCreate,involvedObject.kind=Job"
+    )
     jobs = [
         e["involvedObject"]["name"]
         for e in started

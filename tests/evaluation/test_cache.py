@@ -12,15 +12,16 @@ VERDICT = {"outcome": pb.OUTCOME_RESOLVED, "image_digest": "sha256:1", "grader_v
 
 @pytest.fixture
 def recalled():
-    async def after_storing(verdict=(), task=(), sandbox=(), patch=b"p", digest="sha256:1"):
+    async def after_storing(verdict=(), task=(), sandbox=(), trial=(), digest="sha256:1"):
         store = Store(load_settings())
         await store.write("log", b"the log")
         stored = pb.Verdict(**VERDICT | dict(verdict))
         writer = VerdictCache(store, pb.CheckSandboxResponse(**SANDBOX))
-        await writer.remember(pb.Task(**TASK), b"p", stored, "log")
+        await writer.remember(pb.Execution(task=TASK, patch_sha256="p"), stored, "log")
         await store.delete("log")
         reader = VerdictCache(store, pb.CheckSandboxResponse(**SANDBOX | dict(sandbox)))
-        found = await reader.recall(pb.Task(**TASK | dict(task)), patch, digest, "copy")
+        asked = pb.Execution(task=TASK | dict(task), **{"patch_sha256": "p"} | dict(trial))
+        found = await reader.recall(asked, digest, "copy")
         return found == stored and await store.read_whole("copy") == b"the log"
 
     return after_storing
@@ -33,7 +34,8 @@ async def test_the_same_content_hits_under_any_image_name(recalled):
 @pytest.mark.parametrize(
     "change",
     [
-        {"patch": b"p\n"},
+        {"trial": {"patch_sha256": "q"}},
+        {"trial": {"restore_paths": ["conftest.py"]}},
         {"digest": "sha256:2"},
         {"task": {"eval_script": "other"}},
         {"task": {"pass_to_pass": ["b"]}},

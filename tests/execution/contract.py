@@ -91,6 +91,19 @@ class SandboxContract:
         assert "\n".join(map(str, range(1, 100_001))).encode() in log
         assert log.count(b"\n0123456789") == 2_000_000
 
+    async def test_files_are_restored_after_the_patch(self, sandbox):
+        execution = sandbox.execution(before="ls -d 'a b/new' kept")
+        execution.restore_paths[:] = ["a b/new", "fixed", "never/there"]
+        await sandbox.start(
+            execution, FIX + new_file_patch("a b/new", "x") + new_file_patch("kept", "x")
+        )
+        verdict, log = await sandbox.wait(execution)
+        assert verdict.outcome == pb.OUTCOME_UNRESOLVED
+        assert b"\nkept\n" in log
+        assert b"No such file" in log
+        execution.restore_paths[:] = ["../outside"]
+        assert "restore_paths" in await refusal(sandbox.start(execution), "INVALID_ARGUMENT")
+
     async def test_a_daemon_left_behind_does_not_hold_the_verdict_up(self, sandbox):
         verdict, _ = await sandbox.run(before="sleep 600 &", timeout_seconds=300)
         assert verdict.outcome == pb.OUTCOME_RESOLVED

@@ -27,6 +27,8 @@ def absent_columns(instance: Instance) -> list[str]:
     """Name the columns that some runs need and this instance lacks."""
     task = instance.task
     columns = {
+        "repo": task.repo,
+        "base_commit": task.base_commit,
         "image": task.image,
         "eval_script": task.eval_script,
         "log_parser": task.log_parser,
@@ -41,8 +43,8 @@ def _instance(row: Row) -> Instance:
     version = row.fields.get("version")
     task = Task(
         instance_id=row.required("instance_id"),
-        repo=row.required("repo"),
-        base_commit=row.required("base_commit"),
+        repo=row.text("repo").strip(),
+        base_commit=row.text("base_commit").strip(),
         version="" if version is None else str(version),  # pandas saves "4.1" as a number
         image=row.text("image").strip(),
         eval_script=row.text("eval_script"),
@@ -78,7 +80,8 @@ def _structured(row: Row, column: str) -> object:
 
 def _tests(row: Row, column: str) -> list[str]:
     tests = _structured(row, column)
-    if tests is None and row.text("eval_script"):  # taken as empty, it would let patches pass
+    # Taken as empty, it would let patches pass. Only a row that is not for grading may lack it.
+    if tests is None and any(row.fields.get(name) for name in ("eval_script", "fail_to_pass")):
         raise row.error(f"{column} is missing. Write [] if there are no such tests.")
     if tests is None:
         return []

@@ -1,9 +1,11 @@
 """Fetches datasets and predictions from Hugging Face, the web or S3."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from itertools import chain
 from pathlib import Path
 
+from seagent.benchmark.rows import Row, read_rows
 from seagent.runtime.errors import InvalidInputError, NotFoundError, UnavailableError
 from seagent.runtime.names import is_plain, without_secrets
 
@@ -69,7 +71,13 @@ async def _from_web(url: str) -> AsyncIterator[bytes]:
         raise UnavailableError(f"cannot download {shown}: {reason}") from None
 
 
-def download_split(dataset: str, split: str, revision: str) -> tuple[list[Path], str]:
+def published_rows(dataset: str, split: str = "", revision: str = "") -> tuple[Iterator[Row], str]:
+    """Give the rows of a Hugging Face dataset, and its commit."""
+    files, commit = _download_split(dataset, split or "test", revision)
+    return chain.from_iterable(read_rows(file, f"{dataset}/{file.name}") for file in files), commit
+
+
+def _download_split(dataset: str, split: str, revision: str) -> tuple[list[Path], str]:
     """Give a split's files and the dataset's commit. Offline, the hub's cache answers."""
     import httpx2
     from huggingface_hub import errors, snapshot_download, utils

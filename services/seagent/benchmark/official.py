@@ -8,7 +8,8 @@ import locale
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -20,14 +21,15 @@ from seagent.v1.execution_pb2 import Outcome, Task, Verdict
 # Raise this when a change here or in a sandbox can change a verdict: it retires cached ones.
 _RULES = 1
 
+NO_NETWORK = re.compile(
+    "Network is unreachable|Name or service not known|failure in name resolution|ProxyError"
+    "|Max retries exceeded|(Read|Connection) timed out|Connection reset by peer|ReadTimeoutError"
+    "|429 Too Many Requests|50[234] (Bad Gateway|Service Unavailable|Gateway Time)"
+)
 # Signs of a broken environment that swebench's own list lacks.
 _MORE_SIGNS = {
     "disk_full": re.compile("No space left on device|Disk quota exceeded"),
-    "network_unreachable": re.compile(
-        "Network is unreachable|Name or service not known|Max retries exceeded|ProxyError"
-        "|(Read|Connection) timed out|Connection reset by peer|ReadTimeoutError"
-        "|429 Too Many Requests|50[234] (Bad Gateway|Service Unavailable|Gateway Time)"
-    ),
+    "network_unreachable": NO_NETWORK,
 }
 
 # Else importing swebench loads any .env file above its folder into our environment.
@@ -62,16 +64,10 @@ def grade(task: Task, log: bytes) -> Verdict:
     """Judge the output of an eval script that ran to its end."""
     from swebench.harness import grading, infra_failure
 
-    require_utf8()
-    spec = _test_spec(task)
-    text = log.decode(errors="replace")
-    with tempfile.TemporaryDirectory() as folder:
-        # swebench reads only files, in Python's default encoding.
-        path = Path(folder, "test_output.txt")
-        path.write_text(text, newline="")
+    spec, text = _test_spec(task), log.decode(errors="replace")
+    with _saved(text) as path:
         try:
-            prediction = {"instance_id": task.instance_id, "model_patch": ""}
-            report = grading.get_eval_report(spec, prediction, path, True)[task.instance_id]
+            report = _report(spec, path)
             if report["resolved"]:
                 return Verdict(outcome=Outcome.OUTCOME_RESOLVED)
             verdict = _shortfall(report, mentioned=grading.get_logs_eval(spec, path)[0])
@@ -80,13 +76,48 @@ def grade(task: Task, log: bytes) -> Verdict:
         except Exception as error:  # some parsers choke on some logs; officially, not resolved
             reason = f"{task.log_parser} cannot read the log: {type(error).__name__}: {error}"
             verdict = Verdict(outcome=Outcome.OUTCOME_TEST_ERRORED, reason=reason[:500])
-        if suspicion := infra_failure.classify_logs(path):
-            verdict.suspicion = suspicion[0]
-        else:
-            verdict.suspicion = next(
-                (n for n, sign in _MORE_SIGNS.items() if sign.search(text)), ""
-            )
+        classified = infra_failure.classify_logs(path)
+    more = (name for name, sign in _MORE_SIGNS.items() if sign.search(text))
+    verdict.suspicion = classified[0] if classified else next(more, "")
     return verdict
+
+
+def instance_report(task: Task, text: str) -> dict[str, Any] | None:
+    """Give the official harness's report.json for a log, or None where it would write none."""
+    spec = _test_spec(task)
+    with _saved(text) as path:
+        try:
+            return {task.instance_id: _report(spec, path)}
+        except (OSError, MemoryError):
+            raise
+        except Exception:
+            return None
+
+
+def conventional_parser(task: Task) -> str:
+    """Give the parser that swebench names after the task's project, if it has one."""
+    from swebench.harness.log_parsers import PARSER_REGISTRY
+
+    project = re.split("/|__", task.repo or task.instance_id)[-1]
+    name = f"parse_log_{project.lower().partition('-')[0]}"
+    return name if name in PARSER_REGISTRY else ""
+
+
+@contextmanager
+def _saved(text: str) -> Iterator[Path]:
+    """swebench reads only files, in Python's default encoding."""
+    require_utf8()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "test_output.txt")
+        path.write_text(text, newline="")
+        yield path
+
+
+def _report(spec: Any, path: Path) -> dict[str, Any]:
+    from swebench.harness.grading import get_eval_report
+
+    prediction = {"instance_id": spec.instance_id, "model_patch": ""}
+    return dict(get_eval_report(spec, prediction, path, True)[spec.instance_id])
 
 
 def _shortfall(report: dict[str, Any], mentioned: dict[str, str]) -> Verdict:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from seagent import __version__
-from seagent.cli import doctor, inputs, issues, run, runs, serve
+from seagent.cli import doctor, inputs, issues, results, run, runs, serve, validate
 
 app = typer.Typer(
     help="Find and fix the code behind an issue, and run SWE-bench.",
@@ -22,6 +22,9 @@ for command in (
     runs.runs,
     runs.report,
     runs.artifact,
+    results.export,
+    results.regrade,
+    validate.validate,
     runs.cancel,
     runs.delete,
     inputs.upload,

@@ -10,8 +10,8 @@ from grpc import StatusCode
 from grpc.aio import AioRpcError
 
 from seagent.cli import options
-from seagent.cli.session import execute, services
-from seagent.cli.terminal import print_json, print_table
+from seagent.client.session import execute, services
+from seagent.client.terminal import print_json, print_table
 from seagent.runtime.channels import SERVICES, Stubs
 from seagent.runtime.settings import Settings, load_settings
 from seagent.v1.evaluation_pb2 import ListRunsRequest

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from seagent.cli import files, options
-from seagent.cli.session import execute, services
-from seagent.cli.terminal import print_json, printable
+from seagent.cli import options
+from seagent.client import files
+from seagent.client.session import execute, services
+from seagent.client.terminal import print_json, printable
 from seagent.runtime.errors import InvalidInputError
 from seagent.runtime.images import redirected
 from seagent.v1 import evaluation_pb2 as pb
@@ -54,9 +55,10 @@ def list_images(
     """Print a dataset's images, one a line."""
 
     async def command() -> bool:
-        source = pb.DatasetSource(split=split, revision=revision or "", instance_ids=instance)
         async with services(server, ["evaluation"]) as stubs:
-            source.uri = await files.dataset_uri(stubs.evaluation, dataset)
+            source = await files.dataset_source(
+                stubs.evaluation, dataset, split, revision, instance
+            )
             batches = stubs.evaluation.ListImages(pb.ListImagesRequest(dataset=source))
             found = [image async for batch in batches for image in batch.images]
         copies = {image: redirected(image, {}, mirror) for image in found}

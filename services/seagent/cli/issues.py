@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from seagent.cli import files, options
-from seagent.cli.session import execute, services
-from seagent.cli.terminal import err, print_json, print_table, printable
-from seagent.runtime import suggestions
+from seagent.cli import options
+from seagent.client import files
+from seagent.client.session import execute, services
+from seagent.client.terminal import err, print_json, print_table, printable
+from seagent.runtime import artifacts, suggestions
 from seagent.runtime.messages import fields_of
 from seagent.runtime.snapshots import resolve_snapshot
 from seagent.v1.localization_pb2 import LocalizationMethod, LocalizeRequest, Locations
@@ -93,8 +94,8 @@ def suggest(
             )
             found = await suggestions.suggest(stubs, request, usage)
         if output:
-            (output / "change_suggestions.md").write_bytes(found.explanation)
-            (output / "patch.diff").write_bytes(found.patch)
+            (output / artifacts.EXPLANATION).write_bytes(found.explanation)
+            (output / artifacts.PATCH).write_bytes(found.patch)
         if as_json:
             print_json(
                 {

@@ -6,6 +6,7 @@ import typer
 
 from seagent.runtime.errors import InvalidInputError
 from seagent.runtime.messages import from_word, word
+from seagent.v1.execution_pb2 import Limits, Sandbox
 from seagent.v1.localization_pb2 import LocalizationMethod
 from seagent.v1.suggestion_pb2 import Solver, Strategy
 
@@ -31,7 +32,7 @@ def chosen(enum: Any, option: str, text: str | None) -> Any:
     return from_word(enum, text or "unspecified")
 
 
-SOLVING, RUNNING = "Solving", "Running"
+SOLVING, TESTING, RUNNING = "Solving", "Testing", "Running"
 
 Server = Annotated[
     str | None,
@@ -52,6 +53,36 @@ Dataset = Annotated[
 ]
 Split = Annotated[str, typer.Option(help="The split of a Hugging Face dataset.")]
 Revision = Annotated[str | None, typer.Option(help="The commit or tag of a Hugging Face dataset.")]
+CompleteFrom = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="DATASET",
+        help="Where classic rows get their image and script; by default the published ones.",
+    ),
+]
+SandboxName = Annotated[
+    str | None,
+    choice_option(
+        Sandbox, "Where tests run; local is for trusted code only.", rich_help_panel=TESTING
+    ),
+]
+Timeout = Annotated[
+    int | None,
+    number_option("Seconds for an instance's tests; by default 1800.", rich_help_panel=TESTING),
+]
+Cpus = Annotated[
+    float | None,
+    typer.Option(min=0.01, help="CPUs for a sandbox; by default 4.", rich_help_panel=TESTING),
+]
+MemoryMib = Annotated[
+    int | None, number_option("Memory for a sandbox; by default 8192.", rich_help_panel=TESTING)
+]
+DiskMib = Annotated[
+    int | None, number_option("Disk for a sandbox; by default 20480.", rich_help_panel=TESTING)
+]
+Network = Annotated[
+    bool, typer.Option(help="Let the tests reach the network.", rich_help_panel=TESTING)
+]
 Instances = Annotated[
     list[str] | None, typer.Option(metavar="ID", help="Take only this instance. Repeatable.")
 ]
@@ -86,6 +117,22 @@ ContextTokens = Annotated[
 ReplyTokens = Annotated[
     int | None, number_option("The most tokens in one reply.", rich_help_panel=SOLVING)
 ]
+
+
+def limits_of(
+    timeout: int | None,
+    cpus: float | None,
+    memory_mib: int | None,
+    disk_mib: int | None,
+    network: bool,
+) -> Limits:
+    return Limits(
+        timeout_seconds=timeout or 0,
+        cpus=cpus or 0,
+        memory_mib=memory_mib or 0,
+        disk_mib=disk_mib or 0,
+        no_network=not network,
+    )
 
 
 def solver_of(

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from seagent.cli import options, reports
-from seagent.cli.session import execute, find_run, services, services_of_run
-from seagent.cli.terminal import err, print_json, print_table
+from seagent.cli import options
+from seagent.client import documents, reports, scores
+from seagent.client.session import execute, find_run, services, services_of_run
+from seagent.client.terminal import err, print_json, print_table
 from seagent.runtime.messages import word
-from seagent.runtime.paging import every_run
+from seagent.runtime.paging import every_result, every_run
 from seagent.v1 import evaluation_pb2 as pb
 
 _READING = ["evaluation"]
@@ -22,7 +23,7 @@ def runs(server: options.Server = None, as_json: options.Json = False) -> None:
         async with services(server, _READING) as stubs:
             found = await every_run(stubs.evaluation)
         if as_json:
-            print_json({"runs": list(map(reports.run_document, found))})
+            print_json({"runs": list(map(documents.run_document, found))})
         elif found:
             headers = ["RUN", "STATE", "DONE", "RESOLVED", "INFRA", "MODEL", "DATASET", "CREATED"]
             print_table(headers, list(map(_row, found)))
@@ -36,6 +37,9 @@ def runs(server: options.Server = None, as_json: options.Json = False) -> None:
 def report(
     run_id: options.RunId,
     everything: Annotated[bool, typer.Option("--all", help="List every instance.")] = False,
+    classic: Annotated[
+        bool, typer.Option("--classic", help="Print only the classic report, as JSON.")
+    ] = False,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
@@ -44,7 +48,12 @@ def report(
     async def command() -> bool:
         async with services(server, _READING) as stubs:
             found = await find_run(stubs.evaluation, run_id)
-            await reports.print_report(stubs.evaluation, found, as_json, everything)
+            if classic:
+                print_json(
+                    documents.classic_report(await every_result(stubs.evaluation, found.run_id))
+                )
+            else:
+                await reports.print_report(stubs.evaluation, found, as_json, everything)
         return True
 
     execute(command())
@@ -56,8 +65,8 @@ def artifact(
     name: Annotated[
         str,
         typer.Argument(
-            help="test_output.txt, patch.diff, change_suggestions.md, locations.json "
-            "or transcript.json."
+            help="test_output.txt, strict_test_output.txt, patch.diff, change_suggestions.md, "
+            "locations.json or transcript.json."
         ),
     ] = "test_output.txt",
     server: options.Server = None,
@@ -104,8 +113,8 @@ def _row(run: pb.Run) -> list[str]:
         run.run_id,
         word(pb.RunState, run.state),
         f"{run.counts.done}/{run.counts.total}",
-        str(reports.resolved(run)) if reports.is_graded(run) else "-",
-        str(reports.faults(run)),
+        str(scores.resolved(run)) if scores.is_graded(run) else "-",
+        str(scores.faults(run)),
         run.provenance.model or "-",
         run.provenance.dataset.rpartition("/")[2],
         f"{run.create_time.ToDatetime():%Y-%m-%d %H:%M} UTC",

@@ -7,7 +7,7 @@ import typer
 
 from seagent import stack
 from seagent.cli.options import choice_option, chosen
-from seagent.cli.session import execute
+from seagent.client.session import execute
 from seagent.runtime.channels import SERVICES
 from seagent.runtime.errors import InvalidInputError, NotReadyError
 from seagent.runtime.logs import configure_logging

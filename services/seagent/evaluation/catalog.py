@@ -2,6 +2,8 @@
 
 import asyncio
 import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -59,6 +61,26 @@ class Catalog:
             await self._lifecycle.resume(journal, request.retry, plan.run)
             return journal
 
+    async def vacant(self, run_id: str, how: str = "") -> Journal:
+        journal = self.journal(run_id)
+        if await journal.find_plan():
+            raise AlreadyExistsError(
+                f"the run {run_id} exists{how}. "
+                f"Choose another id, or first `seagent delete {run_id}`."
+            )
+        return journal
+
+    @asynccontextmanager
+    async def recording(self, run_id: str, plan: Plan) -> AsyncIterator[Journal]:
+        """Store a run whose work is already done. It appears whole when the block ends."""
+        async with locked(self._home, "catalog"):
+            journal = await self._claim(run_id, plan)
+            yield journal
+            plan.run.state = pb.RUN_STATE_COMPLETE
+            plan.run.end_time.GetCurrentTime()
+            await journal.add_state(plan.run)
+            await journal.add_plan(plan)
+
     async def resume_interrupted(self) -> None:
         for plan in reversed(await self.plans()):
             journal = self.journal(plan.run.run_id)
@@ -84,13 +106,10 @@ class Catalog:
         if request.run_id:
             journal = self.journal(request.run_id)
             named = await journal.find_plan()
-            if named and not (request.resume and named.fingerprint == plan.fingerprint):
-                how = " with other inputs or settings" if request.resume else ""
-                raise AlreadyExistsError(
-                    f"the run {request.run_id} exists{how}. "
-                    f"Choose another id, or first `seagent delete {request.run_id}`."
-                )
-            return journal if named else None
+            if named and request.resume and named.fingerprint == plan.fingerprint:
+                return journal
+            await self.vacant(request.run_id, " with other inputs or settings" * request.resume)
+            return None
         twins = (other for other in plans if other.fingerprint == plan.fingerprint)
         twin = next((other for other in twins if not other.run.owner.uid), None)
         if request.retry and not (twin and request.resume):
@@ -108,10 +127,17 @@ class Catalog:
         return None if state in (pb.RUN_STATE_RUNNING, pb.RUN_STATE_COMPLETE) else journal
 
     async def _new(self, request: pb.CreateRunRequest, plan: Plan) -> Journal:
-        plan.run.run_id, plan.request_id = request.run_id or _new_id(), request.request_id
+        plan.request_id = request.request_id
+        journal = await self._claim(request.run_id, plan)
+        await journal.add_plan(plan)
+        return journal
+
+    async def _claim(self, run_id: str, plan: Plan) -> Journal:
+        """Name a plan's run. The caller holds the catalog's lock."""
+        journal = await self.vacant(run_id or _new_id())
+        plan.run.run_id = journal.run_id
         plan.run.create_time.GetCurrentTime()
-        journal = self.journal(plan.run.run_id)
-        await journal.create(plan)
+        await journal.clear()
         return journal
 
 

@@ -2,12 +2,14 @@
 
 import tempfile
 from collections import Counter
+from typing import BinaryIO
 
 import structlog
 from grpc.aio import AioRpcError
 
 from seagent.evaluation.cache import VerdictCache
-from seagent.evaluation.journal import LOG, Journal, note_artifact
+from seagent.evaluation.journal import Journal, note_artifact
+from seagent.runtime.artifacts import LOG, STRICT_LOG
 from seagent.runtime.errors import UnavailableError
 from seagent.runtime.messages import patch_hash, pieces
 from seagent.v1 import execution_pb2 as pb
@@ -28,70 +30,83 @@ class Grader:
         self._journal = journal
         self._cache = cache
         # Only a sandbox's own fault calls for a new one. After a dropped call, we adopt it.
-        self._lost_sandboxes: Counter[str] = Counter()
+        self._lost_sandboxes: Counter[tuple[str, str]] = Counter()
 
     async def grade(self, task: pb.Task, patch: bytes, result: Result) -> None:
-        """Add the verdict and the log to the result. A fault is raised, to be tried again."""
-        log_key = self._journal.artifact_key(task.instance_id, LOG)
-        if task.image and not self._run.spec.no_cache:
-            image = await self._stub.InspectImage(pb.InspectImageRequest(image=task.image))
-            if verdict := await self._cache.recall(task, patch, image.digest, log_key):
-                result.verdict.CopyFrom(verdict)
-                result.cached = True
-                note_artifact(result, LOG)
-                return
-        verdict = await self._execute(task, patch, result)
-        if verdict.outcome in (pb.OUTCOME_INFRA_ERROR, pb.OUTCOME_UNSPECIFIED):
-            self._lost_sandboxes[task.instance_id] += 1
-            await release(self._stub, self._run, task.instance_id)
-            raise UnavailableError(verdict.reason or "the sandbox gave no verdict")
-        await self._cache.remember(task, patch, verdict, log_key)
+        """Add the official verdict and its log to the result. A fault is raised."""
+        trial = self._trial(task, patch, "grade")
+        verdict, result.cached = await self._verdict(trial, patch, result, LOG)
         result.verdict.CopyFrom(verdict)
 
-    async def _execute(self, task: pb.Task, patch: bytes, result: Result) -> pb.Verdict:
-        spec = self._run.spec
-        key = pb.ExecutionKey(
-            run_uid=self._run.uid,
-            instance_id=task.instance_id,
-            purpose="grade",
-            attempt=self._lost_sandboxes[task.instance_id] + 1,
-        )
-        execution = pb.Execution(
-            key=key,
+    async def grade_strictly(self, task: pb.Task, patch: bytes, result: Result) -> None:
+        """Add the verdict with `result.strict_paths` restored."""
+        trial = self._trial(task, patch, "strict")
+        trial.restore_paths.extend(result.strict_paths)
+        verdict, cached = await self._verdict(trial, patch, result, STRICT_LOG)
+        result.strict_verdict.CopyFrom(verdict)
+        result.strict_resolved = verdict.outcome == pb.OUTCOME_RESOLVED
+        result.cached &= cached
+
+    def _trial(self, task: pb.Task, patch: bytes, purpose: str) -> pb.Execution:
+        run, attempt = self._run, self._lost_sandboxes[task.instance_id, purpose] + 1
+        return pb.Execution(
+            key=pb.ExecutionKey(
+                run_uid=run.uid, instance_id=task.instance_id, purpose=purpose, attempt=attempt
+            ),
             task=task,
             patch_sha256=patch_hash(patch),
-            limits=spec.limits,
-            sandbox=spec.sandbox,
-            run_id=self._run.run_id,
-            scheduling=spec.scheduling,
-            owner=self._run.owner,
+            limits=run.spec.limits,
+            sandbox=run.spec.sandbox,
+            scheduling=run.spec.scheduling,
+            run_id=run.run_id,
+            owner=run.owner,
         )
+
+    async def _verdict(
+        self, trial: pb.Execution, patch: bytes, result: Result, log_name: str
+    ) -> tuple[pb.Verdict, bool]:
+        """Give a trial's verdict, and whether it came from the cache."""
+        key, log_key = trial.key, self._journal.artifact_key(result.instance_id, log_name)
+        if trial.task.image and not self._run.spec.no_cache:
+            image = await self._stub.InspectImage(pb.InspectImageRequest(image=trial.task.image))
+            if verdict := await self._cache.recall(trial, image.digest, log_key):
+                note_artifact(result, log_name)
+                return verdict, True
+        with tempfile.TemporaryFile() as output:
+            verdict = await self._execute(trial, patch, output)
+            output.seek(0)
+            await self._journal.add_artifact(result, log_name, output)
+        if verdict.outcome in (pb.OUTCOME_INFRA_ERROR, pb.OUTCOME_UNSPECIFIED):
+            self._lost_sandboxes[key.instance_id, key.purpose] += 1
+            await release(self._stub, self._run, key.instance_id, key.purpose)
+            raise UnavailableError(verdict.reason or "the sandbox gave no verdict")
+        await self._cache.remember(trial, verdict, log_key)
+        return verdict, False
+
+    async def _execute(self, trial: pb.Execution, patch: bytes, output: BinaryIO) -> pb.Verdict:
         requests = [
-            pb.StartExecutionRequest(execution=execution),
+            pb.StartExecutionRequest(execution=trial),
             *(pb.StartExecutionRequest(patch=piece) for piece in pieces(patch)),
         ]
         await self._stub.StartExecution(iter(requests))
+        waits = trial.scheduling.schedule_seconds + trial.scheduling.pull_seconds
         verdict = pb.Verdict()
-        with tempfile.TemporaryFile() as output:
-            async for part in self._stub.WaitExecution(
-                pb.WaitExecutionRequest(execution=execution),
-                timeout=spec.limits.timeout_seconds
-                + spec.scheduling.schedule_seconds
-                + spec.scheduling.pull_seconds
-                + _WAIT_SLACK_SECONDS,
-            ):
-                output.write(part.log)
-                verdict.MergeFrom(part.verdict)
-            output.seek(0)
-            await self._journal.add_artifact(result, LOG, output)
+        async for part in self._stub.WaitExecution(
+            pb.WaitExecutionRequest(execution=trial),
+            timeout=trial.limits.timeout_seconds + waits + _WAIT_SLACK_SECONDS,
+        ):
+            output.write(part.log)
+            verdict.MergeFrom(part.verdict)
         return verdict
 
 
-async def release(stub: ExecutionServiceStub, run: Run, instance_id: str = "") -> None:
+async def release(
+    stub: ExecutionServiceStub, run: Run, instance_id: str = "", purpose: str = ""
+) -> None:
     """Remove an instance's sandboxes, or all of a run's. No result depends on this."""
     try:
         request = pb.ReleaseExecutionsRequest(
-            run_uid=run.uid, instance_id=instance_id, sandbox=run.spec.sandbox
+            run_uid=run.uid, instance_id=instance_id, purpose=purpose, sandbox=run.spec.sandbox
         )
         await stub.ReleaseExecutions(request)
     except AioRpcError as error:

@@ -5,7 +5,7 @@ import hashlib
 import re
 import tempfile
 from collections.abc import AsyncIterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -37,10 +37,9 @@ class Inputs:
 
     async def dataset(self, source: DatasetSource) -> Manifest:
         if hub_id := downloads.hub_id(source.uri):
-            files, commit = await asyncio.to_thread(
-                downloads.download_split, hub_id, source.split or "test", source.revision
+            rows, commit = await asyncio.to_thread(
+                downloads.published_rows, hub_id, source.split, source.revision
             )
-            rows = chain.from_iterable(read_rows(file, f"{hub_id}/{file.name}") for file in files)
             return await self._import("dataset", Manifest(source=hub_id, revision=commit), rows)
         if source.revision or source.split not in ("", "test"):
             raise InvalidInputError("only a Hugging Face dataset has splits and revisions")
@@ -91,14 +90,18 @@ class Inputs:
         return manifest
 
     async def _add(self, record: Instance | Prediction) -> Entry:
-        digest = await self._store.add(record)
         if isinstance(record, Prediction):
-            return Entry(instance_id=record.instance_id, prediction=digest)
-        return Entry(
-            instance_id=record.task.instance_id,
-            instance=digest,
-            image=record.task.image,
-            log_parser=record.task.log_parser,
-            needs_conda="/opt/miniconda3" in record.task.eval_script,
-            lacks=absent_columns(record),
-        )
+            return Entry(instance_id=record.instance_id, prediction=await self._store.add(record))
+        return await add_instance(self._store, record)
+
+
+async def add_instance(store: Store, instance: Instance) -> Entry:
+    task = instance.task
+    return Entry(
+        instance_id=task.instance_id,
+        instance=await store.add(instance),
+        image=task.image,
+        log_parser=task.log_parser,
+        needs_conda="/opt/miniconda3" in task.eval_script,
+        lacks=absent_columns(instance),
+    )

@@ -12,6 +12,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import BinaryIO
 
+from seagent.runtime.artifacts import LOG, STRICT_LOG
 from seagent.runtime.errors import InvalidInputError, NotFoundError
 from seagent.runtime.messages import word
 from seagent.runtime.names import is_plain, safe_name
@@ -21,7 +22,6 @@ from seagent.v1.evaluation_pb2 import Artifact, Counts, Result, Run
 from seagent.v1.execution_pb2 import Outcome
 from seagent.v1.records_pb2 import Plan
 
-PATCH, LOG = "patch.diff", "test_output.txt"
 _READS_AT_ONCE = 64
 
 
@@ -44,13 +44,17 @@ class Journal:
             return plan
         raise NotFoundError(f"there is no run {self.run_id}. `seagent runs` lists them.")
 
-    async def create(self, plan: Plan) -> None:
-        await self._store.delete_folder(self._folder)  # what an interrupted deletion left
+    async def clear(self) -> None:
+        """Remove what an interrupted deletion or regrading left under this id."""
+        await self._store.delete_folder(self._folder)
+
+    async def add_plan(self, plan: Plan) -> None:
+        """From here on, the run exists."""
         await self._store.put(f"{self._folder}/plan", plan)
 
     async def delete(self) -> None:
         await self._store.delete(f"{self._folder}/plan")
-        await self._store.delete_folder(self._folder)
+        await self.clear()
 
     async def last_state(self) -> Run | None:
         folder = f"{self._folder}/states"
@@ -71,22 +75,23 @@ class Journal:
         await self._store.put(self._key("solutions", result.instance_id), result)
 
     async def add_result(self, result: Result) -> None:
-        await self._store.put(self._key("results", result.instance_id), result)
+        await self._store.put(self._key("results", result.instance_id, result.sample), result)
 
     async def supersede(self, result: Result) -> None:
         """Set a result aside, so that its instance runs again and the report can say so."""
         await self._store.put(self._key("superseded", result.instance_id), result)
         await self._store.delete(self._key("results", result.instance_id))
-        await self._store.delete(self.artifact_key(result.instance_id, LOG))
+        for name in (LOG, STRICT_LOG):
+            await self._store.delete(self.artifact_key(result.instance_id, name))
 
     async def superseded(self) -> dict[str, Result]:
         return {result.instance_id: result async for result in self._all("superseded", "")}
 
     async def results(self, after: str = "") -> AsyncIterator[Result]:
-        """Give the results in a stable order, from the one after an instance's."""
-        async for result in self._all("results", after and safe_name(after)):
+        """Give the results in a stable order, from the one after a `result_name`."""
+        async for result in self._all("results", after):
             for artifact in result.artifacts:  # not stored, so that a store can be moved
-                key = self.artifact_key(result.instance_id, artifact.name)
+                key = self.artifact_key(result.instance_id, artifact.name, result.sample)
                 artifact.location = self._store.location(key)
             yield result
 
@@ -96,11 +101,11 @@ class Journal:
             count(counts, result)
         return counts
 
-    def artifact_key(self, instance_id: str, name: str) -> str:
-        return f"{self._key('artifacts', instance_id)}/{safe_name(name)}"
+    def artifact_key(self, instance_id: str, name: str, sample: int = 0) -> str:
+        return f"{self._key('artifacts', instance_id, sample)}/{safe_name(name)}"
 
     async def add_artifact(self, result: Result, name: str, data: bytes | BinaryIO) -> None:
-        await self._store.write(self.artifact_key(result.instance_id, name), data)
+        await self._store.write(self.artifact_key(result.instance_id, name, result.sample), data)
         note_artifact(result, name)
 
     async def _all(self, kind: str, after: str) -> AsyncIterator[Result]:
@@ -112,8 +117,12 @@ class Journal:
             for result in filter(None, found):
                 yield result
 
-    def _key(self, kind: str, instance_id: str) -> str:
-        return f"{self._folder}/{kind}/{safe_name(instance_id)}"
+    def _key(self, kind: str, instance_id: str, sample: int = 0) -> str:
+        return f"{self._folder}/{kind}/{result_name(instance_id, sample)}"
+
+
+def result_name(instance_id: str, sample: int) -> str:
+    return safe_name(instance_id) + (f"={sample:04}" if sample else "")
 
 
 def note_artifact(result: Result, name: str) -> None:
@@ -128,5 +137,8 @@ def count(counts: Counts, result: Result) -> None:
     counts.cached += result.cached
     counts.unsubmitted += result.unsubmitted
     counts.suspected += bool(result.verdict.suspicion)
+    counts.strict_resolved += result.strict_resolved
+    resolved = result.verdict.outcome == Outcome.OUTCOME_RESOLVED
+    counts.strict_unknown += resolved and not result.HasField("strict_resolved")
     counts.retried += bool(result.earlier_outcomes)
     add_usage(counts.usage, result.usage)

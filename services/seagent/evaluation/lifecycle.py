@@ -13,7 +13,7 @@ from seagent.evaluation.grading import release
 from seagent.evaluation.journal import Journal, count
 from seagent.evaluation.runner import Runner
 from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import NotReadyError, UnavailableError, status_of
+from seagent.runtime.errors import InvalidInputError, NotReadyError, UnavailableError, status_of
 from seagent.runtime.locks import Lock
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
@@ -94,6 +94,8 @@ class Lifecycle:
             return
         try:
             run = await self.get(journal)
+            if run.provenance.logs:
+                raise InvalidInputError(f"{run.run_id} graded saved logs: it has nothing to run")
             if terms:
                 run.spec.parallelism.CopyFrom(terms.spec.parallelism)
                 run.spec.retries, run.warnings[:] = terms.spec.retries, terms.warnings
@@ -134,7 +136,7 @@ class Lifecycle:
         pending: dict[str, Entry] = {entry.instance_id: entry for entry in manifest.entries}
         run.counts.CopyFrom(pb.Counts(total=len(pending)))
         async for result in journal.results():
-            if result.verdict.outcome in retry:
+            if specs.is_retried(result, retry):
                 await journal.supersede(result)
             else:
                 count(run.counts, result)
@@ -177,7 +179,7 @@ class Lifecycle:
         await journal.add_state(stopped)
 
     async def _sweep(self, run: pb.Run) -> None:
-        if specs.grades(run.spec):
+        if run.spec.sandbox:
             await release(self._stubs.execution, run)
 
     async def _stop(self, run_id: str) -> None:

@@ -8,6 +8,7 @@ from grpc.aio import AioRpcError
 
 from seagent import __version__
 from seagent.evaluation import specs
+from seagent.evaluation.completion import Completion
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.selection import check_columns, graded_entries, select
 from seagent.runtime.channels import Stubs
@@ -19,7 +20,7 @@ from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import SANDBOX_DOCKER, CheckSandboxRequest, InspectImageRequest
 from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, CheckSearchRequest
 from seagent.v1.localization_pb2 import LOCALIZATION_METHOD_SEMANTIC
-from seagent.v1.records_pb2 import Manifest, Plan
+from seagent.v1.records_pb2 import Entry, Manifest, Plan
 from seagent.v1.suggestion_pb2 import CheckSolverRequest
 
 _LOOKUPS_AT_ONCE = 16
@@ -67,7 +68,22 @@ class Planner:
             spec.predictions.uri = without_secrets(spec.predictions.uri)
             provenance.predictions, provenance.model = predictions.source, predictions.model
             provenance.predictions_revision = predictions.revision
-        return select(dataset, spec.dataset.instance_ids, predictions)
+        selection = select(dataset, spec.dataset.instance_ids, predictions)
+        await self._complete(spec.dataset, graded_entries(spec, selection), selection, provenance)
+        return selection
+
+    async def _complete(
+        self,
+        source: pb.DatasetSource,
+        entries: list[Entry],
+        selection: Manifest,
+        provenance: pb.Provenance,
+    ) -> None:
+        completion = Completion(self._store, self._inputs, source.complete_from)
+        await completion.complete(entries, provenance.dataset)
+        provenance.completed_from.extend(completion.used)
+        selection.warnings.extend(completion.warnings)
+        source.complete_from[:] = map(without_secrets, source.complete_from)
 
     async def _check_solver(self, spec: pb.RunSpec, provenance: pb.Provenance) -> None:
         if spec.stop_after != pb.STAGE_LOCALIZE:

@@ -2,17 +2,19 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 import structlog
 from anyio import CapacityLimiter
 from grpc import StatusCode
 from prometheus_client import Counter
 
-from seagent.evaluation import specs
+from seagent.evaluation import specs, strict
 from seagent.evaluation.cache import VerdictCache
 from seagent.evaluation.grading import Grader, release
-from seagent.evaluation.journal import PATCH, Journal, count
+from seagent.evaluation.journal import Journal, count
 from seagent.evaluation.solving import solve
+from seagent.runtime.artifacts import PATCH
 from seagent.runtime.channels import Stubs
 from seagent.runtime.errors import status_of
 from seagent.runtime.messages import word
@@ -81,10 +83,17 @@ class Runner:
             result.usage.CopyFrom(earlier.usage)
         if specs.solves(self._spec):
             async with self._solving:
-                await self._with_retries(result, lambda: self._solve(entry, result))
+                await self._with_retries(result, result.verdict, lambda: self._solve(entry, result))
         if grader and not result.verdict.outcome:
             async with self._grading:
-                await self._with_retries(result, lambda: self._grade(entry, result, grader))
+                await self._with_retries(
+                    result, result.verdict, lambda: self._grade(entry, result, grader)
+                )
+        if result.verdict.outcome not in (
+            execution.OUTCOME_RESOLVED,
+            execution.OUTCOME_UNSPECIFIED,
+        ):
+            result.strict_resolved = False
         if earlier:
             result.earlier_outcomes[:] = [*earlier.earlier_outcomes, earlier.verdict.outcome]
         await self._journal.add_result(result)
@@ -107,6 +116,10 @@ class Runner:
         patch = await self._patch(entry, instance, result)
         if patch.strip() or self._spec.predictions.uri == specs.NONE:
             await grader.grade(instance.task, patch, result)
+            await asyncio.to_thread(strict.examine, instance, patch, result)
+            if result.strict_paths:  # a fault here leaves the official verdict standing
+                step = partial(grader.grade_strictly, instance.task, patch, result)
+                await self._with_retries(result, result.strict_verdict, step)
         else:
             result.verdict.outcome = execution.OUTCOME_NO_GENERATION
             result.verdict.reason = "no prediction" if result.unsubmitted else "the patch is empty"
@@ -130,8 +143,10 @@ class Runner:
             await self._journal.add_artifact(result, PATCH, patch)
         return patch
 
-    async def _with_retries(self, result: Result, step: Callable[[], Awaitable[None]]) -> None:
-        """Take a step. If it keeps failing, that is this instance's infra_error and no more."""
+    async def _with_retries(
+        self, result: Result, verdict: execution.Verdict, step: Callable[[], Awaitable[None]]
+    ) -> None:
+        """Take a step. If it keeps failing, the verdict is infra_error, and the run goes on."""
         for attempt in range(self._spec.retries + 1):
             if attempt:
                 await asyncio.sleep(min(2 * 4 ** (attempt - 1), _MAX_BACKOFF_SECONDS))
@@ -145,7 +160,5 @@ class Runner:
             log.warning("fault", attempt=attempt + 1, reason=reason)
             if code not in _PASSING:
                 break
-        result.verdict.CopyFrom(
-            execution.Verdict(outcome=execution.OUTCOME_INFRA_ERROR, reason=reason)
-        )
+        verdict.CopyFrom(execution.Verdict(outcome=execution.OUTCOME_INFRA_ERROR, reason=reason))
         return None

@@ -59,7 +59,10 @@ def check_columns(spec: RunSpec, selection: Manifest, dataset: str) -> None:
         return [entry.instance_id for entry in entries if column in entry.lacks]
 
     graded = graded_entries(spec, selection)
+    cloned = selection.entries if specs.solves(spec) or spec.sandbox == SANDBOX_LOCAL else []
     needs = {
+        "repo": cloned,
+        "base_commit": cloned,
         "problem_statement": selection.entries if specs.solves(spec) else [],
         "patch": graded if spec.predictions.uri == specs.GOLD else [],
         "image": graded if spec.sandbox != SANDBOX_LOCAL else [],
@@ -68,12 +71,7 @@ def check_columns(spec: RunSpec, selection: Manifest, dataset: str) -> None:
     }
     for column, entries in needs.items():
         if ids := lacking(entries, column):
-            classic = (
-                " Copies of SWE-bench from before its version 5 lack image and eval_script: use "
-                "the published dataset (lite, verified, full or multilingual)."
-            )
-            advice = classic if lacking(entries, "eval_script") else ""
-            raise InvalidInputError(f"{dataset} has no {column} for {abridged(ids)}.{advice}")
+            raise InvalidInputError(f"{dataset} has no {column} for {abridged(ids)}")
     if spec.sandbox == SANDBOX_LOCAL and (ids := [e.instance_id for e in graded if e.needs_conda]):
         raise InvalidInputError(
             f"the local sandbox cannot run {abridged(ids, 3)}: outside their images, "

@@ -7,17 +7,21 @@ from google.protobuf.message import Message
 from seagent.evaluation import specs
 from seagent.evaluation.catalog import Catalog, position
 from seagent.evaluation.inputs import Inputs, Kind
+from seagent.evaluation.journal import result_name
 from seagent.evaluation.lifecycle import Lifecycle
 from seagent.evaluation.planning import Planner
+from seagent.evaluation.regrading import Regrader
 from seagent.evaluation.selection import images_of, select
 from seagent.runtime.channels import Stubs
 from seagent.runtime.errors import InvalidInputError, NotFoundError
 from seagent.runtime.messages import PIECE_BYTES, pieces
+from seagent.runtime.names import without_secrets
 from seagent.runtime.serving import Context, Service
 from seagent.runtime.settings import Settings
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import evaluation_pb2_grpc as rpc
+from seagent.v1.records_pb2 import Instance, Manifest
 
 M = TypeVar("M", bound=Message)
 
@@ -33,6 +37,7 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
         self._planner = Planner(self._store, self._inputs, stubs)
         self._lifecycle = Lifecycle(settings.home, self._store, stubs)
         self._catalog = Catalog(settings.home, self._store, self._lifecycle)
+        self._regrader = Regrader(self._store, self._inputs, self._catalog)
 
     def register(self, server: grpc.aio.Server) -> None:
         rpc.add_EvaluationServiceServicer_to_server(self, server)
@@ -123,8 +128,24 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
         journal = self._catalog.journal(request.run_id)
         await journal.plan()  # an unknown run is an error, not an empty list
         results = journal.results(after=request.page_token)
-        page, token = await _page(results, request.page_size, lambda result: result.instance_id)
+        page, token = await _page(
+            results, request.page_size, lambda r: result_name(r.instance_id, r.sample)
+        )
         return pb.ListResultsResponse(results=page, next_page_token=token)
+
+    async def ListTasks(
+        self, request: pb.ListTasksRequest, context: Context
+    ) -> AsyncIterator[pb.ListTasksResponse]:
+        plan = await self._catalog.journal(request.run_id).plan()
+        for entry in (await self._store.fetch(plan.manifest, Manifest)).entries:
+            task = (await self._store.fetch(entry.instance, Instance)).task
+            task.repo = without_secrets(task.repo)
+            yield pb.ListTasksResponse(tasks=[task])
+
+    async def RegradeLogs(
+        self, request_iterator: AsyncIterator[pb.RegradeLogsRequest], context: Context
+    ) -> pb.RegradeLogsResponse:
+        return pb.RegradeLogsResponse(run=await self._regrader.regrade(aiter(request_iterator)))
 
     async def ReadArtifact(
         self, request: pb.ReadArtifactRequest, context: Context
@@ -133,7 +154,7 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
         await journal.plan()
         try:
             async for data in self._store.read(
-                journal.artifact_key(request.instance_id, request.name)
+                journal.artifact_key(request.instance_id, request.name, request.sample)
             ):
                 for piece in pieces(data):
                     yield pb.ReadArtifactResponse(data=piece)

@@ -4,7 +4,8 @@ import time
 
 from google.protobuf.json_format import MessageToJson
 
-from seagent.evaluation.journal import PATCH, Journal
+from seagent.evaluation.journal import Journal
+from seagent.runtime import artifacts
 from seagent.runtime.channels import Stubs
 from seagent.runtime.snapshots import resolve_snapshot
 from seagent.runtime.suggestions import locate, suggest
@@ -22,16 +23,16 @@ async def solve(
     snapshot = await resolve_snapshot(stubs.snapshot, instance.task.repo, instance.task.base_commit)
     locations = await locate(stubs, snapshot, issue, spec.solver)
     ranking = MessageToJson(locations, preserving_proto_field_name=True)
-    await journal.add_artifact(result, "locations.json", ranking.encode())
+    await journal.add_artifact(result, artifacts.LOCATIONS, ranking.encode())
     if spec.stop_after != STAGE_LOCALIZE:
         request = SuggestRequest(
             snapshot=snapshot, issue=issue, locations=locations, solver=spec.solver
         )
         suggestion = await suggest(stubs, request, result.usage)
         files = {
-            "change_suggestions.md": suggestion.explanation,
-            "transcript.json": suggestion.transcript,
-            PATCH: suggestion.patch,
+            artifacts.EXPLANATION: suggestion.explanation,
+            artifacts.TRANSCRIPT: suggestion.transcript,
+            artifacts.PATCH: suggestion.patch,
         }
         for name, data in files.items():
             if data:

@@ -1,6 +1,6 @@
 """What a run's spec asks for, and the checks that need nothing but the spec."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from seagent.runtime.errors import InvalidInputError
 from seagent.runtime.messages import bounded, require_known, word
@@ -62,6 +62,11 @@ def completed_parallelism(asked: pb.Parallelism) -> pb.Parallelism:
     grading = bounded("parallelism", asked.grading, 4, _MAX_PARALLELISM)
     solving = bounded("solving parallelism", asked.solving, grading, _MAX_PARALLELISM)
     return pb.Parallelism(grading=grading, solving=solving)
+
+
+def is_retried(result: pb.Result, retry: Collection[Outcome.ValueType]) -> bool:
+    strict_fault = result.strict_verdict.outcome == Outcome.OUTCOME_INFRA_ERROR
+    return (Outcome.OUTCOME_INFRA_ERROR if strict_fault else result.verdict.outcome) in retry
 
 
 def require_retryable(outcomes: Iterable[Outcome.ValueType]) -> None:

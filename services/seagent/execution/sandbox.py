@@ -6,10 +6,9 @@ from enum import IntEnum
 from importlib.resources import files
 from typing import Protocol
 
-from seagent.runtime.messages import MIB, content_hash
+from seagent.runtime.messages import MAX_LOG_BYTES, content_hash
 from seagent.v1 import execution_pb2 as pb
 
-MAX_LOG_BYTES = 256 * MIB
 # run.sh keeps the time itself. Tests run as root and can stop it, so sandboxes do so too.
 TIMEOUT_SLACK_SECONDS = 15
 
@@ -45,6 +44,7 @@ class Job:
             "run.sh": files(__package__).joinpath("run.sh").read_bytes(),
             "eval.sh": self.eval_script.encode(),
             "patch.diff": self.patch,
+            "restore": "".join(f"{path}\0" for path in self.execution.restore_paths).encode(),
         }
 
     def arguments(self, folder: str, repository: str) -> list[str]:
@@ -103,7 +103,9 @@ class Sandbox(Protocol):
 
 def fingerprint_of(execution: pb.Execution) -> str:
     """Give what tells whether the sandbox of a name is running these very inputs."""
-    return content_hash(execution.task, execution.limits, execution.patch_sha256)[:32]
+    return content_hash(
+        execution.task, execution.limits, execution.patch_sha256, *execution.restore_paths
+    )[:32]
 
 
 def name_of(key: pb.ExecutionKey) -> str:

@@ -19,6 +19,7 @@ from seagent.runtime.messages import (
     require_known,
     word,
 )
+from seagent.runtime.names import is_inside
 from seagent.runtime.serving import Context, Service
 from seagent.runtime.settings import Settings
 from seagent.v1 import execution_pb2 as pb
@@ -111,6 +112,10 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
         for field, value in required.items():
             if not value:
                 raise InvalidInputError(f"execution.{field} is missing")
+        if not all(map(is_inside, execution.restore_paths)):
+            raise InvalidInputError(
+                "restore_paths must lead from the repository's root, and stay in it"
+            )
         execution.limits.CopyFrom(_completed(execution.limits))
         execution.task.image = self._image(execution.task.image)
 

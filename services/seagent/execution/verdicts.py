@@ -1,9 +1,9 @@
 """From how a sandbox ended to a verdict."""
 
-from seagent.benchmark import official
-from seagent.execution.sandbox import MAX_LOG_BYTES, Ending, Exit, fingerprint_of
+from seagent.benchmark import logs, official
+from seagent.execution.sandbox import Ending, Exit, fingerprint_of
 from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import MIB
+from seagent.runtime.messages import MAX_LOG_BYTES, MIB
 from seagent.v1 import execution_pb2 as pb
 
 
@@ -27,7 +27,7 @@ def judge(execution: pb.Execution, ending: Ending) -> pb.Verdict:
 def _from_status(execution: pb.Execution, ending: Ending) -> pb.Verdict:
     match ending.status:
         case Exit.FINISHED:
-            return official.grade(execution.task, ending.log)
+            return logs.grade_output(execution.task, ending.log)
         case Exit.KILLED:  # by the patch or by the machine: nothing tells which
             verdict = official.grade(execution.task, ending.log)
             verdict.suspicion = "killed"

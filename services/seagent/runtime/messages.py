@@ -12,6 +12,7 @@ MIB = 1024 * 1024
 PIECE_BYTES = MIB  # well under the 4 MiB that gRPC clients accept by default
 MAX_ISSUE_BYTES = MIB
 MAX_PATCH_BYTES = 64 * MIB
+MAX_LOG_BYTES = 256 * MIB
 
 M = TypeVar("M", bound=Message)
 

@@ -19,6 +19,11 @@ def safe_name(text: str) -> str:
     return f"_{readable}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:16]}"
 
 
+def is_inside(path: str) -> bool:
+    """Tell whether a path names something below the folder that it starts from."""
+    return "\0" not in path and not {"", ".", ".."} & set(path.split("/"))
+
+
 def without_secrets(text: str) -> str:
     """Drop the credentials and the query from every URL in the text."""
     text = re.sub(r"(?<=://)[^/\s]*@", "", text)

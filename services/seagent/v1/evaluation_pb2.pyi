@@ -116,6 +116,7 @@ class DatasetSource(_message.Message):
     SPLIT_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
     INSTANCE_IDS_FIELD_NUMBER: _builtins.int
+    COMPLETE_FROM_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
     """An alias (lite, verified, full, multilingual), a Hugging Face id, an http(s):// or
     s3:// URL, or an upload's name. Never a path: upload local files.
@@ -128,6 +129,12 @@ class DatasetSource(_message.Message):
     def instance_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Narrows the run to these instances."""
 
+    @_builtins.property
+    def complete_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The uris of datasets that complete rows without an eval script, by instance id.
+        Empty means the published ones.
+        """
+
     def __init__(
         self,
         *,
@@ -135,10 +142,11 @@ class DatasetSource(_message.Message):
         split: _builtins.str = ...,
         revision: _builtins.str = ...,
         instance_ids: _abc.Iterable[_builtins.str] | None = ...,
+        complete_from: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["instance_ids", b"instance_ids", "revision", b"revision", "split", b"split", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete_from", b"complete_from", "instance_ids", b"instance_ids", "revision", b"revision", "split", b"split", "uri", b"uri"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -305,6 +313,8 @@ class Counts(_message.Message):
     SUSPECTED_FIELD_NUMBER: _builtins.int
     USAGE_FIELD_NUMBER: _builtins.int
     RETRIED_FIELD_NUMBER: _builtins.int
+    STRICT_RESOLVED_FIELD_NUMBER: _builtins.int
+    STRICT_UNKNOWN_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """Instances in the run: the denominator of its rate."""
     done: _builtins.int
@@ -317,6 +327,10 @@ class Counts(_message.Message):
     """Verdicts with a suspicion."""
     retried: _builtins.int
     """Results that replaced an earlier one, on request."""
+    strict_resolved: _builtins.int
+    """Results that are resolved in the strict sense too."""
+    strict_unknown: _builtins.int
+    """Resolved results whose strict verdict is not known."""
     @_builtins.property
     def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """Results by outcome, in lower case, such as "infra_error"."""
@@ -336,10 +350,12 @@ class Counts(_message.Message):
         suspected: _builtins.int = ...,
         usage: _suggestion_pb2.Usage | None = ...,
         retried: _builtins.int = ...,
+        strict_resolved: _builtins.int = ...,
+        strict_unknown: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "outcomes", b"outcomes", "retried", b"retried", "suspected", b"suspected", "total", b"total", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "outcomes", b"outcomes", "retried", b"retried", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -363,6 +379,8 @@ class Provenance(_message.Message):
     GRADER_VERSION_FIELD_NUMBER: _builtins.int
     ENGINE_FIELD_NUMBER: _builtins.int
     EMBEDDING_MODEL_FIELD_NUMBER: _builtins.int
+    COMPLETED_FROM_FIELD_NUMBER: _builtins.int
+    LOGS_FIELD_NUMBER: _builtins.int
     seagent_version: _builtins.str
     """The release that created the run."""
     dataset: _builtins.str
@@ -383,6 +401,12 @@ class Provenance(_message.Message):
     """As in CheckSandboxResponse.engine."""
     embedding_model: _builtins.str
     """The model behind semantic localization, if that is used."""
+    logs: _builtins.str
+    """The folder whose logs were graded, if the run came from RegradeLogs."""
+    @_builtins.property
+    def completed_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The datasets that completed its rows, each as "NAME at REVISION"."""
+
     def __init__(
         self,
         *,
@@ -396,10 +420,12 @@ class Provenance(_message.Message):
         grader_version: _builtins.str = ...,
         engine: _builtins.str = ...,
         embedding_model: _builtins.str = ...,
+        completed_from: _abc.Iterable[_builtins.str] | None = ...,
+        logs: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset", "dataset_revision", b"dataset_revision", "dataset_size", b"dataset_size", "embedding_model", b"embedding_model", "engine", b"engine", "grader_version", b"grader_version", "model", b"model", "predictions", b"predictions", "predictions_revision", b"predictions_revision", "seagent_version", b"seagent_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["completed_from", b"completed_from", "dataset", b"dataset", "dataset_revision", b"dataset_revision", "dataset_size", b"dataset_size", "embedding_model", b"embedding_model", "engine", b"engine", "grader_version", b"grader_version", "logs", b"logs", "model", b"model", "predictions", b"predictions", "predictions_revision", b"predictions_revision", "seagent_version", b"seagent_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -500,8 +526,8 @@ class Artifact(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     LOCATION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """"locations.json", "change_suggestions.md", "transcript.json", "patch.diff" or
-    "test_output.txt".
+    """"locations.json", "change_suggestions.md", "transcript.json", "patch.diff",
+    "test_output.txt" or "strict_test_output.txt".
     """
     location: _builtins.str
     """Where it lies in the server's store: a path or an s3:// URL."""
@@ -536,6 +562,11 @@ class Result(_message.Message):
     SOLVE_SECONDS_FIELD_NUMBER: _builtins.int
     ARTIFACTS_FIELD_NUMBER: _builtins.int
     EARLIER_OUTCOMES_FIELD_NUMBER: _builtins.int
+    STRICT_RESOLVED_FIELD_NUMBER: _builtins.int
+    STRICT_PATHS_FIELD_NUMBER: _builtins.int
+    STRICT_VERDICT_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
     """The instance."""
     repo: _builtins.str
@@ -550,6 +581,14 @@ class Result(_message.Message):
     """Infrastructure faults met on the way."""
     solve_seconds: _builtins.float
     """Time spent on localizing and suggesting."""
+    strict_resolved: _builtins.bool
+    """Whether it is resolved without the patch's changes to tests and the test runner's
+    hooks. Unset where that is not known.
+    """
+    sample: _builtins.int
+    """Tells a run's results for one instance apart, from 0."""
+    source: _builtins.str
+    """The file that RegradeLogs read."""
     @_builtins.property
     def verdict(self) -> _execution_pb2.Verdict:
         """Its outcome is unset if the run stops before grading and nothing went wrong."""
@@ -566,6 +605,14 @@ class Result(_message.Message):
     def earlier_outcomes(self) -> _containers.RepeatedScalarFieldContainer[_execution_pb2.Outcome.ValueType]:
         """How it had ended before each request to retry it."""
 
+    @_builtins.property
+    def strict_paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The files of that kind that a resolved patch touches."""
+
+    @_builtins.property
+    def strict_verdict(self) -> _execution_pb2.Verdict:
+        """The verdict with those files restored, if the tests were run again."""
+
     def __init__(
         self,
         *,
@@ -580,12 +627,19 @@ class Result(_message.Message):
         solve_seconds: _builtins.float = ...,
         artifacts: _abc.Iterable[Global___Artifact] | None = ...,
         earlier_outcomes: _abc.Iterable[_execution_pb2.Outcome.ValueType] | None = ...,
+        strict_resolved: _builtins.bool | None = ...,
+        strict_paths: _abc.Iterable[_builtins.str] | None = ...,
+        strict_verdict: _execution_pb2.Verdict | None = ...,
+        sample: _builtins.int = ...,
+        source: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["artifacts", b"artifacts", "cached", b"cached", "earlier_outcomes", b"earlier_outcomes", "faults", b"faults", "image", b"image", "instance_id", b"instance_id", "repo", b"repo", "solve_seconds", b"solve_seconds", "unsubmitted", b"unsubmitted", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "artifacts", b"artifacts", "cached", b"cached", "earlier_outcomes", b"earlier_outcomes", "faults", b"faults", "image", b"image", "instance_id", b"instance_id", "repo", b"repo", "sample", b"sample", "solve_seconds", b"solve_seconds", "source", b"source", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "unsubmitted", b"unsubmitted", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__strict_resolved: _TypeAlias = _typing.Literal["strict_resolved"]  # noqa: Y015
+    _WhichOneofArgType__strict_resolved: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__strict_resolved) -> _WhichOneofReturnType__strict_resolved | None: ...
 
 Global___Result: _TypeAlias = Result  # noqa: Y015
 
@@ -1023,7 +1077,9 @@ class ResumeRunRequest(_message.Message):
     """The run."""
     @_builtins.property
     def retry(self) -> _containers.RepeatedScalarFieldContainer[_execution_pb2.Outcome.ValueType]:
-        """Also runs the instances that ended so: infra_error, test_timeout or out_of_memory."""
+        """Also runs the instances that ended so: infra_error, test_timeout or out_of_memory.
+        A fault in the strict run counts as infra_error.
+        """
 
     @_builtins.property
     def parallelism(self) -> Global___Parallelism:
@@ -1171,6 +1227,120 @@ class ListResultsResponse(_message.Message):
 Global___ListResultsResponse: _TypeAlias = ListResultsResponse  # noqa: Y015
 
 @_typing.final
+class ListTasksRequest(_message.Message):
+    """Names a run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTasksRequest: _TypeAlias = ListTasksRequest  # noqa: Y015
+
+@_typing.final
+class ListTasksResponse(_message.Message):
+    """One batch of tasks."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TASKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tasks(self) -> _containers.RepeatedCompositeFieldContainer[_execution_pb2.Task]:
+        """In the dataset's order."""
+
+    def __init__(
+        self,
+        *,
+        tasks: _abc.Iterable[_execution_pb2.Task] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tasks", b"tasks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTasksResponse: _TypeAlias = ListTasksResponse  # noqa: Y015
+
+@_typing.final
+class RegradeLogsRequest(_message.Message):
+    """The first message names the run; each later one holds a piece of a saved log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    DATASETS_FIELD_NUMBER: _builtins.int
+    FOLDER_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    LOG_FIELD_NUMBER: _builtins.int
+    PATCH_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """As in CreateRunRequest.run_id. Read from the first message."""
+    folder: _builtins.str
+    """The folder that the logs are from. Read from the first message."""
+    path: _builtins.str
+    """The log's path, which tells its instance. Pieces of one log follow each other."""
+    log: _builtins.bytes
+    """The next bytes of the log, which may total 256 MiB."""
+    patch: _builtins.bytes
+    """The next bytes of the patch that was tested, if it was saved."""
+    @_builtins.property
+    def datasets(self) -> _containers.RepeatedCompositeFieldContainer[Global___DatasetSource]:
+        """Where to find each instance; the first that has it counts. Read from the first message."""
+
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        datasets: _abc.Iterable[Global___DatasetSource] | None = ...,
+        folder: _builtins.str = ...,
+        path: _builtins.str = ...,
+        log: _builtins.bytes = ...,
+        patch: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["datasets", b"datasets", "folder", b"folder", "log", b"log", "patch", b"patch", "path", b"path", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RegradeLogsRequest: _TypeAlias = RegradeLogsRequest  # noqa: Y015
+
+@_typing.final
+class RegradeLogsResponse(_message.Message):
+    """The logs are graded."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def run(self) -> Global___Run:
+        """A complete run, with one result for each log."""
+
+    def __init__(
+        self,
+        *,
+        run: Global___Run | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RegradeLogsResponse: _TypeAlias = RegradeLogsResponse  # noqa: Y015
+
+@_typing.final
 class ReadArtifactRequest(_message.Message):
     """Names an artifact."""
 
@@ -1179,22 +1349,26 @@ class ReadArtifactRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     INSTANCE_ID_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run."""
     instance_id: _builtins.str
     """The instance."""
     name: _builtins.str
     """As in Artifact.name."""
+    sample: _builtins.int
+    """As in Result.sample."""
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         instance_id: _builtins.str = ...,
         name: _builtins.str = ...,
+        sample: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["instance_id", b"instance_id", "name", b"name", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["instance_id", b"instance_id", "name", b"name", "run_id", b"run_id", "sample", b"sample"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

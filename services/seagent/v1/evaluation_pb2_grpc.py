@@ -90,6 +90,16 @@ class EvaluationServiceStub:
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.ListResultsRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_evaluation__pb2.ListResultsResponse.FromString,
                 _registered_method=True)
+        self.ListTasks = channel.unary_stream(
+                '/seagent.v1.EvaluationService/ListTasks',
+                request_serializer=seagent_dot_v1_dot_evaluation__pb2.ListTasksRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_evaluation__pb2.ListTasksResponse.FromString,
+                _registered_method=True)
+        self.RegradeLogs = channel.stream_unary(
+                '/seagent.v1.EvaluationService/RegradeLogs',
+                request_serializer=seagent_dot_v1_dot_evaluation__pb2.RegradeLogsRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_evaluation__pb2.RegradeLogsResponse.FromString,
+                _registered_method=True)
         self.ReadArtifact = channel.unary_stream(
                 '/seagent.v1.EvaluationService/ReadArtifact',
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.ReadArtifactRequest.SerializeToString,
@@ -178,6 +188,20 @@ class EvaluationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListTasks(self, request, context):
+        """Streams the tasks of a run's instances.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RegradeLogs(self, request_iterator, context):
+        """Grades saved logs from their text, with no sandbox, and stores the result as a run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReadArtifact(self, request, context):
         """Streams a file that an instance produced.
         """
@@ -242,6 +266,16 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     servicer.ListResults,
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.ListResultsRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_evaluation__pb2.ListResultsResponse.SerializeToString,
+            ),
+            'ListTasks': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListTasks,
+                    request_deserializer=seagent_dot_v1_dot_evaluation__pb2.ListTasksRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_evaluation__pb2.ListTasksResponse.SerializeToString,
+            ),
+            'RegradeLogs': grpc.stream_unary_rpc_method_handler(
+                    servicer.RegradeLogs,
+                    request_deserializer=seagent_dot_v1_dot_evaluation__pb2.RegradeLogsRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_evaluation__pb2.RegradeLogsResponse.SerializeToString,
             ),
             'ReadArtifact': grpc.unary_stream_rpc_method_handler(
                     servicer.ReadArtifact,
@@ -547,6 +581,60 @@ class EvaluationService:
             '/seagent.v1.EvaluationService/ListResults',
             seagent_dot_v1_dot_evaluation__pb2.ListResultsRequest.SerializeToString,
             seagent_dot_v1_dot_evaluation__pb2.ListResultsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTasks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/ListTasks',
+            seagent_dot_v1_dot_evaluation__pb2.ListTasksRequest.SerializeToString,
+            seagent_dot_v1_dot_evaluation__pb2.ListTasksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RegradeLogs(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/seagent.v1.EvaluationService/RegradeLogs',
+            seagent_dot_v1_dot_evaluation__pb2.RegradeLogsRequest.SerializeToString,
+            seagent_dot_v1_dot_evaluation__pb2.RegradeLogsResponse.FromString,
             options,
             channel_credentials,
             insecure,

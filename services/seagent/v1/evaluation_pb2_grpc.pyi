@@ -38,6 +38,10 @@ class EvaluationServiceStub:
     """Stops a run and deletes its results."""
     ListResults: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.ListResultsRequest, _evaluation_pb2.ListResultsResponse]
     """Lists the finished instances of a run."""
+    ListTasks: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ListTasksRequest, _evaluation_pb2.ListTasksResponse]
+    """Streams the tasks of a run's instances."""
+    RegradeLogs: _aio.StreamUnaryMultiCallable[_evaluation_pb2.RegradeLogsRequest, _evaluation_pb2.RegradeLogsResponse]
+    """Grades saved logs from their text, with no sandbox, and stores the result as a run."""
     ReadArtifact: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ReadArtifactRequest, _evaluation_pb2.ReadArtifactResponse]
     """Streams a file that an instance produced."""
 
@@ -131,6 +135,22 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_evaluation_pb2.ListResultsRequest, _abc.Awaitable[_evaluation_pb2.ListResultsResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.ListResultsResponse]:
         """Lists the finished instances of a run."""
+
+    @_abc_1.abstractmethod
+    def ListTasks(
+        self,
+        request: _evaluation_pb2.ListTasksRequest,
+        context: _aio.ServicerContext[_evaluation_pb2.ListTasksRequest, _abc.AsyncIterator[_evaluation_pb2.ListTasksResponse]],
+    ) -> _abc.AsyncIterator[_evaluation_pb2.ListTasksResponse]:
+        """Streams the tasks of a run's instances."""
+
+    @_abc_1.abstractmethod
+    def RegradeLogs(
+        self,
+        request_iterator: _abc.AsyncIterator[_evaluation_pb2.RegradeLogsRequest],
+        context: _aio.ServicerContext[_abc.AsyncIterator[_evaluation_pb2.RegradeLogsRequest], _abc.Awaitable[_evaluation_pb2.RegradeLogsResponse]],
+    ) -> _abc.Awaitable[_evaluation_pb2.RegradeLogsResponse]:
+        """Grades saved logs from their text, with no sandbox, and stores the result as a run."""
 
     @_abc_1.abstractmethod
     def ReadArtifact(

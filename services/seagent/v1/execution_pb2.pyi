@@ -64,9 +64,9 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     OUTCOME_NO_APPLY: _Outcome.ValueType  # 4
     """The patch did not apply."""
     OUTCOME_RESET_FAILED: _Outcome.ValueType  # 5
-    """The test files could not be put in place."""
+    """Not resolved, and the instance's own tests could not be put in place."""
     OUTCOME_INSTALL_FAIL: _Outcome.ValueType  # 6
-    """The project did not install, and no test ran."""
+    """Not resolved, and the project did not install."""
     OUTCOME_TEST_ERRORED: _Outcome.ValueType  # 7
     """The log holds no usable test results."""
     OUTCOME_TEST_TIMEOUT: _Outcome.ValueType  # 8
@@ -90,9 +90,9 @@ OUTCOME_NO_GENERATION: Outcome.ValueType  # 3
 OUTCOME_NO_APPLY: Outcome.ValueType  # 4
 """The patch did not apply."""
 OUTCOME_RESET_FAILED: Outcome.ValueType  # 5
-"""The test files could not be put in place."""
+"""Not resolved, and the instance's own tests could not be put in place."""
 OUTCOME_INSTALL_FAIL: Outcome.ValueType  # 6
-"""The project did not install, and no test ran."""
+"""Not resolved, and the project did not install."""
 OUTCOME_TEST_ERRORED: Outcome.ValueType  # 7
 """The log holds no usable test results."""
 OUTCOME_TEST_TIMEOUT: Outcome.ValueType  # 8
@@ -317,6 +317,7 @@ class Execution(_message.Message):
     SCHEDULING_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
     PATCH_SHA256_FIELD_NUMBER: _builtins.int
+    RESTORE_PATHS_FIELD_NUMBER: _builtins.int
     sandbox: Global___Sandbox.ValueType
     """The sandbox that the caller expects."""
     run_id: _builtins.str
@@ -345,6 +346,10 @@ class Execution(_message.Message):
     def owner(self) -> Global___Owner:
         """For SANDBOX_KUBERNETES. Optional."""
 
+    @_builtins.property
+    def restore_paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Files to put back as the image had them, once the patch is applied."""
+
     def __init__(
         self,
         *,
@@ -356,10 +361,11 @@ class Execution(_message.Message):
         scheduling: Global___Scheduling | None = ...,
         owner: Global___Owner | None = ...,
         patch_sha256: _builtins.str = ...,
+        restore_paths: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "limits", b"limits", "owner", b"owner", "scheduling", b"scheduling", "task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "limits", b"limits", "owner", b"owner", "patch_sha256", b"patch_sha256", "run_id", b"run_id", "sandbox", b"sandbox", "scheduling", b"scheduling", "task", b"task"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "limits", b"limits", "owner", b"owner", "patch_sha256", b"patch_sha256", "restore_paths", b"restore_paths", "run_id", b"run_id", "sandbox", b"sandbox", "scheduling", b"scheduling", "task", b"task"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

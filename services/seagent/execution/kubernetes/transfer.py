@@ -8,9 +8,8 @@ import hashlib
 import zlib
 from collections.abc import Mapping
 
-from seagent.execution.sandbox import MAX_LOG_BYTES
 from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import MIB
+from seagent.runtime.messages import MAX_LOG_BYTES, MIB
 
 MAX_PACKED_INPUT_BYTES = 16 * MIB  # they pass through etcd
 # With base64, the preview and the kubelet's framing, this stays under its rotation at 10 MiB.

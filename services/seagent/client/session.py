@@ -1,16 +1,16 @@
 """How a command reaches the services, and how its failures become exit statuses."""
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator, Collection, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any
 
-import typer
 from grpc import StatusCode
 from grpc.aio import AioRpcError
 
 from seagent import stack
-from seagent.cli.terminal import err, printable
+from seagent.client.terminal import err, printable
 from seagent.runtime.channels import SERVICES, Stubs, connect, require_server
 from seagent.runtime.errors import SeagentError, status_of
 from seagent.runtime.logs import configure_logging
@@ -21,6 +21,7 @@ from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Sandbox
 
 DONE, NOT_DONE, BAD_INPUT = 0, 1, 2
+GRADING = ("snapshot", "execution", "evaluation")  # the services that predictions need
 _USERS_MISTAKES = (StatusCode.INVALID_ARGUMENT, StatusCode.NOT_FOUND, StatusCode.ALREADY_EXISTS)
 
 
@@ -37,7 +38,7 @@ def execute(command: Coroutine[Any, Any, bool]) -> None:
     except UnicodeEncodeError as error:
         err.print(f"error: {error.object!r} is not valid UTF-8", style="red")
         status = BAD_INPUT
-    raise typer.Exit(status)
+    sys.exit(status)
 
 
 @asynccontextmanager

@@ -9,14 +9,14 @@ from typing import BinaryIO
 
 from seagent.runtime.errors import InvalidInputError
 from seagent.runtime.messages import MAX_ISSUE_BYTES, MIB, file_pieces
-from seagent.v1.evaluation_pb2 import UploadDatasetRequest, UploadPredictionsRequest
+from seagent.v1.evaluation_pb2 import DatasetSource, UploadDatasetRequest, UploadPredictionsRequest
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
 _DATA_SUFFIXES = (".json", ".jsonl", ".parquet")
 
 
 def read_issue(name: str) -> str:
-    with sys.stdin.buffer if name == "-" else _open(name) as file:
+    with sys.stdin.buffer if name == "-" else open_file(name) as file:
         data = file.read(MAX_ISSUE_BYTES + 1)
     if len(data) > MAX_ISSUE_BYTES:
         raise InvalidInputError(f"{name} is over the limit of {MAX_ISSUE_BYTES // MIB} MiB")
@@ -32,6 +32,23 @@ def repo_of(argument: str) -> str:
     return str(path.resolve()) if path.is_dir() or argument.startswith((".", "~")) else argument
 
 
+async def dataset_source(
+    stub: EvaluationServiceStub,
+    dataset: str,
+    split: str,
+    revision: str | None,
+    instance_ids: list[str] | None,
+    complete_from: list[str] | None = None,
+) -> DatasetSource:
+    return DatasetSource(
+        uri=await dataset_uri(stub, dataset),
+        split=split,
+        revision=revision or "",
+        instance_ids=instance_ids,
+        complete_from=[await dataset_uri(stub, each) for each in complete_from or ()],
+    )
+
+
 async def dataset_uri(stub: EvaluationServiceStub, argument: str) -> str:
     return await upload_dataset(stub, argument) if _means_a_file(argument) else argument
 
@@ -42,14 +59,16 @@ async def predictions_uri(stub: EvaluationServiceStub, argument: str) -> str:
 
 
 async def upload_dataset(stub: EvaluationServiceStub, name: str) -> str:
-    with _open(name) as file:
+    with open_file(name) as file:
         requests = (UploadDatasetRequest(file_name=name, data=data) for data in _pieces(file))
         return (await stub.UploadDataset(requests)).name
 
 
-async def upload_predictions(stub: EvaluationServiceStub, name: str) -> str:
-    with _open(name) as file:
-        requests = (UploadPredictionsRequest(file_name=name, data=data) for data in _pieces(file))
+async def upload_predictions(stub: EvaluationServiceStub, name: str, shown: str = "") -> str:
+    with open_file(name) as file:
+        requests = (
+            UploadPredictionsRequest(file_name=shown or name, data=data) for data in _pieces(file)
+        )
         return (await stub.UploadPredictions(requests)).name
 
 
@@ -65,7 +84,7 @@ def _pieces(file: BinaryIO) -> Iterator[bytes]:
     return chain([b""], file_pieces(file))  # so that even an empty file sends its name
 
 
-def _open(name: str) -> BinaryIO:
+def open_file(name: str) -> BinaryIO:
     try:
         return Path(name).expanduser().open("rb")
     except OSError as error:

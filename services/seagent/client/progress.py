@@ -7,14 +7,14 @@ from grpc import StatusCode
 from grpc.aio import AioRpcError
 from rich import progress
 
-from seagent.cli.terminal import err
+from seagent.client.terminal import err
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
 _LINES = 20  # about how many are printed where there is no terminal
 
 
-async def follow(stub: EvaluationServiceStub, run: pb.Run) -> pb.Run:
+async def show_progress(stub: EvaluationServiceStub, run: pb.Run) -> pb.Run:
     """Give the run as it is once it has stopped."""
     bar = progress.Progress(
         progress.BarColumn(),

@@ -1,0 +1,113 @@
+"""`seagent validate`: which of a dataset's instances can tell a fix from no fix, here."""
+
+from collections import defaultdict
+from typing import Annotated
+
+from seagent.cli import options
+from seagent.client import files, following, scores
+from seagent.client.session import GRADING, execute, services
+from seagent.client.terminal import out, plural, print_json, print_table
+from seagent.runtime.paging import every_result
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1 import execution_pb2 as execution
+
+_KINDS = ("broken", "trivial", "flaky", "infra_error")
+
+
+def validate(
+    dataset: options.Dataset,
+    split: options.Split = "test",
+    revision: options.Revision = None,
+    complete_from: options.CompleteFrom = None,
+    instance: options.Instances = None,
+    repeat: Annotated[int, options.number_option("Rounds; it takes two to show flakiness.")] = 1,
+    sandbox: options.SandboxName = None,
+    timeout: options.Timeout = None,
+    cpus: options.Cpus = None,
+    memory_mib: options.MemoryMib = None,
+    disk_mib: options.DiskMib = None,
+    network: options.Network = True,
+    parallelism: options.Parallelism = None,
+    server: options.Server = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run the gold patches and no patch, uncached, and list broken, trivial and flaky instances."""
+
+    async def command() -> bool:
+        spec = pb.RunSpec(
+            sandbox=options.chosen(execution.Sandbox, "--sandbox", sandbox),
+            limits=options.limits_of(timeout, cpus, memory_mib, disk_mib, network),
+            parallelism=pb.Parallelism(grading=parallelism or 0),
+            no_cache=True,
+        )
+        verdicts: dict[str, dict[str, list[execution.Verdict]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        run_ids = []
+        async with services(server, GRADING, sandbox) as stubs:
+            stub = stubs.evaluation
+            source = await files.dataset_source(
+                stub, dataset, split, revision, instance, complete_from
+            )
+            spec.dataset.CopyFrom(source)
+            for spec.predictions.uri in ("gold", "none") * repeat:
+                run = await following.follow(stub, await following.start(stub, spec), bool(server))
+                if run.state != pb.RUN_STATE_COMPLETE:
+                    return False
+                run_ids.append(run.run_id)
+                for result in await every_result(stub, run.run_id):
+                    verdicts[result.instance_id][spec.predictions.uri].append(result.verdict)
+        findings = {name: _finding(both["gold"], both["none"]) for name, both in verdicts.items()}
+        _print(findings, repeat, run_ids, as_json)
+        return all(kind != "infra_error" for kind, _ in findings.values())
+
+    execute(command())
+
+
+def _finding(gold: list[execution.Verdict], none: list[execution.Verdict]) -> tuple[str, str]:
+    """Give what is wrong with an instance, if anything, and the evidence."""
+    for verdict in (*gold, *none):
+        if verdict.outcome == execution.OUTCOME_INFRA_ERROR:
+            return "infra_error", verdict.reason
+    fixed, unfixed = (
+        [v.outcome == execution.OUTCOME_RESOLVED for v in each] for each in (gold, none)
+    )
+    if len(set(fixed)) > 1 or len(set(unfixed)) > 1:
+        return (
+            "flaky",
+            f"of {len(gold)} rounds, gold resolved {sum(fixed)} and no patch {sum(unfixed)}",
+        )
+    if not any(fixed):
+        return "broken", f"gold is {scores.outcome(gold[0])}. {scores.detail(gold[0])}".strip()
+    return ("trivial", "it is resolved with no patch") if any(unfixed) else ("valid", "")
+
+
+def _print(
+    findings: dict[str, tuple[str, str]], repeat: int, run_ids: list[str], as_json: bool
+) -> None:
+    ids = {
+        kind: [name for name, (found, _) in findings.items() if found == kind]
+        for kind in ("valid", *_KINDS)
+    }
+    if as_json:
+        instances = [
+            {"instance_id": n, "finding": kind, "reason": why or None}
+            for n, (kind, why) in findings.items()
+        ]
+        print_json(
+            {
+                "total": len(findings),
+                "repeat": repeat,
+                "runs": run_ids,
+                **ids,
+                "instances": instances,
+            }
+        )
+        return
+    tally = ", ".join(f"{len(names):,} {kind}" for kind, names in ids.items())
+    out.print(
+        f"{plural(len(findings), 'instance')} in {plural(repeat, 'round')}: {tally}", style="bold"
+    )
+    if rows := [[name, *findings[name]] for kind in _KINDS for name in ids[kind]]:
+        print()
+        print_table(["INSTANCE", "FINDING", "WHY"], rows)

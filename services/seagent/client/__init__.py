@@ -1,0 +1,1 @@
+"""What the doors share: reaching the services, following a run, and showing or saving it."""

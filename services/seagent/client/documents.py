@@ -1,0 +1,100 @@
+"""A run and its results as JSON. Keys are only ever added."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+
+from seagent.benchmark import classic
+from seagent.client import scores
+from seagent.runtime import artifacts
+from seagent.runtime.messages import fields_of, word
+from seagent.stats import wilson_interval
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1 import execution_pb2 as execution
+
+
+def report_document(run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
+    instances = list(map(result_document, results))
+    return run_document(run) | {"classic": classic_report(results), "instances": instances}
+
+
+def run_document(run: pb.Run) -> dict[str, Any]:
+    counts, resolved, rated = run.counts, scores.resolved(run), scores.is_rated(run)
+    sandboxed = bool(run.spec.sandbox)
+    return {
+        "version": 1,
+        "run_id": run.run_id,
+        "infra_errors": scores.faults(run),
+        "state": word(pb.RunState, run.state),
+        "error": run.error or None,
+        "total": counts.total,
+        "done": counts.done,
+        "resolved": resolved,
+        "strict_resolved": counts.strict_resolved,
+        "strict_unknown": counts.strict_unknown,
+        "rate": resolved / counts.total if rated else None,
+        "interval": wilson_interval(resolved, counts.total) if rated else None,
+        "rates": {
+            over: {"of": of, "rate": resolved / of, "interval": wilson_interval(resolved, of)}
+            for over, of in scores.denominators(run).items()
+        },
+        "outcomes": dict(sorted(counts.outcomes.items())),
+        "cached": counts.cached,
+        "retried": counts.retried,
+        "usage": fields_of(counts.usage),
+        "warnings": list(run.warnings),
+        "created": run.create_time.ToJsonString(),
+        "ended": run.end_time.ToJsonString() if run.HasField("end_time") else None,
+        "provenance": fields_of(run.provenance)
+        | {
+            "completed_from": list(run.provenance.completed_from),
+            "sandbox": word(execution.Sandbox, run.spec.sandbox) if sandboxed else None,
+            "limits": fields_of(run.spec.limits) if sandboxed else None,
+        },
+        "spec": MessageToDict(run.spec, preserving_proto_field_name=True),
+    }
+
+
+def result_document(result: pb.Result) -> dict[str, Any]:
+    verdict = result.verdict
+    files = {artifact.name: artifact.location for artifact in result.artifacts}
+    return {
+        "instance_id": result.instance_id,
+        "outcome": scores.outcome(verdict),
+        "resolved": verdict.outcome == execution.OUTCOME_RESOLVED,
+        "strict_resolved": result.strict_resolved if result.HasField("strict_resolved") else None,
+        "cached": result.cached,
+        "log": result.source or files.get(artifacts.LOG),
+        "reason": verdict.reason or None,
+        "suspicion": verdict.suspicion or None,
+        "failed_tests": list(verdict.failed_tests),
+        "missing_tests": list(verdict.missing_tests),
+        "strict_paths": list(result.strict_paths),
+        "strict_reason": scores.strict_reason(result) or None,
+        "submitted": not result.unsubmitted,
+        "sample": result.sample,
+        "repo": result.repo,
+        "image": result.image or None,
+        "image_digest": verdict.image_digest or None,
+        "grader_version": verdict.grader_version or None,
+        "faults": result.faults,
+        "earlier_outcomes": [word(execution.Outcome, each) for each in result.earlier_outcomes],
+        "usage": fields_of(result.usage),
+        "solve_seconds": round(result.solve_seconds, 3),
+        "test_seconds": round(verdict.seconds, 3),
+        "artifacts": files,
+    }
+
+
+def classic_report(results: Iterable[pb.Result]) -> dict[str, list[str]]:
+    def was_generated(result: pb.Result) -> bool:
+        # A regraded log, or the run with no patch, stands for a prediction too.
+        tried = scores.has(result, artifacts.PATCH) or scores.has(result, artifacts.LOG)
+        return tried and result.verdict.outcome != execution.OUTCOME_NO_GENERATION
+
+    return classic.report(
+        classic.Graded(result.instance_id, was_generated(result), result.verdict.outcome)
+        for result in results
+        if not result.unsubmitted
+    )

@@ -1,0 +1,193 @@
+"""Writes a run in the forms that other tools read: official, classic and CSV."""
+
+import csv
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from seagent.benchmark import classic, logs, official
+from seagent.benchmark.layout import HARNESS_LOG, file_name
+from seagent.client import scores
+from seagent.client.documents import classic_report, result_document
+from seagent.runtime import artifacts
+from seagent.runtime.errors import InvalidInputError
+from seagent.runtime.paging import every_result
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1 import execution_pb2 as execution
+from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
+
+_CSV_COLUMNS = (
+    *("instance_id", "repo", "outcome", "resolved", "strict_resolved", "cached", "reason"),
+    *("suspicion", "failed_tests", "missing_tests", "strict_reason", "image_digest"),
+    *("solve_seconds", "test_seconds", "log"),
+)
+_NO_TEST_OUTPUT = (
+    execution.OUTCOME_UNSPECIFIED,
+    execution.OUTCOME_NO_GENERATION,
+    execution.OUTCOME_NO_APPLY,
+    execution.OUTCOME_INFRA_ERROR,
+)
+
+
+class Export:
+    def __init__(self, stub: EvaluationServiceStub, run: pb.Run, results: list[pb.Result]) -> None:
+        self._stub = stub
+        self._run = run
+        self._results = results
+        self._model = run.provenance.model or "None"  # as the official harness has it
+
+    @classmethod
+    async def of(cls, stub: EvaluationServiceStub, run: pb.Run) -> "Export":
+        return cls(stub, run, await every_result(stub, run.run_id))
+
+    def write_csv(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
+            rows = (
+                [document[column] for column in _CSV_COLUMNS]
+                for document in map(result_document, self._results)
+            )
+            csv.writer(file).writerows([_CSV_COLUMNS, *(map(_cell, row) for row in rows)])
+
+    def write_classic_report(self, path: Path) -> None:
+        _write_json(path, classic_report(self._results))
+
+    async def write_classic_logs(self, folder: Path, suffix: str = "") -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for result in self._predicted():
+            path = folder / classic.log_name(result.instance_id, self._model, suffix)
+            outcome = result.verdict.outcome
+            path.unlink(missing_ok=True)  # an earlier patch's log must not stand for this one
+            if outcome == execution.OUTCOME_NO_APPLY or outcome not in _NO_TEST_OUTPUT:
+                output = (await self._read(result, artifacts.LOG)).decode(errors="replace")
+                path.write_bytes(
+                    classic.write_log(result.instance_id, self._model, outcome, output).encode()
+                )
+
+    async def write_predictions(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # The official harness finds the logs by this name, so it must lead to their folder.
+        safe = file_name(self._model)
+        model = self._model if safe == self._model.replace("/", "__") else safe
+        with path.open("w") as file:
+            for result in self._predicted():
+                patch = (await self._read(result, artifacts.PATCH)).decode(errors="surrogateescape")
+                row = {
+                    "instance_id": result.instance_id,
+                    "model_name_or_path": model,
+                    "model_patch": patch,
+                }
+                print(json.dumps(row), file=file)
+
+    async def write_official(self, root: Path, run_name: str, report_folder: Path) -> None:
+        folder = root / "logs" / "run_evaluation" / file_name(run_name)
+        results = {result.instance_id: result for result in self._predicted()}
+        everyone, completed = [], []
+        async for batch in self._stub.ListTasks(pb.ListTasksRequest(run_id=self._run.run_id)):
+            for task in batch.tasks:
+                everyone.append(task.instance_id)
+                place = folder / file_name(self._model) / file_name(task.instance_id)
+                if (result := results.get(task.instance_id)) and await self._write_instance(
+                    place, task, result
+                ):
+                    completed.append(task.instance_id)
+        about = {
+            "dataset": self._run.provenance.dataset,
+            "split": self._run.spec.dataset.split or "test",
+        }
+        _write_json(
+            folder / "run.json",
+            about | {"task_repo": None, "created_at": self._run.create_time.ToJsonString()},
+        )
+        name = f"{file_name(self._model)}.{file_name(run_name)}.json"
+        _write_json(report_folder / name, _run_report(everyone, results, completed))
+
+    async def _write_instance(self, folder: Path, task: execution.Task, result: pb.Result) -> bool:
+        """Write an instance's folder, and say whether it got a report.json."""
+        for stale in (artifacts.PATCH, artifacts.LOG, HARNESS_LOG, "eval.sh", "report.json"):
+            (folder / stale).unlink(missing_ok=True)
+        outcome = result.verdict.outcome
+        if outcome in (execution.OUTCOME_NO_GENERATION, execution.OUTCOME_UNSPECIFIED):
+            return False
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / artifacts.PATCH).write_bytes(await self._read(result, artifacts.PATCH))
+        output = (await self._read(result, artifacts.LOG)).decode(errors="replace")
+        verdict = f"{scores.outcome(result.verdict)}. {scores.detail(result.verdict)}"
+        note = f"Graded by seagent: {verdict}\n"
+        refusal = (
+            f"{classic.APPLY_FAILED}:\n{output}" if outcome == execution.OUTCOME_NO_APPLY else ""
+        )
+        (folder / HARNESS_LOG).write_bytes((note + refusal).encode())
+        if outcome in _NO_TEST_OUTPUT:
+            return False
+        task = logs.with_parser(task)
+        text = logs.as_official(output, outcome, self._run.spec.limits.timeout_seconds)
+        (folder / "eval.sh").write_bytes(official.eval_script(task).encode())
+        (folder / artifacts.LOG).write_bytes(text.encode())
+        report = outcome != execution.OUTCOME_TEST_TIMEOUT and official.instance_report(task, text)
+        if report:
+            _write_json(folder / "report.json", report)
+        return bool(report)
+
+    def _predicted(self) -> list[pb.Result]:
+        if any(result.sample for result in self._results):
+            raise InvalidInputError(
+                f"{self._run.run_id} has several results for an instance, which only CSV can "
+                "hold: use --format csv"
+            )
+        return [result for result in self._results if not result.unsubmitted]
+
+    async def _read(self, result: pb.Result, name: str) -> bytes:
+        if not scores.has(result, name):
+            return b""
+        request = pb.ReadArtifactRequest(
+            run_id=self._run.run_id, instance_id=result.instance_id, name=name
+        )
+        return b"".join([piece.data async for piece in self._stub.ReadArtifact(request)])
+
+
+def _run_report(
+    everyone: list[str], results: dict[str, pb.Result], completed: Iterable[str]
+) -> dict[str, object]:
+    """Give the official harness's report of a run, in its schema version 2."""
+
+    def ended(outcome: execution.Outcome.ValueType) -> set[str]:
+        return {name for name, result in results.items() if result.verdict.outcome == outcome}
+
+    resolved, empty = ended(execution.OUTCOME_RESOLVED), ended(execution.OUTCOME_NO_GENERATION)
+    faults = ended(execution.OUTCOME_INFRA_ERROR)
+    suspected = {
+        name: r.verdict.suspicion
+        for name, r in results.items()
+        if r.verdict.suspicion and name not in resolved
+    }
+    ids = {
+        "submitted": set(results),
+        "completed": set(completed),
+        "resolved": resolved,
+        "unresolved": set(completed) - resolved,
+        "infra_failure": faults,
+        "ambiguous_failure": set(suspected),
+        "empty_patch": empty,
+        "error": set(results) - set(completed) - empty,
+    }
+    return {
+        "total_instances": len(everyone),
+        **{f"{kind}_instances": len(names) for kind, names in ids.items()},
+        **{f"{kind}_ids": sorted(names) for kind, names in ids.items()},
+        "incomplete_ids": sorted(set(everyone) - set(results)),
+        "failure_reasons": suspected
+        | {name: results[name].verdict.reason for name in sorted(faults)},
+        "schema_version": 2,
+    }
+
+
+def _cell(value: object) -> str:
+    text = "\n".join(value) if isinstance(value, list) else "" if value is None else str(value)
+    # A spreadsheet would run text that starts so as a formula.
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _write_json(path: Path, document: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(document, indent=4) + "\n")

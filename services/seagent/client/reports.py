@@ -1,0 +1,137 @@
+"""A run's report, for people."""
+
+from collections.abc import Iterator
+
+from seagent.client import scores
+from seagent.client.documents import report_document
+from seagent.client.terminal import out, plural, print_json, print_table, printable
+from seagent.runtime.messages import word
+from seagent.runtime.paging import every_result
+from seagent.stats import wilson_interval
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1 import execution_pb2 as execution
+from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
+from seagent.v1.localization_pb2 import LocalizationMethod
+from seagent.v1.suggestion_pb2 import Strategy
+
+_LISTED = 30  # instances in a summary
+_OVER = {
+    "dataset": "the dataset",
+    "selection": "the instances chosen",
+    "predictions": "the predictions made",
+    "logs": "the logs",
+}
+
+
+async def print_report(
+    stub: EvaluationServiceStub, run: pb.Run, as_json: bool, everything: bool = False
+) -> None:
+    results = await every_result(stub, run.run_id)
+    if as_json:
+        print_json(report_document(run, results))
+        return
+    for line, style in (*_headlines(run), *_notes(run, results)):
+        out.print(printable(line), style=style, soft_wrap=True)
+    _print_instances(run, results, everything)
+    if differing := [[r.instance_id, why] for r in results if (why := scores.strict_reason(r))]:
+        print()
+        print_table(
+            ["NOT STRICTLY RESOLVED", "WHY"], differing if everything else differing[:_LISTED]
+        )
+    print()
+    print_table(None, [[label, text] for label, text in _provenance(run).items() if text])
+
+
+def _headlines(run: pb.Run) -> Iterator[tuple[str, str]]:
+    counts, resolved = run.counts, scores.resolved(run)
+    troubles = {
+        "infrastructure error": (scores.faults(run), "counted as not resolved"),
+        "strict run": (scores.strict_faults(run), "lost to the infrastructure"),
+    }
+    for noun, (number, fate) in troubles.items():
+        if number:
+            advice = f"To run them again: seagent resume {run.run_id} --retry infra_error"
+            yield f"{plural(number, noun)}, {fate}. {advice}", "bold red"
+    rates = [
+        f"{_rate(resolved, of)} over {_OVER[over]}" for over, of in scores.denominators(run).items()
+    ]
+    if rates:
+        yield f"Run {run.run_id}: resolved {rates[0]}", "bold"
+        yield from ((f"That is {rate}", "") for rate in rates[1:])
+        unknown = f", and {counts.strict_unknown:,} not known" if counts.strict_unknown else ""
+        yield f"Strictly resolved: {counts.strict_resolved:,}{unknown}", ""
+    elif run.state == pb.RUN_STATE_COMPLETE:
+        stage = word(pb.Stage, run.spec.stop_after)
+        yield f"Run {run.run_id}: {plural(counts.total, 'instance')}, stopped after {stage}", "bold"
+    else:
+        state = word(pb.RunState, run.state) + (f" ({run.error})" if run.error else "")
+        advice = "" if run.state == pb.RUN_STATE_RUNNING else " The same command resumes it."
+        done = f"with {counts.done:,} of {counts.total:,} done"
+        yield f"Run {run.run_id}: {state}, {done}.{advice}", "bold"
+
+
+def _notes(run: pb.Run, results: list[pb.Result]) -> Iterator[tuple[str, str]]:
+    counts = run.counts
+    if tally := [f"{count:,} {outcome}" for outcome, count in sorted(counts.outcomes.items())]:
+        cached = f" ({counts.cached:,} from the cache)" if counts.cached else ""
+        yield ", ".join(tally) + cached, ""
+    if counts.retried:
+        yield f"{plural(counts.retried, 'instance')} ran again on request.", ""
+    graders = sorted({result.verdict.grader_version for result in results} - {""})
+    mixed = [f"graded by {' and by '.join(graders)}"] if len(graders) > 1 else []
+    yield from ((f"warning: {warning}", "yellow") for warning in (*run.warnings, *mixed))
+
+
+def _rate(successes: int, trials: int) -> str:
+    low, high = wilson_interval(successes, trials)
+    interval = f"95% interval {low:.1%} to {high:.1%}"
+    return f"{successes:,} of {trials:,} ({successes / trials:.1%}, {interval})"
+
+
+def _print_instances(run: pb.Run, results: list[pb.Result], everything: bool) -> None:
+    def urgency(result: pb.Result) -> tuple[bool, bool]:
+        outcome = result.verdict.outcome
+        return outcome != execution.OUTCOME_INFRA_ERROR, outcome == execution.OUTCOME_RESOLVED
+
+    listed = sorted((r for r in results if everything or not r.unsubmitted), key=urgency)
+    rows = [
+        [r.instance_id, scores.outcome(r.verdict) or "not graded", scores.detail(r.verdict)]
+        for r in (listed if everything else listed[:_LISTED])
+    ]
+    if rows:
+        print()
+        print_table(["INSTANCE", "OUTCOME", "DETAIL"], rows)
+    if len(rows) < len(listed):
+        print(f"... and {len(listed) - len(rows):,} more: seagent report {run.run_id} --all")
+
+
+def _provenance(run: pb.Run) -> dict[str, str]:
+    source, spec, usage = run.provenance, run.spec, run.counts.usage
+    split = f" ({spec.dataset.split})" if spec.dataset.split not in ("", "test") else ""
+    revisions = ", ".join(each[:19] for each in source.dataset_revision.split(", "))
+    size = plural(source.dataset_size, "instance")
+    method = word(LocalizationMethod, spec.solver.localization)
+    solver = f"{word(Strategy, spec.solver.strategy)}, {method} localization"
+    sandbox = f"{word(execution.Sandbox, spec.sandbox)} ({source.engine})"
+    return {
+        "Dataset": f"{source.dataset}{split} at {revisions}, {size}",
+        "Completed from": ", ".join(source.completed_from),
+        "Predictions": source.predictions,
+        "Logs": source.logs,
+        "Model": source.model if source.model != source.predictions else "",
+        "Solver": solver if spec.solver.model else "",
+        "Embeddings": source.embedding_model,
+        "Tokens": f"{usage.input_tokens:,} in, {usage.output_tokens:,} out" if usage.calls else "",
+        "Sandbox": sandbox if spec.sandbox else "",
+        "Limits": _limits(spec.limits) if spec.sandbox else "",
+        "Grader": source.grader_version,
+        "Files": f"seagent artifact {run.run_id} INSTANCE [NAME]",
+    }
+
+
+def _limits(limits: execution.Limits) -> str:
+    resources = (
+        f", {limits.cpus:g} CPUs, {limits.memory_mib:,} MiB of memory, "
+        f"network {'off' if limits.no_network else 'on'}"
+    )
+    return f"{limits.timeout_seconds:,} s{resources if limits.cpus else ''}"

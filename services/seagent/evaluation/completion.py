@@ -1,0 +1,76 @@
+"""Completes classic rows, which have no image or eval script, from the published datasets."""
+
+from collections.abc import Sequence
+
+from seagent.benchmark.downloads import ALIASES
+from seagent.evaluation.inputs import Inputs, add_instance
+from seagent.runtime.errors import InvalidInputError, SeagentError, abridged
+from seagent.store import Store
+from seagent.v1.evaluation_pb2 import DatasetSource
+from seagent.v1.records_pb2 import Entry, Instance
+
+_NO_TWIN = "none has them at the same commit and with the same test patch"
+
+
+class Completion:
+    def __init__(self, store: Store, inputs: Inputs, uris: Sequence[str]) -> None:
+        self._store = store
+        self._inputs = inputs
+        self._uris = list(uris or ALIASES)
+        self._other_tests: list[str] = []
+        self._problem = ""
+        self.used: list[str] = []
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self._other_tests:
+            return []
+        ids = abridged(self._other_tests)
+        return [f"The published test lists differ for {ids}. Your dataset's own are used."]
+
+    async def complete(self, entries: Sequence[Entry], dataset: str) -> None:
+        """Complete the entries that need it, in place."""
+        classic = [entry for entry in entries if "eval_script" in entry.lacks]
+        for uri in self._uris:
+            if classic:
+                classic = await self._complete_from(uri, classic)
+        if classic:
+            ids = abridged([entry.instance_id for entry in classic])
+            raise InvalidInputError(
+                f"{dataset} has classic rows, without image and eval_script: {ids}. They are "
+                f"completed from the published dataset, but {self._problem or _NO_TWIN}. "
+                "Name a current copy with --complete-from, or use that as the dataset."
+            )
+
+    async def _complete_from(self, uri: str, entries: list[Entry]) -> list[Entry]:
+        """Give the entries that are still incomplete."""
+        try:
+            published = await self._inputs.dataset(DatasetSource(uri=uri))
+        except SeagentError as error:
+            self._problem = self._problem or str(error).rstrip(".")
+            return entries
+        twins = {e.instance_id: e for e in published.entries if "eval_script" not in e.lacks}
+        left = [e for e in entries if not await self._fill(e, twins.get(e.instance_id))]
+        if len(left) < len(entries):
+            self.used.append(f"{published.source} at {published.revision}")
+        return left
+
+    async def _fill(self, entry: Entry, twin: Entry | None) -> bool:
+        if twin is None:
+            return False
+        ours, theirs = [await self._store.fetch(e.instance, Instance) for e in (entry, twin)]
+        task, published = ours.task, theirs.task
+        # The image is built at one commit, and the script holds one test patch.
+        if task.base_commit != published.base_commit or ours.test_patch != theirs.test_patch:
+            return False
+        lists = [(sorted(t.fail_to_pass), sorted(t.pass_to_pass)) for t in (task, published)]
+        if not task.fail_to_pass:
+            task.fail_to_pass[:], task.pass_to_pass[:] = lists[1]
+        elif lists[0] != lists[1]:
+            self._other_tests.append(task.instance_id)
+        task.image = task.image or published.image
+        task.eval_script, task.eval_type = published.eval_script, published.eval_type
+        task.log_parser, prediction = published.log_parser, entry.prediction
+        entry.CopyFrom(await add_instance(self._store, ours))
+        entry.prediction = prediction
+        return True

@@ -1,0 +1,124 @@
+"""`python -m seagent.run_evaluation`: takes the flags of the classic and the official harness.
+
+With --log_dir it writes classic logs there. With --run_id it writes the official layout here.
+"""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+from seagent.benchmark import classic
+from seagent.benchmark.predictions import read_predictions
+from seagent.benchmark.rows import read_rows
+from seagent.client import files, following, reports, scores
+from seagent.client.exports import Export
+from seagent.client.session import GRADING, execute, services
+from seagent.client.terminal import err, plural
+from seagent.runtime.errors import InvalidInputError
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
+from seagent.v1.execution_pb2 import Limits
+
+# They steered how the other harnesses built environments. Here each instance has its image.
+_IGNORED = ("--testbed", "--conda_link", "--open_file_limit", "--cache_level", "--clean")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("python -m seagent.run_evaluation", description=__doc__)
+    add = parser.add_argument
+    add("-p", "--predictions_path", required=True, help="a JSON or JSONL file, or gold")
+    add("-d", "--dataset_name", "--swe_bench_tasks", default="lite", help="a file, alias or hub id")
+    add("-s", "--split", default="test")
+    add("-i", "--instance_ids", nargs="+", help="grade only these")
+    add("--complete_from", action="append", help="a current dataset to complete classic rows from")
+    add("--max_workers", "--num_processes", type=_number, default=0, help="sandboxes at once")
+    add("-t", "--timeout", type=_number, default=0, help="seconds for an instance's tests")
+    add("--log_dir", type=Path, help="where to write <instance_id>.<model>.eval.log")
+    add("--log_suffix", default="", help="goes between the model and .eval.log")
+    add("--skip_existing", action="store_true", help="skip predictions whose logs are there")
+    add("-id", "--run_id", help="names the folder in logs/run_evaluation")
+    add("--report_dir", type=Path, default=Path(), help="where to write <model>.<run_id>.json")
+    add("--verbose", action="store_true", help="list every instance")
+    for flag in _IGNORED:
+        add(flag, metavar="IGNORED")
+    return parser
+
+
+def _number(text: str) -> int:
+    return min(max(int(text), 0), 2**31 - 1)  # the old harness's default was -1
+
+
+async def _evaluate(arguments: argparse.Namespace) -> bool:
+    if not (arguments.log_dir or arguments.run_id):
+        raise InvalidInputError("pass --log_dir for classic logs, or --run_id for official ones")
+    if arguments.log_dir:
+        arguments.log_dir.mkdir(parents=True, exist_ok=True)  # fail before the work, not after
+    async with services(None, GRADING) as stubs:
+        stub = stubs.evaluation
+        predictions = await _predictions(stub, arguments)
+        if predictions is None:
+            return True
+        spec = pb.RunSpec(
+            dataset=await files.dataset_source(
+                stub,
+                arguments.dataset_name,
+                arguments.split,
+                None,
+                arguments.instance_ids,
+                arguments.complete_from,
+            ),
+            predictions=pb.PredictionSource(uri=predictions),
+            limits=Limits(timeout_seconds=arguments.timeout),
+            parallelism=pb.Parallelism(grading=arguments.max_workers),
+        )
+        # Scripts reuse a --run_id for new patches, so it names the files and not the run.
+        run = await following.follow(stub, await following.start(stub, spec))
+        export = await Export.of(stub, run)
+        if arguments.log_dir:
+            await export.write_classic_logs(arguments.log_dir, arguments.log_suffix)
+        if arguments.run_id:
+            await export.write_official(Path(), arguments.run_id, arguments.report_dir)
+        await reports.print_report(stub, run, as_json=False, everything=arguments.verbose)
+        return scores.is_sound(run)
+
+
+async def _predictions(stub: EvaluationServiceStub, arguments: argparse.Namespace) -> str | None:
+    """Give the uri of the predictions to grade, or None if all of them have logs."""
+    name = arguments.predictions_path
+    if not (arguments.skip_existing and arguments.log_dir and Path(name).is_file()):
+        return await files.predictions_uri(stub, name)
+    found = read_predictions(read_rows(Path(name), name))
+    chosen = {i: p for i, p in found.patches.items() if i in (arguments.instance_ids or [i])}
+    logged = {
+        instance_id
+        for instance_id in chosen
+        if (
+            arguments.log_dir
+            / classic.log_name(instance_id, found.model or "None", arguments.log_suffix)
+        ).exists()
+    }
+    if not logged:
+        return await files.predictions_uri(stub, name)
+    err.print(
+        f"Skipping {plural(len(logged), 'prediction')} with logs. The report covers the rest."
+    )
+    rows = [
+        {
+            "instance_id": i,
+            "model_name_or_path": found.model,
+            "model_patch": p.decode(errors="surrogateescape"),
+        }
+        for i, p in chosen.items()
+        if i not in logged and p.strip()
+    ]
+    if not rows:
+        return None
+    with tempfile.NamedTemporaryFile("w") as rest:
+        json.dump(rows, rest)
+        rest.flush()
+        return await files.upload_predictions(stub, rest.name, shown=f"the rest of {name}")
+
+
+if __name__ == "__main__":
+    execute(_evaluate(_parser().parse_args()))

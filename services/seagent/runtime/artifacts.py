@@ -1,0 +1,8 @@
+"""The names of the files that an instance produces."""
+
+LOCATIONS = "locations.json"
+EXPLANATION = "change_suggestions.md"
+TRANSCRIPT = "transcript.json"
+PATCH = "patch.diff"
+LOG = "test_output.txt"
+STRICT_LOG = "strict_test_output.txt"

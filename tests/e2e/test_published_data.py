@@ -1,0 +1,50 @@
+"""Real datasets, predictions and logs, as other tools wrote them."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import seagent as api
+from tests.support.commands import read_jsonl, seagent, seagent_json
+
+
+@pytest.fixture
+def data(setting):
+    return Path(setting("DATA"))
+
+
+def test_every_file_loads(data):
+    for kind, folder in {"dataset": "datasets", "predictions": "predictions"}.items():
+        for file in (data / folder).iterdir():
+            assert seagent("upload", kind, file).stdout.startswith(f"upload://{kind}/")
+
+
+@pytest.mark.filterwarnings("ignore:Predicted more than once")
+def test_regrading_gives_the_recorded_verdicts(data, tmp_path):
+    with tarfile.open(data / "logs.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    logs = tmp_path / "logs"
+    recorded = read_jsonl(logs / "index.jsonl")
+    classic = json.loads((logs / "classic/results.json").read_text())
+    for answers in logs.rglob("*.json*"):
+        answers.unlink()
+
+    datasets = [f"--dataset={data}/datasets/{name}.parquet" for name in ("verified", "lite")]
+    found = {i["log"]: i for i in seagent_json("regrade", *datasets, logs)["instances"]}
+    for log in recorded:
+        outcome = found.pop(f"{logs}/{log['path']}/test_output.txt")["outcome"]
+        verdict = {"resolved": "resolved", "test_timeout": "timeout"}.get(outcome, "unresolved")
+        assert verdict == log["recorded"], log
+
+    (predictions,) = (data / "predictions").glob("lite-*")
+    model = read_jsonl(predictions)[0]["model_name_or_path"]
+    report = api.get_model_report(
+        model, predictions, data / "datasets/lite.parquet", logs / "classic"
+    )
+    ids = {instance["instance_id"] for instance in found.values()}
+    assert set(report["with_logs"]) == ids
+    for key in ("applied", "resolved"):
+        assert set(report[key]) == ids & set(classic[key])
+    assert {i["instance_id"] for i in found.values() if i["resolved"]} == set(report["resolved"])
