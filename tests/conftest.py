@@ -21,7 +21,9 @@ hypothesis_settings.load_profile("seeded")
 def isolated(tmp_path, monkeypatch):
     """Keep the user's settings out, and point every default endpoint at this machine."""
     for name in list(os.environ):
-        if name.startswith(("SEAGENT_", "OPENAI_", "HF_")) and not name.startswith("SEAGENT_E2E_"):
+        if name.startswith(("SEAGENT_", "OPENAI_", "HF_", "AWS_")) and not name.startswith(
+            "SEAGENT_E2E_"
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SEAGENT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("SEAGENT_GIT_URL", f"file://{tmp_path}/remote/{{owner}}/{{name}}")

@@ -51,7 +51,8 @@ async def test_a_retry_grades_again_without_paying_the_model_again(stubs, spec_o
     model.script = [edit("fixed", "", "yes")]
     marker = repo.path / "broke-once"
     # Ends the sandbox's supervisor, as a dying machine would.
-    crash = f"[ -e {marker} ] || {{ touch {marker}; kill $(ps -o ppid= -p $PPID); sleep 5; }}"
+    stop = "python3 -c 'import os; os.kill(os.getsid(0), 15)'"
+    crash = f"[ -e {marker} ] || {{ touch {marker}; {stop}; sleep 5; }}"
     spec = await spec_of(row("a", before=crash), predictions=None, retries=0)
     run = await create(stubs, spec)
     assert await outcomes(stubs, run) == {"a": "infra_error"}
@@ -163,3 +164,21 @@ async def test_a_dataset_by_url_leaves_no_secret_in_the_store(stubs, spec_of, tm
     assert run.provenance.dataset_revision.startswith("sha256:")
     stored = [path for path in (tmp_path / "home/store").rglob("*") if path.is_file()]
     assert not any(b"hunter2" in path.read_bytes() for path in stored)
+
+
+async def test_a_dataset_in_s3(stubs, spec_of, tmp_path, monkeypatch):
+    spec, content = await spec_of(row("a")), (tmp_path / "d.jsonl").read_bytes()
+
+    def bucket(method, path, headers, body):
+        assert "Credential=key-id/" in headers["Authorization"]
+        about = {"ETag": '"1"', "Last-Modified": "Wed, 01 Jan 2025 00:00:00 GMT"}
+        return (200, content, about) if path == "/inputs/d.jsonl" else (404, b"")
+
+    with Server(bucket) as server:
+        account = {"ACCESS_KEY_ID": "key-id", "SECRET_ACCESS_KEY": "x", "ALLOW_HTTP": "true"}
+        for name, value in (account | {"ENDPOINT": server.url}).items():
+            monkeypatch.setenv(f"AWS_{name}", value)
+        spec.dataset.uri = "s3://inputs/absent.jsonl"
+        assert "there is no" in await refusal(create(stubs, spec), "NOT_FOUND")
+        spec.dataset.uri = "s3://inputs/d.jsonl"
+        assert await outcomes(stubs, await create(stubs, spec)) == {"a": "resolved"}

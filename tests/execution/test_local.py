@@ -1,4 +1,6 @@
-import subprocess
+import asyncio
+import os
+import select
 from pathlib import Path
 
 import pytest
@@ -6,7 +8,7 @@ import pytest
 from seagent.runtime.messages import patch_hash
 from seagent.v1 import execution_pb2 as pb
 from tests.execution.contract import Driver, SandboxContract
-from tests.support.calls import eventually, refusal
+from tests.support.calls import refusal
 
 
 @pytest.fixture
@@ -31,14 +33,14 @@ async def test_the_checkout_has_no_other_commit(sandbox, repo):
 
 
 async def test_a_release_ends_the_tests_and_removes_the_checkout(sandbox, tmp_path):
-    note = tmp_path / "note"
-    await sandbox.start(sandbox.execution(f'sleep 600 & echo "$! $PWD" >{note}; wait'))
-    await eventually(lambda: note.exists() and note.read_text())
-    pid, checkout = note.read_text().split()
-    await sandbox.release()
-    state = ["ps", "-o", "stat=", "-p", pid]
-    await eventually(lambda: subprocess.run(state, capture_output=True).stdout[:1] in (b"", b"Z"))
-    assert not Path(checkout).exists()
+    os.mkfifo(tmp_path / "pipe")
+    await sandbox.start(sandbox.execution(f"{{ pwd; sleep 600; }} >{tmp_path}/pipe & wait"))
+    with await asyncio.to_thread((tmp_path / "pipe").open) as pipe:
+        checkout = Path(pipe.readline().strip())
+        assert checkout.is_dir()
+        await sandbox.release()
+        assert select.select([pipe], [], [], 60)[0]  # it ends once no process holds it
+    assert not checkout.exists()
 
 
 async def test_endless_output_ends_at_the_limit(sandbox, monkeypatch):
