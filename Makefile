@@ -3,6 +3,7 @@ BIN := .venv/bin
 IMAGE ?= seagent:dev
 BASE ?= debian:12-slim
 DOCKER ?= docker
+PLATFORM ?= linux/amd64
 
 .PHONY: install demo test e2e lint format protos constraints image push
 
@@ -44,7 +45,7 @@ protos: install
 	rm services/seagent/v1/records_pb2_grpc.py*
 
 image:
-	$(DOCKER) build --file docker/Dockerfile --build-arg BASE=$(BASE) --tag $(IMAGE) .
+	$(DOCKER) build --platform $(PLATFORM) --file docker/Dockerfile --build-arg BASE=$(BASE) --tag $(IMAGE) .
 
 push: image
 	$(DOCKER) push $(IMAGE)

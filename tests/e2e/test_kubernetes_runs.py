@@ -205,11 +205,16 @@ def test_deleting_stops_the_jobs_and_keeps_the_results(release, submit, image):
 
 def test_a_run_survives_losing_every_kind_of_pod_and_an_upgrade(release, submit, image):
     token = release.secret("seagent-token", "token")
+
+    def lose(instance):
+        release.kubectl("delete", "pod", lost := release.running()[instance])
+        until(lambda: release.running().get(instance, lost) != lost)
+
     disturbances = {
         "a": lambda: release.kubectl("delete", "pod", *release.pods("controller")),
         "b": lambda: release.kubectl("delete", "pod", *release.pods("execution")),
         "c": lambda: release.upgrade("podAnnotations.restart=now"),
-        "d": lambda: release.kubectl("delete", "pod", release.running()["d"]),
+        "d": lambda: (lose("d"), release.kubectl("delete", "pod", *release.pods("controller"))),
     }
     submit("shaken", [gated(name, image) for name in disturbances], parallelism=1)
     for instance, disturb in disturbances.items():
@@ -217,8 +222,6 @@ def test_a_run_survives_losing_every_kind_of_pod_and_an_upgrade(release, submit,
         disturb()
         assert (open_gate(release, instance) == before) == (instance != "d")  # it was adopted
     assert release.wait("shaken")["resolved"] == 4
-    faults = {i["instance_id"]: i["faults"] for i in report(release, "shaken")["instances"]}
-    assert faults["d"] == 1
     started = release.get(
         "events", "--field-selector=reason=SuccessfulCreate,involvedObject.kind=Job"
     )

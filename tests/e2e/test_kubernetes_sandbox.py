@@ -136,6 +136,27 @@ async def test_waiting_for_quota_has_its_own_deadline_and_spares_the_tests_time(
             assert (await sandbox.wait(patient))[0].outcome == pb.OUTCOME_RESOLVED
 
 
+async def test_a_quota_on_jobs_is_waited_for(image):
+    with Namespace() as namespace:
+        namespace.kubectl("create", "quota", "none", "--hard=count/jobs.batch=0")
+        until(lambda: namespace.get("quota/none")["status"])
+        async with driver(namespace, image) as sandbox:
+            waiting = asyncio.create_task(sandbox.run())
+            hasty = sandbox.execution(name="hasty")
+            hasty.scheduling.schedule_seconds = 1
+            assert "exceeded quota" in await refusal(sandbox.start(hasty), "UNAVAILABLE")
+            namespace.kubectl("delete", "quota", "none")
+            assert (await waiting)[0].outcome == pb.OUTCOME_RESOLVED
+
+
+async def test_a_job_is_adopted_after_the_mirror_has_changed(sandbox, namespace, image):
+    execution = sandbox.execution()
+    await sandbox.start(execution)
+    async with driver(namespace, image, image_mirror="127.0.0.1:1") as upgraded:
+        await upgraded.start(execution)
+        assert (await upgraded.wait(execution))[0].outcome == pb.OUTCOME_RESOLVED
+
+
 async def test_a_namespace_that_forbids_root_says_so(image):
     with Namespace() as namespace:
         level = "pod-security.kubernetes.io/enforce=restricted"

@@ -45,6 +45,11 @@ def ending(of, after=0):
     [
         (pod(conditions=[UNSCHEDULED]), 1000, "no node took the pod within 1,000 s: 0/3 nodes"),
         (pod({"waiting": {"reason": "ContainerCreating"}}), 500, "did not start within 500 s"),
+        (
+            pod({"waiting": {"reason": "ErrImagePull", "message": "toomanyrequests"}}),
+            500,
+            "toomany",
+        ),
         (pod(RUNNING, [{"type": "Ready", "status": "False"}]), 130, "node stopped answering"),
     ],
 )
@@ -56,7 +61,11 @@ def test_each_wait_has_its_own_deadline(of, patience, fault):
 @pytest.mark.parametrize(
     ("of", "fault"),
     [
-        (pod({"waiting": {"reason": "ErrImagePull", "message": "429"}}), "ErrImagePull: 429"),
+        (
+            pod({"waiting": {"reason": "ErrImagePull", "message": "not found"}}),
+            "ErrImagePull: not found",
+        ),
+        (pod(ended(Exit.KILLED), phase="Failed", reason="Evicted", message="low"), "Evicted: low"),
         (pod(ended(137), phase="Failed", reason="Evicted", message="disk"), "Evicted: disk"),
         (pod(phase="Failed", reason="OutOfcpu", message="full"), "OutOfcpu: full"),
         (pod(RUNNING, deleted=True), "the pod was deleted"),
@@ -71,6 +80,14 @@ def test_what_is_no_fault():
     assert (finished.status, finished.image_digest) == (Exit.FINISHED, "sha256:1")
     assert ending(pod(ended(137, "OOMKilled"), phase="Failed")).out_of_memory
     assert ending(pod(RUNNING), 131).status == Exit.TIMED_OUT
+
+
+def test_a_kill_that_may_be_the_nodes_is_believed_the_second_time():
+    def killed(attempt, limit):
+        execution = pb.Execution(key={"attempt": attempt}, limits={"memory_mib": limit})
+        return ending_of(pod(ended(137, "OOMKilled")), execution, 0).out_of_memory
+
+    assert [killed(1, 8192), killed(2, 8192), killed(1, 512)] == [False, True, True]
 
 
 @given(st.binary(), st.data())

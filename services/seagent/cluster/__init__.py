@@ -36,6 +36,10 @@ class _PassingError(UnavailableError):
     """The API server may answer the same request in a moment."""
 
 
+class QuotaError(UnavailableError):
+    """The namespace has no room for the object, for now."""
+
+
 class Cluster:
     """A resource is named as in the API's paths: "jobs", "jobs/NAME" or "pods/NAME/log"."""
 
@@ -137,6 +141,6 @@ def _refusal(status: int, text: str) -> SeagentError:
     if status in (409, 429) or status >= 500:
         return _PassingError(message)
     if "exceeded quota" in message or "status unknown for quota" in message:
-        return UnavailableError(message)
+        return QuotaError(message)
     kinds = {404: NotFoundError, 401: NotReadyError, 403: NotReadyError}
     return kinds.get(status, InvalidInputError)(message)

@@ -100,7 +100,11 @@ class Reconciler:
         if spec["suspend"]:
             if run.state != pb.RUN_STATE_CANCELLED:
                 return (await self._stub.CancelRun(pb.CancelRunRequest(run_id=self.run_id))).run
-        elif run.state != pb.RUN_STATE_RUNNING or run.spec.parallelism != parallelism:
+        elif (
+            run.state != pb.RUN_STATE_RUNNING
+            or run.spec.parallelism != parallelism
+            or run.owner != self._owner
+        ):
             request = pb.ResumeRunRequest(
                 run_id=self.run_id, parallelism=parallelism, owner=self._owner
             )

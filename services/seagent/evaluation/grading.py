@@ -23,14 +23,19 @@ log = structlog.get_logger()
 
 class Grader:
     def __init__(
-        self, stub: ExecutionServiceStub, run: Run, journal: Journal, cache: VerdictCache
+        self,
+        stub: ExecutionServiceStub,
+        run: Run,
+        journal: Journal,
+        cache: VerdictCache,
+        lost_sandboxes: Counter[tuple[str, str]],
     ) -> None:
         self._stub = stub
         self._run = run
         self._journal = journal
         self._cache = cache
         # Only a sandbox's own fault calls for a new one. After a dropped call, we adopt it.
-        self._lost_sandboxes: Counter[tuple[str, str]] = Counter()
+        self._lost_sandboxes = lost_sandboxes
 
     async def grade(self, task: pb.Task, patch: bytes, result: Result) -> None:
         """Add the official verdict and its log to the result. A fault is raised."""
@@ -77,6 +82,7 @@ class Grader:
             output.seek(0)
             await self._journal.add_artifact(result, log_name, output)
         if verdict.outcome in (pb.OUTCOME_INFRA_ERROR, pb.OUTCOME_UNSPECIFIED):
+            await self._journal.add_lost_sandbox(key)
             self._lost_sandboxes[key.instance_id, key.purpose] += 1
             await release(self._stub, self._run, key.instance_id, key.purpose)
             raise UnavailableError(verdict.reason or "the sandbox gave no verdict")
@@ -89,7 +95,7 @@ class Grader:
             *(pb.StartExecutionRequest(patch=piece) for piece in pieces(patch)),
         ]
         await self._stub.StartExecution(iter(requests))
-        waits = trial.scheduling.schedule_seconds + trial.scheduling.pull_seconds
+        waits = 2 * trial.scheduling.schedule_seconds + trial.scheduling.pull_seconds
         verdict = pb.Verdict()
         async for part in self._stub.WaitExecution(
             pb.WaitExecutionRequest(execution=trial),

@@ -3,23 +3,25 @@
 runs/<run>/plan                          the run as it was created
 runs/<run>/states/<number>               the run as it was at each start and stop
 runs/<run>/solutions/<instance>          a patch was made, and need not be paid for again
+runs/<run>/lost/<hash>                   a sandbox failed, so the next has the next attempt's name
 runs/<run>/results/<instance>            the instance is finished
 runs/<run>/superseded/<instance>         its result before the last request to retry it
 runs/<run>/artifacts/<instance>/<name>   its files
 """
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator
 from typing import BinaryIO
 
 from seagent.runtime.artifacts import LOG, STRICT_LOG
 from seagent.runtime.errors import InvalidInputError, NotFoundError
-from seagent.runtime.messages import word
+from seagent.runtime.messages import content_hash, word
 from seagent.runtime.names import is_plain, safe_name
 from seagent.runtime.suggestions import add_usage
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import Artifact, Counts, Result, Run
-from seagent.v1.execution_pb2 import Outcome
+from seagent.v1.execution_pb2 import ExecutionKey, Outcome
 from seagent.v1.records_pb2 import Plan
 
 _READS_AT_ONCE = 64
@@ -73,6 +75,18 @@ class Journal:
 
     async def add_solution(self, result: Result) -> None:
         await self._store.put(self._key("solutions", result.instance_id), result)
+
+    async def lost_sandboxes(self) -> Counter[tuple[str, str]]:
+        """Count them by instance and purpose."""
+        folder = f"{self._folder}/lost"
+        keys = [
+            await self._store.get(f"{folder}/{name}", ExecutionKey)
+            for name in await self._store.children(folder)
+        ]
+        return Counter((key.instance_id, key.purpose) for key in keys if key)
+
+    async def add_lost_sandbox(self, key: ExecutionKey) -> None:
+        await self._store.put(f"{self._folder}/lost/{content_hash(key)}", key)
 
     async def add_result(self, result: Result) -> None:
         await self._store.put(self._key("results", result.instance_id, result.sample), result)

@@ -91,6 +91,7 @@ class Lifecycle:
                 raise NotReadyError(f"{journal.run_id} is running. Retry once it has stopped.")
             if active and terms:
                 active.runner.set_parallelism(terms.spec.parallelism)
+                active.runner.run.owner.MergeFrom(terms.owner)
             return
         try:
             run = await self.get(journal)

@@ -72,9 +72,8 @@ class Runner:
         sandbox = await self._stubs.execution.CheckSandbox(
             execution.CheckSandboxRequest(sandbox=self._spec.sandbox, limits=self._spec.limits)
         )
-        return Grader(
-            self._stubs.execution, self.run, self._journal, VerdictCache(self._store, sandbox)
-        )
+        cache, lost = VerdictCache(self._store, sandbox), await self._journal.lost_sandboxes()
+        return Grader(self._stubs.execution, self.run, self._journal, cache, lost)
 
     async def _finish(self, entry: Entry, grader: Grader | None, earlier: Result | None) -> None:
         structlog.contextvars.bind_contextvars(instance_id=entry.instance_id)

@@ -30,6 +30,7 @@ class Job:
     execution: pb.Execution
     patch: bytes
     eval_script: str
+    image: str  # the task's, or the operator's copy of it
 
     @property
     def name(self) -> str:

@@ -76,7 +76,9 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
         if execution.patch_sha256.lower() != patch_hash(patch):
             raise InvalidInputError("execution.patch_sha256 is not the hash of the patch sent")
         script = await asyncio.to_thread(official.eval_script, execution.task)
-        await self._starts.start(Job(execution, bytes(patch), script))
+        await self._starts.start(
+            Job(execution, bytes(patch), script, self._image(execution.task.image))
+        )
         return pb.StartExecutionResponse(name=name_of(execution.key))
 
     async def WaitExecution(
@@ -101,7 +103,7 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
         return pb.ReleaseExecutionsResponse()
 
     def _validate(self, execution: pb.Execution) -> None:
-        """Check an execution, fill in its limits, and point it at our copy of its image."""
+        """Check an execution, and fill in its limits."""
         self._require_offered(execution.sandbox)
         required = {
             "key.run_uid": execution.key.run_uid,
@@ -117,7 +119,6 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
                 "restore_paths must lead from the repository's root, and stay in it"
             )
         execution.limits.CopyFrom(_completed(execution.limits))
-        execution.task.image = self._image(execution.task.image)
 
     def _image(self, named: str) -> str:
         return redirected(named, self._settings.image_rewrites, self._settings.image_mirror)

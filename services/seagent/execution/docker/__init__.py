@@ -57,7 +57,7 @@ class DockerSandbox:
         return await self._engine.ask(lambda api: images.registry_digest(api, image))
 
     async def start(self, job: Job) -> None:
-        image = job.execution.task.image
+        image = job.image
         if not self._cpus:
             await self.check(pb.Limits())
         if not await self.image_digest(image, ask_registry=False):
@@ -89,7 +89,7 @@ def _start(api: docker.APIClient, job: Job, engine_cpus: int) -> None:
     execution, limits = job.execution, job.execution.limits
     try:
         api.create_container(
-            execution.task.image,
+            job.image,
             name=job.name,
             entrypoint=["/bin/bash"],
             command=job.arguments(_FOLDER, "/testbed"),

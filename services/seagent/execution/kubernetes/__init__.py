@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
-from seagent.cluster import Cluster, Object
+from seagent.cluster import Cluster, Object, QuotaError
 from seagent.cluster.watching import Watch
 from seagent.execution.kubernetes import manifests, transfer
 from seagent.execution.kubernetes.pods import ending_of, seconds_of
@@ -17,6 +17,7 @@ from seagent.runtime.settings import Settings
 from seagent.v1 import execution_pb2 as pb
 
 _CHECK_SECONDS = 5
+_SLOWEST_CHECK_SECONDS = 120
 _LOG_READS = 3
 
 
@@ -44,8 +45,9 @@ class KubernetesSandbox:
         self._watch.start()
         inputs, contents = await asyncio.to_thread(transfer.pack, job.files())
         manifest = manifests.job_manifest(job, inputs, len(contents), self._settings)
+        deadline = time.monotonic() + manifests.scheduling_of(job.execution).schedule_seconds
         try:
-            stored = await self._cluster.call("POST", "jobs", manifest)
+            stored = await self._create("jobs", manifest, deadline)
         except AlreadyExistsError:
             stored = await self._job(job.name) or {}
         if not stored:
@@ -54,7 +56,7 @@ class KubernetesSandbox:
             raise AlreadyExistsError(f"{job.name} is running other inputs under the same key")
         for config_map in manifests.config_map_manifests(stored, contents):
             with suppress(AlreadyExistsError):
-                await self._cluster.call("POST", "configmaps", config_map)
+                await self._create("configmaps", config_map, deadline)
 
     async def wait(self, execution: pb.Execution) -> Ending:
         self._watch.start()
@@ -62,22 +64,27 @@ class KubernetesSandbox:
         if job is None:
             return Ending(fault="the Job was deleted")
         await self._watch.listed.wait()
-        uid, seen, overdue = job["metadata"]["uid"], False, False
+        uid, seen, quiet_seconds = job["metadata"]["uid"], False, 0
         changed = self._waiters.setdefault(uid, asyncio.Event())
         while True:
             changed.clear()
             if pod := self._pods.get(uid):
                 seen = True
-                if ending := ending_of(pod, execution, time.time()):
+                if ending := await self._confirmed(pod, execution):
                     ran = job["metadata"]["annotations"].get(manifests.INPUTS_ANNOTATION, "")
-                    return await self._with_log(pod, replace(ending, fingerprint=ran))
+                    return replace(ending, fingerprint=ran)
             elif seen:
                 return Ending(fault="the pod was deleted")
-            elif overdue and (fault := await self._why_no_pod(job, execution)):
+            elif quiet_seconds and (fault := await self._why_no_pod(job, execution)):
                 return Ending(fault=fault)
+            # A Job without a pod shows in no watch. Ask about it, less and less often.
+            quiet_seconds = (
+                _CHECK_SECONDS
+                if seen
+                else min(2 * quiet_seconds or _CHECK_SECONDS, _SLOWEST_CHECK_SECONDS)
+            )
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), _CHECK_SECONDS)
-            overdue = not changed.is_set()
+                await asyncio.wait_for(changed.wait(), quiet_seconds)
 
     async def release(self, selection: Selection) -> None:
         # In the background, Kubernetes then collects each Job's pod and ConfigMaps.
@@ -99,6 +106,24 @@ class KubernetesSandbox:
             self._pods.pop(uid, None)
         if changed := self._waiters.get(uid):
             changed.set()
+
+    async def _create(self, resource: str, manifest: Object, deadline: float) -> Object:
+        while time.monotonic() + _CHECK_SECONDS < deadline:
+            with suppress(QuotaError):
+                return await self._cluster.call("POST", resource, manifest)
+            await asyncio.sleep(_CHECK_SECONDS)
+        return await self._cluster.call("POST", resource, manifest)
+
+    async def _confirmed(self, pod: Object, execution: pb.Execution) -> Ending | None:
+        """Give the pod's ending. One told by the clock is checked, as the watch may be stale."""
+        ending = ending_of(pod, execution, time.time())
+        if ending and ending.status == Exit.TIMED_OUT and not _has_stopped(pod):
+            named = f"metadata.name={pod['metadata']['name']}"
+            fresh = (await self._cluster.call("GET", "pods", fieldSelector=named))["items"]
+            if not fresh:
+                return Ending(fault="the pod was deleted")
+            pod, ending = fresh[0], ending_of(fresh[0], execution, time.time())
+        return ending and await self._with_log(pod, ending)
 
     async def _job(self, name: str) -> Object | None:
         with suppress(NotFoundError):

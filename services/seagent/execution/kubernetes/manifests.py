@@ -51,7 +51,8 @@ def job_manifest(job: Job, inputs: list[str], config_maps: int, settings: JobSet
     owner = EVALUATION_RUN | {"name": execution.owner.name, "uid": execution.owner.uid}
     # Unique, because those of a deleted Job of this name may not have been collected yet.
     stem = f"{job.name}-{secrets.token_hex(3)}"
-    seconds = waits.schedule_seconds + waits.pull_seconds + execution.limits.timeout_seconds
+    # It may wait for quota, and then as long again for a node.
+    seconds = 2 * waits.schedule_seconds + waits.pull_seconds + execution.limits.timeout_seconds
     return {
         "apiVersion": "batch/v1",
         "kind": "Job",
@@ -106,7 +107,7 @@ def _pod(job: Job, inputs: list[str], config_maps: list[str], settings: JobSetti
     script = files(__package__).joinpath("pod.sh").read_text()
     container = {
         "name": CONTAINER,
-        "image": job.execution.task.image,
+        "image": job.image,
         "imagePullPolicy": settings.image_pull_policy,
         # Kubernetes expands $(NAME) and $$ in a command, unless each $ is doubled.
         "command": ["/bin/bash", "-c", script.replace("$", "$$"), "pod.sh"],

@@ -1,5 +1,6 @@
 """What a pod's state says of its execution. Scheduling, pulling and testing each have a clock."""
 
+import re
 from datetime import datetime
 
 from seagent.cluster import Object
@@ -8,6 +9,12 @@ from seagent.execution.sandbox import Ending, Exit
 from seagent.v1 import execution_pb2 as pb
 
 _STARTING = ("ContainerCreating", "PodInitializing")
+# The kubelet's own retries get past these, so they have until the deadline for pulling.
+_BUSY_REGISTRY = re.compile(
+    "too ?many ?requests|rate limit|QPS exceeded|connection reset|unexpected EOF|handshake timeout"
+    "|Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time",
+    re.IGNORECASE,
+)
 # Beyond the tests' time-out: for packing the log, and for a node's clock that differs from ours.
 _TIMEOUT_SLACK_SECONDS = 120
 
@@ -27,12 +34,18 @@ def ending_of(pod: Object, execution: pb.Execution, now: float) -> Ending | None
     ended = state.get("terminated", {})
     digest = container.get("imageID", "").rpartition("@")[2]
     out_of_memory = ended.get("reason") == "OOMKilled"
+    disruption = _disruption(pod, conditions.get("DisruptionTarget", {}))
 
-    if ended.get("exitCode") in set(Exit):  # whatever befell the pod afterwards
+    # Tests that ran to their end stand, whatever befell the pod afterwards.
+    if disruption and (ended.get("exitCode") != Exit.FINISHED or out_of_memory):
+        return Ending(fault=disruption)
+    # A node that runs out kills pods over their requests, which looks just like the limit.
+    overcommitted = scheduling_of(execution).memory_mib < execution.limits.memory_mib
+    if out_of_memory and overcommitted and execution.key.attempt == 1:
+        return Ending(fault="killed for memory, perhaps the node's; only a second time is believed")
+    if ended.get("exitCode") in set(Exit):
         seconds = seconds_of(ended["finishedAt"]) - seconds_of(ended["startedAt"])
         return Ending(ended["exitCode"], "", out_of_memory, image_digest=digest, seconds=seconds)
-    if disruption := _disruption(pod, conditions.get("DisruptionTarget", {})):
-        return Ending(fault=disruption)
     if ended:
         said = ended.get("message", "").strip()
         return Ending(ended["exitCode"], said, out_of_memory, image_digest=digest)
@@ -65,13 +78,15 @@ def _failure_to_start(
     pod: Object, waiting: Object, conditions: dict[str, Object], execution: pb.Execution, now: float
 ) -> str:
     waits, scheduled = scheduling_of(execution), conditions.get("PodScheduled", {})
-    if waiting.get("reason") not in (None, *_STARTING):  # such as ErrImagePull
-        return f"{waiting['reason']}: {waiting.get('message', execution.task.image)}"
+    reason, said = waiting.get("reason", ""), waiting.get("message", "")
+    # Before Kubernetes 1.32, a back-off does not repeat the error that it follows.
+    unexplained = reason == "ImagePullBackOff" and "ErrImagePull" not in said
+    if reason not in ("", *_STARTING) and not (unexplained or _BUSY_REGISTRY.search(said)):
+        return f"{reason}: {said or execution.task.image}"
     if scheduled.get("status") == "True":
         late = now - seconds_of(scheduled["lastTransitionTime"]) > waits.pull_seconds
-        return (
-            f"{execution.task.image} did not start within {waits.pull_seconds:,} s" if late else ""
-        )
+        fault = f"{execution.task.image} did not start within {waits.pull_seconds:,} s. {said}"
+        return fault.strip() if late else ""
     if now - seconds_of(pod["metadata"]["creationTimestamp"]) > waits.schedule_seconds:
         why = scheduled.get("message", "the scheduler gave no reason")
         return f"no node took the pod within {waits.schedule_seconds:,} s: {why}"
