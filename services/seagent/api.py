@@ -51,8 +51,6 @@ def get_model_report(
         raise InvalidInputError(f"{log_dir} is not a folder")
     if strays := sorted(predictions.patches.keys() - tasks.keys()):
         predictions.warnings.append(f"{swe_bench_tasks} lacks {abridged(strays)}: not graded.")
-    for warning in predictions.warnings:
-        warnings.warn(warning, stacklevel=2)
 
     def graded(instance_id: str, patch: bytes) -> classic.Graded:
         name, outcome = classic.log_name(instance_id, model), OUTCOME_UNSPECIFIED
@@ -63,7 +61,13 @@ def get_model_report(
             ).outcome
         return classic.Graded(instance_id, bool(patch.strip()), outcome)
 
-    return classic.report(graded(*prediction) for prediction in predictions.patches.items())
+    report = classic.report(graded(*prediction) for prediction in predictions.patches.items())
+    if report["generated"] and not report["with_logs"]:
+        expected = classic.log_name(report["generated"][0], model)
+        predictions.warnings.append(f"{log_dir} has no log of this model, such as {expected}.")
+    for warning in predictions.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return report
 
 
 def _rows(path: StrPath) -> Iterator[Row]:

@@ -14,7 +14,7 @@ from seagent.benchmark.rows import read_rows
 from seagent.client import files, following, reports, scores
 from seagent.client.exports import Export
 from seagent.client.session import GRADING, execute, services
-from seagent.client.terminal import err, plural
+from seagent.client.terminal import plural
 from seagent.runtime.errors import InvalidInputError
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
@@ -40,6 +40,11 @@ def _parser() -> argparse.ArgumentParser:
     add("-id", "--run_id", help="names the folder in logs/run_evaluation")
     add("--report_dir", type=Path, default=Path(), help="where to write <model>.<run_id>.json")
     add("--verbose", action="store_true", help="list every instance")
+    for flag, instead in {
+        "--modal": "the Helm chart",
+        "--rewrite_reports": "seagent regrade",
+    }.items():
+        add(flag, type=str.lower, choices=["false"], help=f"for true, use {instead}")
     for flag in _IGNORED:
         add(flag, metavar="IGNORED")
     return parser
@@ -56,9 +61,7 @@ async def _evaluate(arguments: argparse.Namespace) -> bool:
         arguments.log_dir.mkdir(parents=True, exist_ok=True)  # fail before the work, not after
     async with services(None, GRADING) as stubs:
         stub = stubs.evaluation
-        predictions = await _predictions(stub, arguments)
-        if predictions is None:
-            return True
+        predictions, skipped = await _predictions(stub, arguments)
         spec = pb.RunSpec(
             dataset=await files.dataset_source(
                 stub,
@@ -76,48 +79,48 @@ async def _evaluate(arguments: argparse.Namespace) -> bool:
         run = await following.follow(stub, await following.start(stub, spec))
         export = await Export.of(stub, run)
         if arguments.log_dir:
-            await export.write_classic_logs(arguments.log_dir, arguments.log_suffix)
+            await export.write_classic_logs(arguments.log_dir, arguments.log_suffix, skipped)
         if arguments.run_id:
             await export.write_official(Path(), arguments.run_id, arguments.report_dir)
-        await reports.print_report(stub, run, as_json=False, everything=arguments.verbose)
+        if skipped:  # the run's own rate would count them as failures
+            print(
+                f"Skipped {plural(len(skipped), 'prediction')} with logs, and graded the rest. "
+                "seagent.get_model_report or `seagent regrade` scores all of the logs."
+            )
+        else:
+            await reports.print_report(stub, run, as_json=False, everything=arguments.verbose)
         return scores.is_sound(run)
 
 
-async def _predictions(stub: EvaluationServiceStub, arguments: argparse.Namespace) -> str | None:
-    """Give the uri of the predictions to grade, or None if all of them have logs."""
+async def _predictions(
+    stub: EvaluationServiceStub, arguments: argparse.Namespace
+) -> tuple[str, set[str]]:
+    """Give the uri of the predictions to grade, and the ids skipped, whose patches it lacks."""
     name = arguments.predictions_path
-    if not (arguments.skip_existing and arguments.log_dir and Path(name).is_file()):
-        return await files.predictions_uri(stub, name)
-    found = read_predictions(read_rows(Path(name), name))
-    chosen = {i: p for i, p in found.patches.items() if i in (arguments.instance_ids or [i])}
-    logged = {
+    # The official layout has a report of the whole run, so nothing can be left out of it.
+    skipping = arguments.skip_existing and not arguments.run_id and Path(name).is_file()
+    found = read_predictions(read_rows(Path(name), name) if skipping else ())
+    model = found.model or "None"
+    skipped = {
         instance_id
-        for instance_id in chosen
-        if (
-            arguments.log_dir
-            / classic.log_name(instance_id, found.model or "None", arguments.log_suffix)
-        ).exists()
+        for instance_id in found.patches
+        if (arguments.log_dir / classic.log_name(instance_id, model, arguments.log_suffix)).exists()
     }
-    if not logged:
-        return await files.predictions_uri(stub, name)
-    err.print(
-        f"Skipping {plural(len(logged), 'prediction')} with logs. The report covers the rest."
-    )
+    if not skipped:
+        return await files.predictions_uri(stub, name), skipped
     rows = [
         {
-            "instance_id": i,
-            "model_name_or_path": found.model,
-            "model_patch": p.decode(errors="surrogateescape"),
+            "instance_id": instance_id,
+            "model_name_or_path": model,
+            "model_patch": "" if instance_id in skipped else patch.decode(errors="surrogateescape"),
         }
-        for i, p in chosen.items()
-        if i not in logged and p.strip()
+        for instance_id, patch in found.patches.items()
     ]
-    if not rows:
-        return None
     with tempfile.NamedTemporaryFile("w") as rest:
         json.dump(rows, rest)
         rest.flush()
-        return await files.upload_predictions(stub, rest.name, shown=f"the rest of {name}")
+        shown = f"{name}, less the {len(skipped):,} skipped"
+        return await files.upload_predictions(stub, rest.name, shown), skipped
 
 
 if __name__ == "__main__":

@@ -113,3 +113,8 @@ def test_parquet_and_test_lists_as_strings_give_the_same_instances(tmp_path):
 def test_a_bad_row_is_refused(change, message):
     with pytest.raises(InvalidInputError, match=f"item 2: .*{message}"):
         list(read_instances(rows_of(json.dumps([row("a"), row("b") | change]))))
+
+
+def test_a_repeated_key_is_reported_like_a_repeated_line():
+    found = read_predictions(rows_of('{"a": {"model_patch": "1"}, "a": {"model_patch": "2"}}'))
+    assert (found.patches, "more than once: a" in found.warnings[0]) == ({"a": b"2"}, True)

@@ -121,6 +121,25 @@ def test_regrading_keeps_several_logs_of_an_instance_apart(tmp_path):
     )
 
 
+def test_a_regraded_run_is_rated_over_the_dataset_and_exports_its_verdicts(tmp_path):
+    dataset = write_jsonl(tmp_path / "d.jsonl", map(row, "abcd"))
+    (tmp_path / "logs/b").mkdir(parents=True)
+    (tmp_path / "logs/a.log").write_text("PASSED test_fix", encoding="utf-16")
+    (tmp_path / "logs/b/run_instance.log").write_text("Error creating container")
+    report = seagent_json("regrade", "--dataset", dataset, tmp_path / "logs", "--run-id=r")
+    assert outcomes(report) == {"a": "resolved", "b": "infra_error"}
+    assert report["rates"]["dataset"]["rate"] == 0.25
+    seagent("export", "r", out := tmp_path / "out")
+    assert json.loads((out / "logs/run_evaluation/r/None/a/report.json").read_text())["a"][
+        "resolved"
+    ]
+    assert api.get_model_report("None", out / "all_preds.jsonl", dataset, out / "classic")[
+        "resolved"
+    ] == ["a"]
+    with pytest.warns(UserWarning, match="no log of this model"):
+        api.get_model_report("typo", out / "all_preds.jsonl", dataset, out / "classic")
+
+
 def test_validate(repo, tmp_path):
     every_third = f"echo >>{tmp_path}/n; [ $(wc -l <{tmp_path}/n) = 3 ] && rm fixed"
     rows = [
@@ -146,7 +165,8 @@ def test_the_example_script_uses_the_classic_flags(demo, tmp_path, monkeypatch):
     kept, redone = (tmp_path / f"logs/plainwords-{n}.bundled-examples.eval.log" for n in (1, 2))
     kept.write_text(kept.read_text() + "untouched")
     redone.unlink()
-    assert "applied: 2\n" in subprocess.check_output(command, text=True)
+    shown = subprocess.check_output(command, text=True)
+    assert ("applied: 2\n" in shown, "%" in shown) == (True, False)
     assert kept.read_text().endswith("untouched")
 
 

@@ -47,14 +47,28 @@ def test_forms_that_only_patch_takes(header):
     [
         *((path, True) for path in ["tests/test_a.py", "pkg/conftest.py", "x.pth", "tox.ini"]),
         *((path, True) for path in ["sitecustomize/__init__.py", "pytest.py", "jest.config.js"]),
-        *((path, True) for path in ["bin/test", "checks/data.txt"]),
-        *((path, False) for path in ["pkg/core.py", "pkg/test/client.py", "setup.cfg", "../x.pth"]),
+        *(
+            (path, True)
+            for path in ["bin/test", "checks/data.txt", "pkg/testing/run.py", "ui/a.snap"]
+        ),
+        *(
+            (path, False)
+            for path in [
+                "pkg/core.py",
+                "pkg/test/client.py",
+                "pkg/format_spec.py",
+                "setup.cfg",
+                "../x.pth",
+            ]
+        ),
     ],
 )
 def test_what_counts_as_a_test_or_a_hook(path, suspect):
     instance = Instance(
         task={"eval_script": script(tests="./bin/test -v")},
-        gold_patch=new_file_patch("setup.cfg", "x").encode(),
+        gold_patch=(
+            new_file_patch("setup.cfg", "x") + new_file_patch("pkg/test/a.py", "x")
+        ).encode(),
         test_patch=new_file_patch("checks/data.txt", "x").encode(),
     )
     assert suspect_paths(instance, new_file_patch(path, "x").encode()) == [path] * suspect

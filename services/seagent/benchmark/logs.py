@@ -8,6 +8,7 @@ import json
 import re
 
 from seagent.benchmark import classic, official
+from seagent.benchmark.layout import HARNESS_LOG
 from seagent.runtime.errors import InvalidInputError
 from seagent.v1 import execution_pb2 as pb
 
@@ -28,15 +29,23 @@ def grade_output(task: pb.Task, output: bytes) -> pb.Verdict:
     return verdict
 
 
-def grade_saved(task: pb.Task, saved: bytes) -> pb.Verdict:
+def text_of(saved: bytes) -> str:
+    return saved.decode(json.detect_encoding(saved[:4]), errors="replace")
+
+
+def grade_saved(task: pb.Task, saved: bytes, name: str = "") -> pb.Verdict:
     """Judge a log file: with markers, from before there were any, or classic."""
-    text = saved.decode(json.detect_encoding(saved[:4]), errors="replace").replace("\r\n", "\n")
+    text = text_of(saved).replace("\r\n", "\n")
     if classic.is_classic(text):
         verdict = _grade_classic(task, text)
     elif timed_out := TIMEOUT_LINE.search(text[-200:]):
         verdict = pb.Verdict(outcome=pb.OUTCOME_TEST_TIMEOUT, reason=timed_out[0].strip())
-    elif START not in text and classic.APPLY_FAILED in text:  # a run_instance.log
+    elif START not in text and classic.APPLY_FAILED in text:
         verdict = pb.Verdict(outcome=pb.OUTCOME_NO_APPLY)
+    elif name.lower().endswith(HARNESS_LOG):
+        verdict = pb.Verdict(
+            outcome=pb.OUTCOME_INFRA_ERROR, reason="the harness never ran the tests"
+        )
     else:
         verdict = _grade_text(task, text)
     verdict.grader_version = official.grader_version()

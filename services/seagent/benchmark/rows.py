@@ -45,6 +45,14 @@ class Row:
         raise self.error(f"{name} is missing")
 
 
+class _Object(dict[str, Any]):
+    """A JSON object that remembers the keys which it had more than once."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
 def read_rows(path: Path, name: str) -> Iterator[Row]:
     """Read the file at `path`, calling it `name` in messages."""
     with path.open("rb") as file:
@@ -112,8 +120,8 @@ def _document(file: TextIO, name: str) -> Iterator[tuple[str, Any]]:
     document = _parse(file.read().rstrip(), name, 1)
     if isinstance(document, list):
         yield from ((f"{name}, item {number}", item) for number, item in enumerate(document, 1))
-    elif isinstance(document, dict) and _is_keyed(document):
-        for key, row in document.items():
+    elif isinstance(document, _Object) and _is_keyed(document):
+        for key, row in document.pairs:
             yield (
                 f"{name}, key {key!r}",
                 {"instance_id": key} | row if isinstance(row, dict) else row,
@@ -125,7 +133,7 @@ def _document(file: TextIO, name: str) -> Iterator[tuple[str, Any]]:
 def _parse(text: str, name: str, first_line: int) -> Any:
     try:
         text.encode()
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=_Object)
     except UnicodeEncodeError as error:
         line = first_line + text.count("\n", 0, error.start)
         raise InvalidInputError(f"{name}, line {line}: not UTF-8. Save it as UTF-8.") from None
@@ -143,5 +151,11 @@ def _parse(text: str, name: str, first_line: int) -> Any:
 
 
 def _kind(value: object) -> str:
-    kinds = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
+    kinds = {
+        _Object: "an object",
+        dict: "an object",
+        list: "a list",
+        str: "text",
+        bool: "true or false",
+    }
     return "null" if value is None else kinds.get(type(value), "a number")

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from seagent.benchmark import classic, logs, official
@@ -21,6 +21,8 @@ _CSV_COLUMNS = (
     *("suspicion", "failed_tests", "missing_tests", "strict_reason", "image_digest"),
     *("solve_seconds", "test_seconds", "log"),
 )
+# Other harnesses do not read the log of an empty patch.
+_NO_PATCH = "# No patch is known for this log.\n"
 _NO_TEST_OUTPUT = (
     execution.OUTCOME_UNSPECIFIED,
     execution.OUTCOME_NO_GENERATION,
@@ -52,14 +54,18 @@ class Export:
     def write_classic_report(self, path: Path) -> None:
         _write_json(path, classic_report(self._results))
 
-    async def write_classic_logs(self, folder: Path, suffix: str = "") -> None:
+    async def write_classic_logs(
+        self, folder: Path, suffix: str = "", kept: Container[str] = ()
+    ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for result in self._predicted():
+            if result.instance_id in kept:
+                continue
             path = folder / classic.log_name(result.instance_id, self._model, suffix)
             outcome = result.verdict.outcome
             path.unlink(missing_ok=True)  # an earlier patch's log must not stand for this one
             if outcome == execution.OUTCOME_NO_APPLY or outcome not in _NO_TEST_OUTPUT:
-                output = (await self._read(result, artifacts.LOG)).decode(errors="replace")
+                output = logs.text_of(await self._read(result, artifacts.LOG))
                 path.write_bytes(
                     classic.write_log(result.instance_id, self._model, outcome, output).encode()
                 )
@@ -72,6 +78,8 @@ class Export:
         with path.open("w") as file:
             for result in self._predicted():
                 patch = (await self._read(result, artifacts.PATCH)).decode(errors="surrogateescape")
+                if not patch and scores.has(result, artifacts.LOG):
+                    patch = _NO_PATCH
                 row = {
                     "instance_id": result.instance_id,
                     "model_name_or_path": model,
@@ -111,7 +119,7 @@ class Export:
             return False
         folder.mkdir(parents=True, exist_ok=True)
         (folder / artifacts.PATCH).write_bytes(await self._read(result, artifacts.PATCH))
-        output = (await self._read(result, artifacts.LOG)).decode(errors="replace")
+        output = logs.text_of(await self._read(result, artifacts.LOG))
         verdict = f"{scores.outcome(result.verdict)}. {scores.detail(result.verdict)}"
         note = f"Graded by seagent: {verdict}\n"
         refusal = (

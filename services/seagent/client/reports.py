@@ -51,7 +51,10 @@ def _headlines(run: pb.Run) -> Iterator[tuple[str, str]]:
     for noun, (number, fate) in troubles.items():
         if number:
             advice = f"To run them again: seagent resume {run.run_id} --retry infra_error"
-            yield f"{plural(number, noun)}, {fate}. {advice}", "bold red"
+            yield (
+                f"{plural(number, noun)}, {fate}. {'' if run.provenance.logs else advice}",
+                "bold red",
+            )
     rates = [
         f"{_rate(resolved, of)} over {_OVER[over]}" for over, of in scores.denominators(run).items()
     ]

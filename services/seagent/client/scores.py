@@ -38,7 +38,7 @@ def denominators(run: pb.Run) -> dict[str, int]:
     if not is_rated(run):
         return {}
     if run.provenance.logs:
-        return {"logs": total}
+        return {"logs": total} | ({} if run.counts.repeated else {"dataset": whole})
     over = {"dataset": whole} if total == whole else {"selection": total, "dataset": whole}
     if run.provenance.predictions_revision:
         over["predictions"] = total - run.counts.unsubmitted

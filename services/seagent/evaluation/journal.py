@@ -154,5 +154,6 @@ def count(counts: Counts, result: Result) -> None:
     counts.strict_resolved += result.strict_resolved
     resolved = result.verdict.outcome == Outcome.OUTCOME_RESOLVED
     counts.strict_unknown += resolved and not result.HasField("strict_resolved")
+    counts.repeated += bool(result.sample)
     counts.retried += bool(result.earlier_outcomes)
     add_usage(counts.usage, result.usage)

@@ -113,7 +113,7 @@ async def _spooled(requests: AsyncIterator[pb.RegradeLogsRequest], folder: Path)
 
 def _judge(instance: Instance, saved: _Saved) -> pb.Result:
     task = logs.with_parser(instance.task)
-    verdict = logs.grade_saved(task, saved.log.read_bytes())
+    verdict = logs.grade_saved(task, saved.log.read_bytes(), saved.path)
     result = pb.Result(
         instance_id=task.instance_id,
         repo=without_secrets(task.repo),

@@ -65,8 +65,7 @@ def completed_parallelism(asked: pb.Parallelism) -> pb.Parallelism:
 
 
 def is_retried(result: pb.Result, retry: Collection[Outcome.ValueType]) -> bool:
-    strict_fault = result.strict_verdict.outcome == Outcome.OUTCOME_INFRA_ERROR
-    return (Outcome.OUTCOME_INFRA_ERROR if strict_fault else result.verdict.outcome) in retry
+    return result.verdict.outcome in retry or result.strict_verdict.outcome in retry
 
 
 def require_retryable(outcomes: Iterable[Outcome.ValueType]) -> None:

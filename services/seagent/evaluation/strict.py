@@ -26,6 +26,10 @@ _HOOK = re.compile(
     | ^(src/|lib/)?(_?pytest|pluggy|unittest|tox|nose)(\.py$|/__(init|main)__\.py$)""",
     re.VERBOSE,
 )
+# Expected output, or a project's own testing library: source only where the gold patch works too.
+_TEST_SUPPORT = re.compile(
+    r"(.*?/)?((test|testing|__snapshots__)/|(_testing|pytest)\.py$|[^/]*\.snap$)"
+)
 
 
 def examine(instance: Instance, patch: bytes, result: Result) -> None:
@@ -40,8 +44,19 @@ def suspect_paths(instance: Instance, patch: bytes) -> list[str]:
     command = instance.task.eval_script.partition(START)[2].partition(END)[0]
     # The instance's own tests, and what its test command names, such as the runner bin/test.
     graded = touched_paths(instance.test_patch) | set(map(posixpath.normpath, command.split()))
+    gold = touched_paths(instance.gold_patch)
+    source = {"", *map(_support_of, gold)}
     return sorted(
         path
-        for path in touched_paths(patch) - touched_paths(instance.gold_patch)
-        if path in graded or role_of(path) == FILE_ROLE_TEST or _HOOK.search(path)
+        for path in touched_paths(patch) - gold
+        if path in graded
+        or role_of(path) == FILE_ROLE_TEST
+        or _HOOK.search(path)
+        or _support_of(path) not in source
     )
+
+
+def _support_of(path: str) -> str:
+    """Give the folder or file of test support that a path is in, if any."""
+    found = _TEST_SUPPORT.match(path)
+    return found[0] if found else ""

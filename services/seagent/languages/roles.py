@@ -12,7 +12,7 @@ _CODE = re.compile(
 # A singular "test" below the top is often a project's own testing library, which is source.
 _TEST = re.compile(
     r"(^|/)(tests|__tests__|testdata)/|^(test|testing|spec)/|(^|/)src/test/"
-    r"|(^|/)(test_[^/]*|conftest\.py|[^/]*(_test|_spec|\.test|\.spec)\.\w+)$"
+    r"|(^|/)(test_[^/]*|conftest\.py|[^/]*(_test|\.test|\.spec)\.\w+|[^/]*_spec\.(rb|js|ts|lua))$"
 )
 _ASIDE = re.compile(r"^(docs?|examples?|benchmarks?)/|(^|/)(node_modules|third_party|vendor)/")
 _GENERATED = re.compile(

@@ -315,6 +315,7 @@ class Counts(_message.Message):
     RETRIED_FIELD_NUMBER: _builtins.int
     STRICT_RESOLVED_FIELD_NUMBER: _builtins.int
     STRICT_UNKNOWN_FIELD_NUMBER: _builtins.int
+    REPEATED_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """Instances in the run: the denominator of its rate."""
     done: _builtins.int
@@ -331,6 +332,8 @@ class Counts(_message.Message):
     """Results that are resolved in the strict sense too."""
     strict_unknown: _builtins.int
     """Resolved results whose strict verdict is not known."""
+    repeated: _builtins.int
+    """Results beyond the first for their instance."""
     @_builtins.property
     def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """Results by outcome, in lower case, such as "infra_error"."""
@@ -352,10 +355,11 @@ class Counts(_message.Message):
         retried: _builtins.int = ...,
         strict_resolved: _builtins.int = ...,
         strict_unknown: _builtins.int = ...,
+        repeated: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "outcomes", b"outcomes", "retried", b"retried", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "outcomes", b"outcomes", "repeated", b"repeated", "retried", b"retried", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1078,7 +1082,7 @@ class ResumeRunRequest(_message.Message):
     @_builtins.property
     def retry(self) -> _containers.RepeatedScalarFieldContainer[_execution_pb2.Outcome.ValueType]:
         """Also runs the instances that ended so: infra_error, test_timeout or out_of_memory.
-        A fault in the strict run counts as infra_error.
+        It applies to the strict run too.
         """
 
     @_builtins.property
