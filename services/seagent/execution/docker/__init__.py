@@ -9,9 +9,9 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+import docker
 import structlog
 
-import docker
 from seagent.execution.docker import images
 from seagent.execution.docker.engine import Engine
 from seagent.execution.sandbox import TIMEOUT_SLACK_SECONDS, Ending, Exit, Job, Selection, name_of

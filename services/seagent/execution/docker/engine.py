@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 import docker
+
 from seagent.runtime.errors import UnavailableError
 
 T = TypeVar("T")

@@ -1,6 +1,7 @@
 """Finds and pulls images on a Docker engine."""
 
 import docker
+
 from seagent.execution.docker.engine import explanation
 from seagent.runtime.errors import InvalidInputError, NotFoundError, UnavailableError
 
