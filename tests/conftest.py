@@ -1,5 +1,6 @@
 import os
 import runpy
+import signal
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -15,6 +16,9 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100
 )
 hypothesis_settings.load_profile("seeded")
+# Under nohup, the commands that tests start would inherit an ignored SIGHUP.
+if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,7 @@ import platform
 import re
 import shlex
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -44,6 +45,11 @@ class LocalSandbox:
     def __init__(self, snapshots: SnapshotServiceStub) -> None:
         self._snapshots = snapshots
         self._started: dict[str, _Started] = {}
+        # A shell starts a background command with these ignored, and the tests would inherit
+        # that. A handler that does nothing is the same to us, and is not inherited.
+        for number in (signal.SIGINT, signal.SIGQUIT):
+            if signal.getsignal(number) == signal.SIG_IGN:
+                signal.signal(number, lambda *_: None)
 
     async def check(self, limits: pb.Limits) -> str:
         if limits.no_network:
