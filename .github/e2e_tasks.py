@@ -10,9 +10,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from seagent.benchmark.downloads import ALIASES, published_rows
-from seagent.benchmark.rows import read_rows
-from seagent.runtime.settings import load_settings
+from seagent.core.settings import load_settings
+from seagent.formats.downloads import ALIASES, published_rows
+from seagent.formats.rows import read_rows
 
 # The tests need Django, Flask and a repository whose name comes after theirs.
 INSTANCES = ("django__django-16046", "pallets__flask-4045", "sympy__sympy-21614")

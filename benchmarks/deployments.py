@@ -10,7 +10,7 @@ from pathlib import Path
 
 import docker
 
-from seagent.runtime.channels import SERVICES
+from seagent.rpc.channels import SERVICES
 from tests.support.cluster import Namespace, evaluation_run
 from tests.support.commands import start, until
 

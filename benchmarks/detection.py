@@ -18,9 +18,9 @@ from pathlib import Path
 import yaml
 
 from seagent import stack
-from seagent.runtime.logs import configure_logging
-from seagent.runtime.settings import load_settings
-from seagent.runtime.snapshots import SnapshotReader, is_ordinary, resolve_snapshot
+from seagent.core.logs import configure_logging
+from seagent.core.settings import load_settings
+from seagent.sdk.snapshots import SnapshotReader, is_ordinary, resolve_snapshot
 from seagent.stats import wilson_interval
 from seagent.v1.index_pb2 import NAME_STATUS_HALLUCINATED, CheckNamesRequest
 

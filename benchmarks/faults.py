@@ -125,7 +125,7 @@ class Bench:
 
 
 def disturbance(fault: str, chance: random.Random, usual: dict[str, int], instances: int):
-    """Give what brings the fault about, and tells whether it did."""
+    """Return what brings the fault about, and tells whether it did."""
     point, delay = chance.random(), chance.random()
     seconds, answer = chance.uniform(5, 60), chance.choice([b"", UNAVAILABLE])
 

@@ -19,8 +19,8 @@ from pathlib import Path
 
 from peers import PlainBm25, texts_at
 
-from seagent.runtime.channels import connect
-from seagent.runtime.settings import load_settings
+from seagent.core.settings import load_settings
+from seagent.rpc.channels import connect
 from seagent.v1.index_pb2 import BuildIndexRequest
 from seagent.v1.localization_pb2 import LocalizeRequest
 from seagent.v1.snapshot_pb2 import Snapshot

@@ -20,8 +20,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from seagent.benchmark.layout import instance_of
-from seagent.benchmark.rows import read_rows
+from seagent.families.swebench.layout import instance_of
+from seagent.formats.rows import read_rows
 
 INSTANCES, LOG_BYTES, TRIES = 2294, 29_000_000, 5
 SEAGENT = [sys.executable, "-m", "seagent"]
@@ -48,7 +48,7 @@ def build(dataset, logs, folder):
 
 
 def opened(browser, path):
-    """Give the milliseconds until the page has loaded, and its longest task."""
+    """Return the milliseconds until the page has loaded, and its longest task."""
     command = [*SEAGENT, "ui", "--listen", "127.0.0.1:0"]
     with (
         subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as ui,

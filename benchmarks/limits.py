@@ -28,10 +28,10 @@ from grpc.aio import AioRpcError
 
 import seagent
 from seagent import stack
+from seagent.core.logs import configure_logging
+from seagent.core.settings import load_settings
 from seagent.github.inbox import Event, Inbox
-from seagent.runtime.channels import SERVICES
-from seagent.runtime.logs import configure_logging
-from seagent.runtime.settings import load_settings
+from seagent.rpc.channels import SERVICES
 from seagent.snapshot import fetching
 from seagent.v1 import evaluation_pb2, execution_pb2, index_pb2, snapshot_pb2
 from tests.support import github, servers, tasks
@@ -79,7 +79,7 @@ def suite(cases=1, files=None, **fields):
 
 
 def silent_address():
-    """Give the address of a server that accepts, and then says nothing."""
+    """Return the address of a server that accepts, and then says nothing."""
     server = socket.create_server(("127.0.0.1", 0))
     port = server.getsockname()[1]
     server.detach()  # it stays open until the trial ends
@@ -138,14 +138,14 @@ def marked(answer, **turn):
 
 
 def told(tool, files=None, **arguments):
-    """Give what an agent hears back from a tool."""
+    """Return what an agent hears back from a tool."""
     server = model(servers.call(tool, **arguments), servers.call("submit", explanation="Done"))
     said = about("suggest", "--strategy", "agent", "--sandbox", "local", files=files)
     return server.requests[1]["messages"][-1]["content"] if server.requests[1:] else said
 
 
 def calling(work):
-    """Give `work` a function that makes a call by its name, and reads the whole answer."""
+    """Return `work` a function that makes a call by its name, and reads the whole answer."""
 
     async def serve():
         async with stack.embedded(load_settings()) as stubs:
@@ -277,7 +277,7 @@ def comment():
 
 
 def noise(size):
-    """Give a patch that compresses to a little more than this size."""
+    """Return a patch that compresses to a little more than this size."""
     return new_file_patch("noise", *base64.encodebytes(os.urandom(size)).decode().split())
 
 
@@ -460,7 +460,7 @@ NEEDS = {
 
 
 def documented():
-    """Give each row's limit and what happens past it."""
+    """Return each row's limit and what happens past it."""
     rows = re.findall(r"^\| (.+) \| (.+) \| (.+) \|$", (ROOT / "docs/limits.md").read_text(), re.M)
     return {what: (limit, past) for what, limit, past in rows[2:]}
 
@@ -480,7 +480,7 @@ def try_here(what):
 
 
 def try_apart(what, options):
-    """Give what happened, the seconds and the peak MiB."""
+    """Return what happened, the seconds and the peak MiB."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as output:
         nowhere = f"http://127.0.0.1:{servers.free_port()}"
         theirs = "SEAGENT_", "OPENAI_", "HF_", "AWS_", "GITHUB_", "PROJECTS_STORE"

@@ -18,7 +18,7 @@ from pathlib import Path
 import pyarrow.parquet as parquet
 from peers import FileVectors, PlainBm25, texts_at
 
-from seagent.client import accuracy
+from seagent.reports import accuracy
 from seagent.snapshot.repository import Repository
 
 

@@ -10,7 +10,7 @@ import Stemmer
 from seagent.index.indexer import MAX_FILE_BYTES
 from seagent.languages.roles import is_generated, role_of
 from seagent.llm.onnx import OnnxEmbedder
-from seagent.runtime.snapshots import is_ordinary
+from seagent.sdk.snapshots import is_ordinary
 from seagent.snapshot.repository import Repository
 from seagent.v1.index_pb2 import FILE_ROLE_SOURCE
 

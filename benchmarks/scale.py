@@ -26,7 +26,7 @@ RIVALS = {"wide": (1200, 500, 1.0), "quick": (2000, 60, 0.5), "slow": (200, 100,
 
 
 async def run_to_its_end(namespace: Namespace, name: str, uri: str, **spec: object) -> list[float]:
-    """Apply an EvaluationRun, and give the moments at which a watch saw its status change."""
+    """Apply an EvaluationRun, and return the moments at which a watch saw its status change."""
     spec |= {"dataset": {"uri": uri}, "predictions": {"uri": "gold"}}
     await asyncio.to_thread(namespace.apply, evaluation_run(name, **spec))
     command = "kubectl", "-n", namespace.name, "get", f"evaluationrun/{name}", "--watch"

@@ -15,11 +15,11 @@ from pathlib import Path
 import grpc
 import pyarrow.parquet
 
-from seagent.runtime.channels import SERVICES
-from seagent.runtime.logs import configure_logging
-from seagent.runtime.messages import content_hash
-from seagent.runtime.serving import Context, Service, serving
-from seagent.runtime.settings import Settings
+from seagent.core.logs import configure_logging
+from seagent.core.messages import content_hash
+from seagent.core.settings import Settings
+from seagent.rpc.channels import SERVICES
+from seagent.rpc.serving import Context, Service, serving
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1 import execution_pb2_grpc as rpc
 from tests.support.commands import served
@@ -70,7 +70,7 @@ class SimulatedExecution(rpc.ExecutionServiceServicer, Service):
 
 @asynccontextmanager
 async def controller(execution: SimulatedExecution, namespace: str, home: Path, **more: str):
-    """Give the process of a controller that watches the namespace."""
+    """Return the process of a controller that watches the namespace."""
     configure_logging("warning")
     async with serving(Settings(), [execution], ["127.0.0.1:0"]) as port:
         environment = {f"SEAGENT_{name.upper()}_ADDRESS": f"127.0.0.1:{port}" for name in SERVICES}

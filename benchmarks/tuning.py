@@ -16,13 +16,13 @@ import numpy as np
 import pyarrow.parquet as parquet
 
 from seagent import stack
+from seagent.core.logs import configure_logging
+from seagent.core.settings import load_settings
 from seagent.evaluation.gold import rank_gold
 from seagent.localization import weights
 from seagent.localization.ranking import SYMBOL_FILES
 from seagent.localization.signals import file_signals, gather_evidence, symbol_signals
-from seagent.runtime.logs import configure_logging
-from seagent.runtime.settings import load_settings
-from seagent.runtime.snapshots import SnapshotReader
+from seagent.sdk.snapshots import SnapshotReader
 from seagent.v1.index_pb2 import SYMBOL_KIND_FUNCTION
 from seagent.v1.localization_pb2 import LocalizeRequest, Locations
 from seagent.v1.snapshot_pb2 import Snapshot
@@ -126,7 +126,7 @@ def commit_for(row):
 
 
 async def collect(rows):
-    """Give each row's repository, evidence and gold."""
+    """Return each row's repository, evidence and gold."""
     found = []
     async with stack.embedded(load_settings(), ["snapshot", "index"]) as stubs:
         for row in sorted(rows, key=lambda row: (row["repo"], row["created_at"])):

@@ -11,9 +11,9 @@ import time
 import uuid
 
 from seagent import stack
-from seagent.runtime.logs import configure_logging
-from seagent.runtime.settings import load_settings
-from seagent.runtime.workspaces import fresh_workspace
+from seagent.core.logs import configure_logging
+from seagent.core.settings import load_settings
+from seagent.sdk.workspaces import fresh_workspace
 from seagent.v1.execution_pb2 import ExecutionKey, OpenWorkspaceRequest
 
 

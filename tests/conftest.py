@@ -6,8 +6,8 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from seagent import stack
-from seagent.runtime.logs import configure_logging
-from seagent.runtime.settings import load_settings
+from seagent.core.logs import configure_logging
+from seagent.core.settings import load_settings
 from tests.support.commands import ROOT
 from tests.support.github import SECRET, TOKEN, GitHub
 from tests.support.repos import Repo

@@ -8,14 +8,15 @@ import json
 import tempfile
 from pathlib import Path
 
-from seagent.benchmark import classic
-from seagent.benchmark.predictions import prediction_row, read_predictions
-from seagent.benchmark.rows import read_rows
-from seagent.client import files, following, reports, scores
-from seagent.client.exports import Export
+from seagent.client import files, following
 from seagent.client.session import GRADING, execute, services
-from seagent.client.terminal import plural
-from seagent.runtime.errors import InvalidInputError
+from seagent.core.errors import InvalidInputError
+from seagent.families.swebench import classic
+from seagent.formats.predictions import prediction_row, read_predictions
+from seagent.formats.rows import read_rows
+from seagent.reports import scores, summary
+from seagent.reports.exports import Export
+from seagent.reports.terminal import plural
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Limits
@@ -88,14 +89,14 @@ async def _evaluate(arguments: argparse.Namespace) -> bool:
                 "seagent.get_model_report or `seagent regrade` scores all of the logs."
             )
         else:
-            await reports.print_report(stub, run, as_json=False, everything=arguments.verbose)
+            await summary.print_report(stub, run, as_json=False, everything=arguments.verbose)
         return scores.is_sound(run)
 
 
 async def _predictions(
     stub: EvaluationServiceStub, arguments: argparse.Namespace
 ) -> tuple[str, set[str]]:
-    """Give the uri of the predictions to grade, and the ids skipped, whose patches it lacks."""
+    """Return the uri of the predictions to grade, and the ids skipped, whose patches it lacks."""
     name = arguments.predictions_path
     # The official layout has a report of the whole run, so nothing can be left out of it.
     skipping = arguments.skip_existing and not arguments.run_id and Path(name).is_file()

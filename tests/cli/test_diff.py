@@ -1,8 +1,8 @@
 import pytest
 from scipy.stats import binomtest
 
-from seagent.client.comparisons import markdown
-from seagent.evaluation.comparing import Finished, compare
+from seagent.reports.comparisons import markdown
+from seagent.runs.comparing import Finished, compare
 from seagent.v1 import evaluation_pb2 as pb
 from tests.support.commands import seagent, seagent_json, served, write_jsonl
 from tests.support.pages import MARKUP, question_runs

@@ -16,8 +16,8 @@ import threading
 from pathlib import Path
 
 import seagent as api
+from seagent.core.settings import load_settings
 from seagent.evaluation.cache import VerdictCache
-from seagent.runtime.settings import load_settings
 from seagent.store import Store
 from seagent.v1 import execution_pb2 as execution
 from tests.compatibility import scenario
@@ -122,7 +122,7 @@ def _project(commit, model, github):
 
 
 def _fill():
-    """Give what the tests need to know of the home."""
+    """Return what the tests need to know of the home."""
     repo = Repo(FOLDER / "remote/owner/name")
     commit = repo.commit(scenario.FILES)
     with ScriptedModel() as model, GitHub(FOLDER / "remote") as github:

@@ -16,9 +16,9 @@ from typer.main import get_command
 
 import seagent
 from seagent import cli, run_evaluation, web
+from seagent.core.settings import Settings
 from seagent.github.webhook import webhook_app
 from seagent.qa.cases import Suite
-from seagent.runtime.settings import Settings
 from tests.support.commands import ROOT
 
 CHART = ROOT / "charts/seagent"
@@ -61,7 +61,7 @@ def _signature(name, function):
 
 
 def commands(command=None, name="seagent"):
-    """Give every command and group by its full name."""
+    """Return every command and group by its full name."""
     command = command or get_command(cli.app)
     found = {name: command}
     for word, below in getattr(command, "commands", {}).items():
@@ -181,6 +181,6 @@ def _needs(names):
 
 
 def declared():
-    """Give all the lines that need no command to be run."""
+    """Return all the lines that need no command to be run."""
     parts = python_api, command_line, classic_command_line, http_routes, environment
     return {line for part in (*parts, suites, custom_resource, chart_values) for line in part()}

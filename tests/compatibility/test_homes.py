@@ -10,9 +10,9 @@ import pytest
 
 import seagent as api
 from seagent import stack
+from seagent.core.settings import load_settings
 from seagent.github.inbox import Inbox
 from seagent.index import indexer
-from seagent.runtime.settings import load_settings
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import ReadArtifactRequest
 from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, BuildIndexRequest
@@ -27,7 +27,7 @@ WORDED = ("strict_reason",)
 
 @pytest.fixture(params=sorted(make_home.HOMES.glob("*.tar.xz")), ids=lambda path: path.name)
 def known(request, isolated, monkeypatch):
-    """Unpack a home as SEAGENT_HOME, and give what was said of it. Its remote is gone."""
+    """Unpack a home as SEAGENT_HOME, and return what was said of it. Its remote is gone."""
     home = load_settings().home
     shutil.unpack_archive(request.param, home)
     monkeypatch.setenv("SEAGENT_GIT_URL", make_home.GIT_URL)

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from seagent import stack
-from seagent.runtime.settings import load_settings
+from seagent.core.settings import load_settings
 from seagent.v1 import execution_pb2 as pb
 from tests.execution.contract import Driver, SandboxContract
 from tests.execution.workspace_contract import WorkspaceContract
@@ -47,8 +47,8 @@ async def test_passing_the_memory_limit(sandbox):
 
 
 async def test_limits_hold_when_the_tests_stop_the_timer(sandbox, monkeypatch):
-    monkeypatch.setattr("seagent.execution.docker._CHECK_SECONDS", 1)
-    monkeypatch.setattr("seagent.execution.docker.TIMEOUT_SLACK_SECONDS", 1)
+    monkeypatch.setattr("seagent.sandboxes.docker._CHECK_SECONDS", 1)
+    monkeypatch.setattr("seagent.sandboxes.docker.TIMEOUT_SLACK_SECONDS", 1)
     hang = "sleep 0.5; pkill sleep; tail -f /dev/null"
     (late, _), (fat, _) = await asyncio.gather(
         sandbox.run(name="late", tests=hang, timeout_seconds=3),

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from seagent import stack
-from seagent.runtime.settings import load_settings
-from seagent.runtime.workspaces import fresh_workspace
+from seagent.core.settings import load_settings
+from seagent.sdk.workspaces import fresh_workspace
 from seagent.v1.execution_pb2 import ExecutionKey, OpenWorkspaceRequest
 from tests.support import scripts
 from tests.support.commands import ROOT, finish, seagent_json, served, start

@@ -15,7 +15,7 @@ RUN = "seagent run --dataset /tmp/tasks.jsonl --predictions gold --sandbox local
 
 @pytest.fixture
 def shell(setting):
-    """Give a function that runs a command there, and gives its status, output and errors."""
+    """Return a function that runs a command there, and gives its status, output and errors."""
     loud = "head -c 100000 /dev/zero | base64"
     rows = "\n".join(json.dumps(row(name, "/tmp/repo", before=loud)) for name in "abcdef")
     container = docker.from_env().containers.run(

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from seagent import stack
-from seagent.runtime.settings import load_settings
+from seagent.core.settings import load_settings
 from seagent.v1 import execution_pb2 as pb
 from tests.execution.contract import Driver, SandboxContract
 from tests.execution.workspace_contract import WorkspaceContract

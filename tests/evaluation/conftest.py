@@ -7,7 +7,7 @@ from tests.support.tasks import upload
 
 @pytest.fixture
 def spec_of(stubs, repo, tmp_path):
-    """Upload rows, and give a spec that grades their gold patches, unless told otherwise."""
+    """Upload rows, and return a spec that grades their gold patches, unless told otherwise."""
 
     async def make(*rows, predictions="gold", **more):
         dataset = pb.DatasetSource(uri=await upload(stubs, write_jsonl(tmp_path / "d.jsonl", rows)))

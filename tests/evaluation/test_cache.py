@@ -1,7 +1,7 @@
 import pytest
 
+from seagent.core.settings import load_settings
 from seagent.evaluation.cache import VerdictCache
-from seagent.runtime.settings import load_settings
 from seagent.store import Store
 from seagent.v1 import execution_pb2 as pb
 

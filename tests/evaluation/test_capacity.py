@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seagent import stack
-from seagent.evaluation.capacity import Capacity
-from seagent.runtime.settings import load_settings
+from seagent.core.settings import load_settings
+from seagent.runs.capacity import Capacity
 from seagent.v1 import evaluation_pb2 as pb
 from tests.support.calls import eventually
 from tests.support.tasks import create, outcomes, row

@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from seagent import stack
-from seagent.evaluation.retries import Retries
-from seagent.runtime.errors import UnavailableError
-from seagent.runtime.settings import load_settings
+from seagent.core.errors import UnavailableError
+from seagent.core.settings import load_settings
+from seagent.runs.retries import Retries
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import OUTCOME_INFRA_ERROR
 from tests.support.calls import eventually

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seagent.benchmark.hunks import apply_hunks, read_hunks
 from seagent.evaluation.gold import changed_functions
+from seagent.formats.hunks import apply_hunks, read_hunks
 
 SOURCE = """import os
 

@@ -3,7 +3,7 @@
 import pytest
 
 from seagent import stack
-from seagent.runtime.settings import load_settings
+from seagent.core.settings import load_settings
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import OUTCOME_INFRA_ERROR, OUTCOME_UNRESOLVED, Limits
 from tests.support.calls import eventually, refusal

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seagent.benchmark.patches import touched_paths
-from seagent.evaluation.strict import suspect_paths
+from seagent.families.swebench.strict import suspect_paths
+from seagent.formats.patches import touched_paths
 from seagent.v1.records_pb2 import Instance
 from tests.support.commands import write_jsonl
 from tests.support.repos import Repo, new_file_patch

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from seagent.runtime.messages import patch_hash, pieces
+from seagent.core.messages import patch_hash, pieces
 from seagent.v1 import execution_pb2 as pb
 from tests.support.calls import refusal
 from tests.support.repos import new_file_patch

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seagent.execution.kubernetes import transfer
-from seagent.execution.kubernetes.pods import ending_of, seconds_of
-from seagent.execution.kubernetes.registries import Registries
-from seagent.execution.sandbox import Exit
+from seagent.sandboxes.kubernetes import transfer
+from seagent.sandboxes.kubernetes.pods import ending_of, seconds_of
+from seagent.sandboxes.kubernetes.registries import Registries
+from seagent.sandboxes.sandbox import Exit
 from seagent.v1 import execution_pb2 as pb
 from tests.support.servers import Server, free_port
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from seagent.runtime.messages import patch_hash
+from seagent.core.messages import patch_hash
 from seagent.v1 import execution_pb2 as pb
 from tests.execution.contract import Driver, SandboxContract
 from tests.execution.workspace_contract import WorkspaceContract
@@ -48,7 +48,7 @@ async def test_a_release_ends_the_tests_and_removes_the_checkout(sandbox, tmp_pa
 
 
 async def test_endless_output_ends_at_the_limit(sandbox, monkeypatch):
-    monkeypatch.setattr("seagent.execution.sandbox.MAX_LOG_BYTES", 4096)
+    monkeypatch.setattr("seagent.sandboxes.sandbox.MAX_LOG_BYTES", 4096)
     verdict, log = await sandbox.run(tests="yes")
     assert (verdict.outcome, len(log)) == (pb.OUTCOME_TEST_ERRORED, 4096)
     assert "passed the limit" in verdict.reason

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from grpc.aio import AioRpcError
 
-from seagent.runtime.workspaces import fresh_workspace
+from seagent.sdk.workspaces import fresh_workspace
 from seagent.v1 import execution_pb2 as pb
 from tests.support.calls import refusal
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seagent import stack
+from seagent.core.settings import load_settings
 from seagent.index.parsing import CHUNK, Parser, searchable_text, text_id
 from seagent.languages.chunks import chunk_file
-from seagent.runtime.settings import load_settings
 from seagent.v1 import index_pb2 as pb
 from seagent.v1.snapshot_pb2 import Snapshot
 from tests.support.calls import refusal

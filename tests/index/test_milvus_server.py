@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 
 from seagent import stack
+from seagent.core.errors import UnavailableError
+from seagent.core.settings import load_settings
 from seagent.index.vectors import Vectors
-from seagent.runtime.errors import UnavailableError
-from seagent.runtime.milvus import milvus_client
-from seagent.runtime.settings import load_settings
+from seagent.store.milvus import milvus_client
 from seagent.v1 import index_pb2 as pb
 from seagent.v1.snapshot_pb2 import Snapshot
 from tests.support.calls import refusal

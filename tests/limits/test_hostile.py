@@ -12,8 +12,8 @@ import pytest
 from google.protobuf.message_factory import GetMessageClass
 from grpc.aio import AioRpcError
 
-from seagent.runtime import artifacts
-from seagent.runtime.channels import SERVICES
+from seagent.core import artifacts
+from seagent.rpc.channels import SERVICES
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import (
     OpenWorkspaceRequest,
@@ -162,7 +162,7 @@ async def sound(stubs, repo, model, tmp_path):
 
 
 async def answer(stubs, call, request):
-    """Give the status and all that was said, once the work that the call began has ended."""
+    """Return the status and all that was said, once the work that the call began has ended."""
     service, method = CALLS[call]
     # These two read their first message as a header.
     copies = 2 if call in ("RegradeLogs", "RecordRun") else 1

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from seagent import stack
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.hosts import require_allowed_remote
-from seagent.runtime.settings import load_settings
-from seagent.runtime.snapshots import resolve_snapshot
+from seagent.core.errors import InvalidInputError
+from seagent.core.hosts import require_allowed_remote
+from seagent.core.settings import load_settings
+from seagent.sdk.snapshots import resolve_snapshot
 from seagent.v1 import evaluation_pb2 as pb
 from tests.support import tasks
 from tests.support.calls import drained, refusal

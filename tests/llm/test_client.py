@@ -4,12 +4,12 @@ import time
 
 import pytest
 
+from seagent.core.errors import InvalidInputError, NotReadyError, UnavailableError
+from seagent.core.settings import load_settings
+from seagent.core.usage import cost_of
 from seagent.llm.chat import Chat, read_parameters
 from seagent.llm.embeddings import Embedder
 from seagent.llm.server import ContextOverflowError, ModelServer
-from seagent.runtime.errors import InvalidInputError, NotReadyError, UnavailableError
-from seagent.runtime.settings import load_settings
-from seagent.runtime.usage import cost_of
 from tests.support.servers import Server, failure
 
 HELLO = [{"role": "user", "content": "hello"}]

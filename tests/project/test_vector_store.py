@@ -5,7 +5,7 @@ import pytest
 
 from seagent import SeagentError, create_vector_store
 from seagent.project.vector_cache import identity_of
-from seagent.runtime.milvus import milvus_client
+from seagent.store.milvus import milvus_client
 from tests.support.commands import ROOT
 from tests.support.embedders import Letters
 

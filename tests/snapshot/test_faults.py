@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from seagent import stack
-from seagent.runtime.settings import load_settings
-from seagent.runtime.snapshots import SnapshotReader, resolve_snapshot
+from seagent.core.settings import load_settings
+from seagent.sdk.snapshots import SnapshotReader, resolve_snapshot
 from seagent.snapshot import fetching
 from tests.support.calls import refusal
 from tests.support.commands import start

@@ -5,8 +5,8 @@ import os
 import pytest
 
 from seagent import stack
-from seagent.runtime.settings import load_settings
-from seagent.runtime.snapshots import SnapshotReader, resolve_snapshot
+from seagent.core.settings import load_settings
+from seagent.sdk.snapshots import SnapshotReader, resolve_snapshot
 from seagent.v1 import snapshot_pb2 as pb
 from tests.support.calls import drained, refusal
 from tests.support.servers import Server, free_port

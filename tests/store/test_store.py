@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from seagent.runtime.errors import NotReadyError, UnavailableError
-from seagent.runtime.settings import load_settings
+from seagent.core.errors import NotReadyError, UnavailableError
+from seagent.core.settings import load_settings
 from seagent.store import Store
 from seagent.v1.records_pb2 import Entry, Prediction
 

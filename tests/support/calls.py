@@ -5,7 +5,7 @@ from grpc.aio import AioRpcError
 
 
 async def refusal(call, code):
-    """Expect a call to fail with a status code, and give the message."""
+    """Expect a call to fail with a status code, and return the message."""
     with pytest.raises(AioRpcError) as caught:
         await call
     assert caught.value.code().name == code, caught.value.details()

@@ -116,7 +116,7 @@ class Release(Namespace):
         ]
 
     def calls(self, pod):
-        """Give the calls that a service's pod has logged."""
+        """Return the calls that a service's pod has logged."""
         lines = self.kubectl("logs", pod).splitlines()
         return [line for line in map(json.loads, lines) if line["event"] == "call"]
 

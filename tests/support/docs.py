@@ -4,7 +4,7 @@ from tests.support.commands import ROOT
 
 
 def examples(page, language):
-    """Give the fenced blocks of a page under docs/."""
+    """Return the fenced blocks of a page under docs/."""
     text = (ROOT / "docs" / page).read_text()
     found = re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
     assert found

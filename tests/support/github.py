@@ -116,7 +116,7 @@ class GitHub(Server):
 
 
 def deliver(address, event, secret=SECRET, body=None):
-    """Send a webhook, and give the status and text of the answer."""
+    """Send a webhook, and return the status and text of the answer."""
     kind, payload = event
     body = body or json.dumps(payload).encode()
     headers = {"X-GitHub-Event": kind, "X-GitHub-Delivery": str(uuid.uuid4())}

@@ -13,7 +13,7 @@ BUCKET, KEY, SECRET = "seagent", "test-key", "test-secret-of-the-store"
 
 
 def account(endpoint):
-    """Give the variables with which to reach the server there."""
+    """Return the variables with which to reach the server there."""
     return {
         "AWS_ENDPOINT": endpoint,
         "AWS_ALLOW_HTTP": "true",
@@ -24,7 +24,7 @@ def account(endpoint):
 
 @contextmanager
 def s3_server(folder):
-    """Give the endpoint of a server that has BUCKET, and checks signatures."""
+    """Return the endpoint of a server that has BUCKET, and checks signatures."""
     folder.mkdir()
     user = {"name": "us", "credentials": [{"accessKey": KEY, "secretKey": SECRET}]}
     (folder / "s3.json").write_text(json.dumps({"identities": [user | {"actions": ["Admin"]}]}))

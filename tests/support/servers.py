@@ -135,7 +135,7 @@ def edits_from_patch(patch):
 
 
 def oracle(rows):
-    """Give a script that answers each issue with its gold patch."""
+    """Return a script that answers each issue with its gold patch."""
 
     def reply(messages):
         shown = messages[1]["content"]

@@ -2,11 +2,11 @@
 
 from seagent.api.classic import get_model_report
 from seagent.api.projects import Evaluation, create_vector_store, evaluate
+from seagent.core.errors import SeagentError
 from seagent.project.info import ProjectInfo
 from seagent.project.project import Project
 from seagent.project.vector_store import Document, VectorStore
 from seagent.qa.suites import add_test_case
-from seagent.runtime.errors import SeagentError
 
 __all__ = [
     "Document",

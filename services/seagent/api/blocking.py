@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import structlog
 from grpc.aio import AioRpcError
 
-from seagent.runtime.errors import error_of
-from seagent.runtime.logs import configure_logging
+from seagent.core.errors import error_of
+from seagent.core.logs import configure_logging
 
 T = TypeVar("T")
 

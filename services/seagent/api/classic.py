@@ -4,13 +4,14 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from seagent.benchmark import classic, downloads, logs
-from seagent.benchmark.datasets import read_instances
-from seagent.benchmark.layout import file_name
-from seagent.benchmark.predictions import read_predictions
-from seagent.benchmark.rows import Row, read_rows
+from seagent.core.errors import InvalidInputError, abridged
+from seagent.families.swebench import classic, logs
+from seagent.families.swebench.datasets import read_instances
+from seagent.families.swebench.layout import file_name
+from seagent.formats import downloads
+from seagent.formats.predictions import read_predictions
+from seagent.formats.rows import Row, read_rows
 from seagent.project.project import StrPath
-from seagent.runtime.errors import InvalidInputError, abridged
 from seagent.v1.execution_pb2 import OUTCOME_UNSPECIFIED
 
 
@@ -21,7 +22,7 @@ def get_model_report(
     log_dir: StrPath,
     verbose: bool = False,
 ) -> dict[str, list[str]]:
-    """Give the classic report for a folder of logs, written by seagent or by the old harness.
+    """Return the classic report for a folder of logs, written by seagent or by the old harness.
 
     It needs no Docker and stores nothing.
 

@@ -7,6 +7,12 @@ from pathlib import Path
 from seagent import stack
 from seagent.api.blocking import wait_for
 from seagent.client.session import LOCALIZING
+from seagent.core import artifacts
+from seagent.core.errors import InvalidInputError
+from seagent.core.limits import require_issue
+from seagent.core.locks import Lock
+from seagent.core.sanitize import is_plain
+from seagent.core.settings import Settings, load_settings
 from seagent.llm.embeddings import Embedder
 from seagent.llm.server import ModelServer
 from seagent.project.clone import Clone
@@ -15,13 +21,7 @@ from seagent.project.info import ProjectInfo, Registry
 from seagent.project.project import Project, StrPath
 from seagent.project.vector_cache import Embeddings
 from seagent.project.vector_store import VectorStore, build_vector_store
-from seagent.runtime import artifacts
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.locks import Lock
-from seagent.runtime.messages import require_issue
-from seagent.runtime.names import is_plain
-from seagent.runtime.settings import Settings, load_settings
-from seagent.runtime.suggestions import Suggestion, locate
+from seagent.sdk.suggestions import Suggestion, locate
 from seagent.v1.localization_pb2 import LOCALIZATION_METHOD_SEMANTIC, Locations
 from seagent.v1.snapshot_pb2 import Snapshot
 from seagent.v1.suggestion_pb2 import CheckSolverRequest, Solver, SuggestRequest

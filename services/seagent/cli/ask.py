@@ -8,9 +8,9 @@ from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.client import files
 from seagent.client.session import LOCALIZING, execute, services
-from seagent.client.terminal import err, print_json, printable
-from seagent.runtime.snapshots import resolve_snapshot
-from seagent.runtime.usage import usage_document, usage_summary
+from seagent.core.usage import usage_document, usage_summary
+from seagent.reports.terminal import err, print_json, printable
+from seagent.sdk.snapshots import resolve_snapshot
 from seagent.v1.questions_pb2 import Retrieval
 from seagent.v1.suggestion_pb2 import AskRequest
 

@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.client import comparisons
 from seagent.client.session import execute, services
-from seagent.client.terminal import err, print_json
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import document_of
-from seagent.runtime.usage import usage_document
+from seagent.core.errors import InvalidInputError
+from seagent.core.messages import document_of
+from seagent.core.usage import usage_document
+from seagent.reports import comparisons
+from seagent.reports.terminal import err, print_json
 from seagent.v1.evaluation_pb2 import CompareRunsRequest
 
 

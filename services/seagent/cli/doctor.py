@@ -13,9 +13,9 @@ from grpc.aio import AioRpcError
 from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.client.session import execute, services
-from seagent.client.terminal import print_json, print_table
-from seagent.runtime.channels import SERVICES, Stubs
-from seagent.runtime.settings import Settings, load_settings
+from seagent.core.settings import Settings, load_settings
+from seagent.reports.terminal import print_json, print_table
+from seagent.rpc.channels import SERVICES, Stubs
 from seagent.v1.evaluation_pb2 import ListRunsRequest
 from seagent.v1.execution_pb2 import SANDBOX_KUBERNETES, CheckSandboxRequest, Sandbox
 from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, CheckSearchRequest

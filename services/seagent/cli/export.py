@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.client.exports import Export
 from seagent.client.session import execute, find_run, services
-from seagent.client.terminal import err, print_json, warn
-from seagent.runtime.errors import InvalidInputError
+from seagent.core.errors import InvalidInputError
+from seagent.reports.exports import Export
+from seagent.reports.terminal import err, print_json, warn
 from seagent.v1 import evaluation_pb2 as pb
 
 _FORMATS = ("official", "classic", "csv", "trajs")

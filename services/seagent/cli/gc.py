@@ -9,7 +9,7 @@ from rich.filesize import decimal
 
 from seagent.cli import options
 from seagent.client.session import execute, services
-from seagent.client.terminal import print_json, print_table
+from seagent.reports.terminal import print_json, print_table
 from seagent.v1.evaluation_pb2 import PruneStoreRequest
 from seagent.v1.index_pb2 import PruneIndexRequest
 from seagent.v1.snapshot_pb2 import PruneMirrorsRequest

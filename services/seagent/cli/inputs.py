@@ -7,9 +7,9 @@ import typer
 from seagent.cli import options
 from seagent.client import files
 from seagent.client.session import execute, services
-from seagent.client.terminal import print_json, printable
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.images import redirected
+from seagent.core.errors import InvalidInputError
+from seagent.core.images import redirected
+from seagent.reports.terminal import print_json, printable
 from seagent.v1 import evaluation_pb2 as pb
 
 images = typer.Typer(help="The container images that a dataset needs.", no_args_is_help=True)

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from seagent.cli import options
 from seagent.cli import solver_options as solving
-from seagent.client.issues import find_issue
+from seagent.cli.issues import find_issue
 from seagent.client.session import LOCALIZING, execute, services
-from seagent.client.terminal import err, print_json, print_table, warn
-from seagent.runtime.snapshots import resolve_snapshot
+from seagent.reports.terminal import err, print_json, print_table, warn
+from seagent.sdk.snapshots import resolve_snapshot
 from seagent.v1.localization_pb2 import LocalizationMethod, LocalizeRequest, Locations
 
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import from_word, word
+from seagent.core.errors import InvalidInputError
+from seagent.core.messages import enum_name, enum_value
 from seagent.v1.execution_pb2 import Limits, Sandbox
 from seagent.v1.questions_pb2 import Retrieval
 
@@ -13,7 +13,7 @@ MAX_NUMBER = 2**31 - 1  # what a message's field can hold; the services have the
 
 
 def _words(enum: Any) -> list[str]:
-    return [word(enum, value) for value in enum.values() if value]
+    return [enum_name(enum, value) for value in enum.values() if value]
 
 
 def choice_option(enum: Any, help_text: str, **more: Any) -> Any:
@@ -25,10 +25,10 @@ def number_option(help_text: str, least: int = 1, **more: Any) -> Any:
 
 
 def chosen(enum: Any, option: str, text: str | None) -> Any:
-    """Give the enum's value for what the user typed, or its unspecified one for nothing."""
+    """Return the enum's value for what the user typed, or its unspecified one for nothing."""
     if text is not None and text.lower() not in _words(enum):
         raise InvalidInputError(f"{option} must be {' or '.join(_words(enum))}, not {text!r}")
-    return from_word(enum, text or "unspecified")
+    return enum_value(enum, text or "unspecified")
 
 
 SOLVING, TESTING, RUNNING = "Solving", "Testing", "Running"

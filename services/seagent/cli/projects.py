@@ -9,10 +9,10 @@ import typer
 from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.client.session import execute
-from seagent.client.terminal import err, print_json, print_table
+from seagent.core.errors import InvalidInputError, NotFoundError
+from seagent.core.settings import load_settings
 from seagent.project.info import DEFAULT_BUDGET, ProjectInfo, Registration, Registry
-from seagent.runtime.errors import InvalidInputError, NotFoundError
-from seagent.runtime.settings import load_settings
+from seagent.reports.terminal import err, print_json, print_table
 
 projects = typer.Typer(help="The repositories in PROJECTS_STORE.", no_args_is_help=True)
 

@@ -8,9 +8,9 @@ import typer
 from seagent.cli import options, qa_run
 from seagent.client import files
 from seagent.client.session import execute, services
-from seagent.client.terminal import err, out, plural, print_json, printable
-from seagent.runtime.messages import word
-from seagent.runtime.snapshots import resolve_snapshot
+from seagent.core.messages import enum_name
+from seagent.reports.terminal import err, out, plural, print_json, printable
+from seagent.sdk.snapshots import resolve_snapshot
 from seagent.v1 import index_pb2 as pb
 
 qa = typer.Typer(help="Evaluate answers about a codebase.", no_args_is_help=True)
@@ -39,7 +39,7 @@ def check(
             [
                 {
                     "text": name.text,
-                    "kind": word(pb.NameKind, name.kind),
+                    "kind": enum_name(pb.NameKind, name.kind),
                     "line": text.count("\n", 0, name.spans[0].start) + 1,
                 }
                 for name in names

@@ -11,16 +11,16 @@ import typer
 
 from seagent.cli import options
 from seagent.cli import solver_options as solving
-from seagent.client import questions, reports
-from seagent.client.documents import report_document
-from seagent.client.junit import write_junit
 from seagent.client.progress import progress_bar
 from seagent.client.session import LOCALIZING, execute, services
-from seagent.client.terminal import err, plural, warn
-from seagent.runtime.answers import is_settled
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.paging import every_result
-from seagent.runtime.settings import load_settings
+from seagent.core.errors import InvalidInputError
+from seagent.core.settings import load_settings
+from seagent.reports import questions, summary
+from seagent.reports.documents import report_document
+from seagent.reports.junit import write_junit
+from seagent.reports.terminal import err, plural, warn
+from seagent.sdk.paging import every_result
+from seagent.stats.answers import is_settled
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.questions_pb2 import Retrieval
 from seagent.v1.suggestion_pb2 import AskRequest, Solver
@@ -124,7 +124,7 @@ def run(
             output.write_text(f"{json.dumps(report_document(ended, results), indent=2)}\n")
         if junit:
             write_junit(junit, ended, results)
-        reports.print_results(ended, results, as_json)
+        summary.print_results(ended, results, as_json)
         least = {"correct": min_correct, "facts": min_facts, "context_recall": min_context_recall}
         unmet = list(_unmet(questions.summary(ended, results), least, max_hallucinations))
         for each in unmet:

@@ -7,12 +7,13 @@ from typing import Annotated
 
 import typer
 
-from seagent.benchmark.layout import HARNESS_LOG
 from seagent.cli import options
-from seagent.client import files, reports
+from seagent.client import files
 from seagent.client.session import execute, services
-from seagent.runtime import artifacts
-from seagent.runtime.messages import file_pieces
+from seagent.core import artifacts
+from seagent.core.messages import file_pieces
+from seagent.families.swebench.layout import HARNESS_LOG
+from seagent.reports import summary
 from seagent.v1 import evaluation_pb2 as pb
 
 
@@ -38,14 +39,14 @@ def regrade(
             for each in dataset:
                 first.datasets.add(uri=await files.dataset_uri(stubs.evaluation, each), split=split)
             run = (await stubs.evaluation.RegradeLogs(_requests(first, saved))).run
-            await reports.print_report(stubs.evaluation, run, as_json)
+            await summary.print_report(stubs.evaluation, run, as_json)
         return True
 
     execute(command())
 
 
 def _logs_in(folder: Path) -> Iterator[Path]:
-    """Give the files that may be logs. The server knows which of them name an instance."""
+    """Return the files that may be logs. The server knows which of them name an instance."""
     for place, _, names in sorted(os.walk(folder.absolute())):
         found = {name.lower(): Path(place, name) for name in sorted(names)}
         if artifacts.LOG in found:

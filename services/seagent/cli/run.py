@@ -7,10 +7,11 @@ import typer
 from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.cli.options import RUNNING, SOLVING, TESTING, choice_option, chosen, number_option
-from seagent.client import files, following, reports, scores
+from seagent.client import files, following
 from seagent.client.session import GRADING, execute, services, services_of_run
-from seagent.runtime.channels import SERVICES
-from seagent.runtime.errors import InvalidInputError
+from seagent.core.errors import InvalidInputError
+from seagent.reports import scores, summary
+from seagent.rpc.channels import SERVICES
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Outcome, Sandbox
@@ -143,5 +144,5 @@ def resume(
 
 async def _see_out(stub: EvaluationServiceStub, run: pb.Run, remote: bool, as_json: bool) -> bool:
     finished = await following.follow(stub, run, remote)
-    await reports.print_report(stub, finished, as_json)
+    await summary.print_report(stub, finished, as_json)
     return scores.is_sound(finished)

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.client import documents, reports, scores
 from seagent.client.session import execute, find_run, services, services_of_run
-from seagent.client.terminal import err, print_json, print_table
-from seagent.runtime.messages import word
-from seagent.runtime.paging import every_result, every_run
+from seagent.core.messages import enum_name
+from seagent.reports import documents, scores, summary
+from seagent.reports.terminal import err, print_json, print_table
+from seagent.sdk.paging import every_result, every_run
 from seagent.v1 import evaluation_pb2 as pb
 
 _READING = ["evaluation"]
@@ -52,7 +52,7 @@ def report(
                 results = await every_result(stubs.evaluation, found.run_id)
                 print_json(documents.classic_report(documents.first_attempts(found, results)))
             else:
-                await reports.print_report(stubs.evaluation, found, as_json, everything)
+                await summary.print_report(stubs.evaluation, found, as_json, everything)
         return True
 
     execute(command())
@@ -92,7 +92,7 @@ def cancel(name: options.RunId, server: options.Server = None) -> None:
     async def command() -> bool:
         async with services_of_run(server, name) as (stubs, run_id):
             stopped = await stubs.evaluation.CancelRun(pb.CancelRunRequest(run_id=run_id))
-        err.print(f"Run {run_id} is {word(pb.RunState, stopped.run.state)}.")
+        err.print(f"Run {run_id} is {enum_name(pb.RunState, stopped.run.state)}.")
         return True
 
     execute(command())
@@ -113,7 +113,7 @@ def delete(name: options.RunId, server: options.Server = None) -> None:
 def _row(run: pb.Run) -> list[str]:
     return [
         run.run_id,
-        word(pb.RunState, run.state),
+        enum_name(pb.RunState, run.state),
         f"{run.counts.done}/{run.counts.total}",
         str(scores.resolved(run)) if scores.is_graded(run) else "-",
         str(scores.faults(run)),

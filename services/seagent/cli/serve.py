@@ -10,11 +10,11 @@ from seagent import stack
 from seagent.cli import ui
 from seagent.cli.options import choice_option, chosen
 from seagent.client.session import execute
-from seagent.runtime.channels import SERVICES
-from seagent.runtime.errors import InvalidInputError, NotReadyError
-from seagent.runtime.logs import configure_logging
-from seagent.runtime.names import host_and_port
-from seagent.runtime.settings import load_settings
+from seagent.core.errors import InvalidInputError, NotReadyError
+from seagent.core.hosts import host_and_port
+from seagent.core.logs import configure_logging
+from seagent.core.settings import load_settings
+from seagent.rpc.channels import SERVICES
 from seagent.v1.execution_pb2 import Sandbox
 
 _HTTP = ("github", "ui")

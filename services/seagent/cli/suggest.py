@@ -11,16 +11,16 @@ import typer
 
 from seagent.cli import options
 from seagent.cli import solver_options as solving
-from seagent.client.issues import find_issue
+from seagent.cli.issues import find_issue
 from seagent.client.session import LOCALIZING, execute, services
-from seagent.client.terminal import err, print_json, printable, warn
-from seagent.runtime import artifacts
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.snapshots import resolve_snapshot
-from seagent.runtime.suggestions import Suggestion, locate
-from seagent.runtime.usage import add_usage, usage_document, usage_summary
-from seagent.runtime.workspaces import described, fresh_workspace
+from seagent.core import artifacts
+from seagent.core.errors import InvalidInputError
+from seagent.core.usage import add_usage, usage_document, usage_summary
+from seagent.reports.terminal import err, print_json, printable, warn
+from seagent.rpc.channels import Stubs
+from seagent.sdk.snapshots import resolve_snapshot
+from seagent.sdk.suggestions import Suggestion, locate
+from seagent.sdk.workspaces import described, fresh_workspace
 from seagent.v1 import execution_pb2 as execution
 from seagent.v1.suggestion_pb2 import STRATEGY_PIPELINE, CheckSolverRequest, SuggestRequest
 

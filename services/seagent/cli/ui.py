@@ -9,9 +9,9 @@ import typer
 from seagent import stack
 from seagent.cli import options
 from seagent.client.session import execute, services
-from seagent.client.terminal import err
-from seagent.runtime.channels import Stubs
-from seagent.runtime.settings import load_settings
+from seagent.core.settings import load_settings
+from seagent.reports.terminal import err
+from seagent.rpc.channels import Stubs
 
 
 def ui(

@@ -4,10 +4,11 @@ from collections import defaultdict
 from typing import Annotated
 
 from seagent.cli import options
-from seagent.client import files, following, scores
+from seagent.client import files, following
 from seagent.client.session import GRADING, execute, services
-from seagent.client.terminal import out, plural, print_json, print_table
-from seagent.runtime.paging import every_result
+from seagent.reports import scores
+from seagent.reports.terminal import out, plural, print_json, print_table
+from seagent.sdk.paging import every_result
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
 
@@ -67,7 +68,7 @@ def validate(
 
 
 def _finding(gold: list[execution.Verdict], none: list[execution.Verdict]) -> tuple[str, str]:
-    """Give what is wrong with an instance, if anything, and the evidence."""
+    """Return what is wrong with an instance, if anything, and the evidence."""
     for verdict in (*gold, *none):
         if verdict.outcome == execution.OUTCOME_INFRA_ERROR:
             return "infra_error", verdict.reason

@@ -1,1 +1,1 @@
-"""What the doors share: reaching the services, following a run, and showing or saving it."""
+"""What the entry points share: reaching the services, sending files and following a run."""

@@ -8,8 +8,9 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import MAX_ISSUE_BYTES, MIB, file_pieces, require_uploadable
+from seagent.core.errors import InvalidInputError
+from seagent.core.limits import MAX_ISSUE_BYTES, MIB, require_uploadable
+from seagent.core.messages import file_pieces
 from seagent.v1.evaluation_pb2 import DatasetSource, UploadDatasetRequest, UploadPredictionsRequest
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 

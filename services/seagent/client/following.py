@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from seagent.client.progress import show_progress
-from seagent.client.terminal import err, warn
+from seagent.reports.terminal import err, warn
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Outcome
@@ -27,7 +27,7 @@ async def start(
 
 
 async def follow(stub: EvaluationServiceStub, run: pb.Run, remote: bool = False) -> pb.Run:
-    """Give the run once it has stopped. A signal cancels it."""
+    """Return the run once it has stopped. A signal cancels it."""
     for warning in run.warnings:
         warn(warning)
     stopping = [signal.SIGINT, signal.SIGTERM]

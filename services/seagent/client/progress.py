@@ -8,7 +8,7 @@ from grpc import StatusCode
 from grpc.aio import AioRpcError
 from rich import progress
 
-from seagent.client.terminal import err, plural
+from seagent.reports.terminal import err, plural
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
@@ -16,7 +16,7 @@ _LINES = 20  # about how many are printed where there is no terminal
 
 
 async def show_progress(stub: EvaluationServiceStub, run: pb.Run) -> pb.Run:
-    """Give the run as it is once it has stopped."""
+    """Return the run as it is once it has stopped."""
     with progress_bar() as show:
         show(run)
         async for latest in _changes(stub, run.run_id):
@@ -26,7 +26,7 @@ async def show_progress(stub: EvaluationServiceStub, run: pb.Run) -> pb.Run:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[pb.Run], None]]:
-    """Give a function that shows a run. Its first call announces it."""
+    """Return a function that shows a run. Its first call announces it."""
     bar = progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),

@@ -10,12 +10,12 @@ from grpc import StatusCode
 from grpc.aio import AioRpcError
 
 from seagent import stack
-from seagent.client.terminal import err, printable
-from seagent.runtime.channels import SERVICES, Stubs, connect, require_server
-from seagent.runtime.errors import SeagentError, status_of
-from seagent.runtime.logs import configure_logging
-from seagent.runtime.messages import word
-from seagent.runtime.settings import load_settings
+from seagent.core.errors import SeagentError, status_of
+from seagent.core.logs import configure_logging
+from seagent.core.messages import enum_name
+from seagent.core.settings import load_settings
+from seagent.reports.terminal import err, printable
+from seagent.rpc.channels import SERVICES, Stubs, connect, require_server
 from seagent.v1.evaluation_pb2 import GetRunRequest, Run
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Sandbox
@@ -46,7 +46,7 @@ def execute(command: Coroutine[Any, Any, bool]) -> None:
 async def services(
     server: str | None, needed: Collection[str], sandbox: str | None = None
 ) -> AsyncIterator[Stubs]:
-    """Give stubs for the deployment, or else for the needed services, started here."""
+    """Return stubs for the deployment, or else for the needed services, started here."""
     settings = load_settings(sandbox=sandbox)
     configure_logging(settings.log_level or "warning", settings.log_format)
     if server:
@@ -58,15 +58,15 @@ async def services(
 
 
 async def find_run(stub: EvaluationServiceStub, name: str) -> Run:
-    """Give the run that an id, or an EvaluationRun's name, stands for."""
+    """Return the run that an id, or an EvaluationRun's name, stands for."""
     return (await stub.GetRun(GetRunRequest(run_id=name))).run
 
 
 @asynccontextmanager
 async def services_of_run(server: str | None, name: str) -> AsyncIterator[tuple[Stubs, str]]:
-    """Give stubs for services that offer the run's own sandbox, and the run's id."""
+    """Return stubs for services that offer the run's own sandbox, and the run's id."""
     async with services(server, ["evaluation"]) as stubs:
         run = await find_run(stubs.evaluation, name)
-    sandbox = word(Sandbox, run.spec.sandbox) if run.spec.sandbox else None
+    sandbox = enum_name(Sandbox, run.spec.sandbox) if run.spec.sandbox else None
     async with services(server, SERVICES, sandbox) as stubs:
         yield stubs, run.run_id

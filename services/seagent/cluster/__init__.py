@@ -12,7 +12,7 @@ import aiohttp
 from kubernetes.aio import client, config
 from prometheus_client import Counter
 
-from seagent.runtime.errors import (
+from seagent.core.errors import (
     AlreadyExistsError,
     InvalidInputError,
     NotFoundError,
@@ -72,7 +72,7 @@ class Cluster:
         return await attempt()
 
     async def watch(self, resource: str, **query: str) -> AsyncIterator[Object]:
-        """Give events until the server ends the watch."""
+        """Return events until the server ends the watch."""
         query |= {"watch": "true", "timeoutSeconds": str(_WATCH_SECONDS)}
         with _reaching():
             async with await self._send(
@@ -82,7 +82,7 @@ class Cluster:
                     yield json.loads(line)
 
     async def execute(self, pod: str, container: str, command: list[str], given: bytes) -> bytes:
-        """Run a command in a pod, and give its output. Its input is never closed."""
+        """Run a command in a pod, and return its output. Its input is never closed."""
         query = [("container", container), ("stdin", "true"), ("stdout", "true")]
         query += [("command", part) for part in command]
         _, url, headers, *_ = await self._request("GET", f"pods/{pod}/exec", None, [])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import structlog
 
 from seagent.cluster import Cluster, Object
-from seagent.runtime.errors import status_of
+from seagent.core.errors import status_of
 
 log = structlog.get_logger()
 

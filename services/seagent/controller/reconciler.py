@@ -11,7 +11,7 @@ from grpc.aio import AioRpcError
 from seagent.cluster import EVALUATION_RUN, Cluster, Object
 from seagent.controller import specs, status
 from seagent.controller.status import Standing
-from seagent.runtime.errors import NotFoundError, SeagentError, status_of
+from seagent.core.errors import NotFoundError, SeagentError, status_of
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Owner
@@ -36,7 +36,7 @@ class Reconciler:
         self._events = 0
 
     async def reconcile(self, resource: Object) -> float:
-        """Make one pass, and give the seconds until the next is due."""
+        """Make one pass, and return the seconds until the next is due."""
         standing = await self._advance(resource["spec"])
         if standing:
             await self._report(resource, standing)

@@ -11,11 +11,11 @@ from grpc import StatusCode
 from seagent.cluster import Cluster, Object
 from seagent.cluster.watching import Watch
 from seagent.controller.reconciler import Reconciler
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import status_of
-from seagent.runtime.paging import every_run
-from seagent.runtime.serving import Service
-from seagent.runtime.settings import Settings
+from seagent.core.errors import status_of
+from seagent.core.settings import Settings
+from seagent.rpc.channels import Stubs
+from seagent.rpc.serving import Service
+from seagent.sdk.paging import every_run
 from seagent.v1 import evaluation_pb2 as pb
 
 _RETRY_SECONDS = 5

@@ -10,8 +10,9 @@ from google.protobuf.json_format import ParseDict
 from kubernetes.utils.quantity import parse_quantity
 
 from seagent.cluster import Cluster, Object
-from seagent.runtime.errors import InvalidInputError, NotFoundError, NotReadyError
-from seagent.runtime.messages import MIB, from_word
+from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError
+from seagent.core.limits import MIB
+from seagent.core.messages import enum_value
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import SANDBOX_KUBERNETES, Limits, Scheduling
@@ -55,7 +56,7 @@ def run_spec(spec: Object) -> pb.RunSpec:
         run.predictions.uri = spec["predictions"]["uri"]
     else:
         run.solver.CopyFrom(_solver(spec["solver"]))
-        run.stop_after = from_word(pb.Stage, spec["solver"]["stopAfter"])
+        run.stop_after = enum_value(pb.Stage, spec["solver"]["stopAfter"])
         run.attempts = spec["solver"].get("attempts", 0)
     return run
 
@@ -93,8 +94,8 @@ def _solver(solver: Object) -> Solver:
     """Most fields are Solver's own, in camel case."""
     own = {"strategy", "method", "parameters", "stopAfter", "attempts"}
     plain = ParseDict({name: solver[name] for name in solver.keys() - own}, Solver())
-    plain.strategy = from_word(Strategy, solver["strategy"])
-    plain.localization = from_word(LocalizationMethod, solver["method"])
+    plain.strategy = enum_value(Strategy, solver["strategy"])
+    plain.localization = enum_value(LocalizationMethod, solver["method"])
     plain.parameters = json.dumps(solver["parameters"]) if "parameters" in solver else ""
     return plain
 

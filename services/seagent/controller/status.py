@@ -47,7 +47,7 @@ def standing_of(run: pb.Run) -> Standing:
 
 
 def status_for(resource: Object, earlier: Object, standing: Standing, now: str) -> Object:
-    """Give the new status. `earlier` supplies what only the past knows: when things changed."""
+    """Return the new status. `earlier` supplies what only the past knows: when things changed."""
     generation, phase = resource["metadata"]["generation"], standing.phase
     status = earlier | {
         "observedGeneration": generation,

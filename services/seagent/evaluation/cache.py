@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import structlog
 
-from seagent.runtime.errors import SeagentError
-from seagent.runtime.messages import content_hash
+from seagent.core.errors import SeagentError
+from seagent.core.messages import content_hash
 from seagent.store import Store
 from seagent.v1 import execution_pb2 as pb
 
@@ -29,7 +29,7 @@ class VerdictCache:
     async def recall(
         self, execution: pb.Execution, image_digest: str, log_key: str
     ) -> pb.Verdict | None:
-        """Give the verdict, if there is one, and copy its log to `log_key`."""
+        """Return the verdict, if there is one, and copy its log to `log_key`."""
         folder = self._folder(execution, image_digest)
         with _dispensable():
             if image_digest and (verdict := await self._store.get(f"{folder}/verdict", pb.Verdict)):

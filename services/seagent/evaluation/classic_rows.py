@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from seagent.benchmark.downloads import ALIASES
+from seagent.core.errors import InvalidInputError, SeagentError, abridged
 from seagent.evaluation.inputs import Inputs, add_instance
-from seagent.runtime.errors import InvalidInputError, SeagentError, abridged
+from seagent.formats.downloads import ALIASES
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import DatasetSource
 from seagent.v1.records_pb2 import Entry, Instance
@@ -43,7 +43,7 @@ class Completion:
             )
 
     async def _complete_from(self, uri: str, entries: list[Entry]) -> list[Entry]:
-        """Give the entries that are still incomplete."""
+        """Return the entries that are still incomplete."""
         try:
             published = await self._inputs.dataset(DatasetSource(uri=uri))
         except SeagentError as error:

@@ -4,10 +4,10 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
 
-from seagent.benchmark.hunks import Hunk, apply_hunks, read_hunks
+from seagent.formats.hunks import Hunk, apply_hunks, read_hunks
 from seagent.languages.chunks import definitions_of, source_of
 from seagent.languages.grammars import language_of
-from seagent.runtime.snapshots import SnapshotReader, is_ordinary
+from seagent.sdk.snapshots import SnapshotReader, is_ordinary
 from seagent.v1.evaluation_pb2 import GoldLocation, GoldRanks
 from seagent.v1.index_pb2 import SYMBOL_KIND_FUNCTION
 from seagent.v1.localization_pb2 import Locations
@@ -35,7 +35,7 @@ async def rank_gold(reader: SnapshotReader, patch: bytes, locations: Locations) 
 
 
 def changed_functions(contents: dict[str, bytes], hunks: dict[str, list[Hunk]]) -> list[Place]:
-    """Give the existing functions that the hunks change, or none if a hunk does not fit."""
+    """Return the existing functions that the hunks change, or none if a hunk does not fit."""
     changed = []
     for path, of_file in hunks.items():
         source = source_of(contents.get(path, b""))
@@ -48,7 +48,7 @@ def changed_functions(contents: dict[str, bytes], hunks: dict[str, list[Hunk]]) 
 
 
 def _functions(path: str, source: bytes) -> defaultdict[str, set[bytes]]:
-    """Give each name's texts: overloads share a name, as do a property's getter and setter."""
+    """Return each name's texts: overloads share a name, as do a property's getter and setter."""
     lines, texts = source.split(b"\n"), defaultdict(set)
     for found in definitions_of(language_of(path), source):
         if found.kind == SYMBOL_KIND_FUNCTION:

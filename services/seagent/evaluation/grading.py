@@ -8,14 +8,16 @@ from typing import IO
 import structlog
 from grpc.aio import AioRpcError
 
-from seagent.evaluation import specs, strict
+from seagent.core.artifacts import LOG, PATCH, STRICT_LOG
+from seagent.core.errors import AbortedError
+from seagent.core.limits import PIECE_BYTES
+from seagent.core.messages import patch_hash, pieces
+from seagent.core.sanitize import without_secrets
+from seagent.evaluation import specs
 from seagent.evaluation.cache import VerdictCache
-from seagent.evaluation.journal import Journal, note_artifact
 from seagent.evaluation.shared import Shared
-from seagent.runtime.artifacts import LOG, PATCH, STRICT_LOG
-from seagent.runtime.errors import AbortedError
-from seagent.runtime.messages import PIECE_BYTES, patch_hash, pieces
-from seagent.runtime.names import without_secrets
+from seagent.families.swebench import strict
+from seagent.runs.records import Journal, note_artifact
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.evaluation_pb2 import Result, Run
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
@@ -99,7 +101,7 @@ class Grader:
     async def _verdict(
         self, execution: pb.Execution, patch: bytes, result: Result, log_name: str
     ) -> tuple[pb.Verdict, bool]:
-        """Give an execution's verdict, and whether it came from the cache."""
+        """Return an execution's verdict, and whether it came from the cache."""
         key, log_key = (
             execution.key,
             self._journal.artifact_key(result.instance_id, log_name, result.sample),

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import structlog
 from grpc.aio import AioRpcError
 
-from seagent.evaluation.journal import Journal
-from seagent.runtime.errors import SeagentError, status_of
+from seagent.core.errors import SeagentError, status_of
+from seagent.runs.records import Journal
 from seagent.v1.execution_pb2 import InspectImageRequest, RemoveImageRequest
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 

@@ -9,13 +9,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from seagent.benchmark import downloads
-from seagent.benchmark.datasets import absent_columns, read_instances
-from seagent.benchmark.predictions import read_predictions
-from seagent.benchmark.rows import Row, read_rows
-from seagent.runtime.errors import InvalidInputError, NotFoundError, NotReadyError
-from seagent.runtime.messages import require_uploadable
-from seagent.runtime.names import without_secrets
+from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError
+from seagent.core.limits import require_uploadable
+from seagent.core.sanitize import without_secrets
+from seagent.families.swebench.datasets import absent_columns, read_instances
+from seagent.formats import downloads
+from seagent.formats.predictions import read_predictions
+from seagent.formats.rows import Row, read_rows
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import DatasetSource
 from seagent.v1.records_pb2 import Entry, Instance, Manifest, Prediction
@@ -31,7 +31,7 @@ class Inputs:
         self._allowed_hosts = allowed_hosts
 
     async def upload(self, kind: Kind, name: str, data: AsyncIterable[bytes]) -> tuple[str, int]:
-        """Store a file, and give the uri that a spec calls it by and its number of instances."""
+        """Store a file, and return the uri that a spec calls it by and its number of instances."""
         manifest = await self._import_file(kind, name[:1000] or f"the {kind} file", data)
         return f"upload://{kind}/{await self._store.add(manifest)}", len(manifest.entries)
 

@@ -1,8 +1,8 @@
-"""Gives a result together with what a person reads it against."""
+"""Returns a result together with what a person reads it against."""
 
-from seagent.evaluation.journal import Journal
-from seagent.runtime.errors import NotFoundError
-from seagent.runtime.messages import MIB
+from seagent.core.errors import NotFoundError
+from seagent.core.limits import MIB
+from seagent.runs.records import Journal
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import GetResultResponse
 from seagent.v1.records_pb2 import Instance, Manifest

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from grpc.aio import AioRpcError
 
 from seagent import __version__
+from seagent.core.errors import NotReadyError, abridged
+from seagent.core.messages import content_hash
+from seagent.core.sanitize import without_secrets
 from seagent.evaluation import specs
 from seagent.evaluation.classic_rows import Completion
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.selection import check_columns, graded_entries, select
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import NotReadyError, abridged
-from seagent.runtime.messages import content_hash
-from seagent.runtime.names import without_secrets
+from seagent.rpc.channels import Stubs
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import SANDBOX_DOCKER, CheckSandboxRequest, InspectImageRequest

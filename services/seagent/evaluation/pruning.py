@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
+from seagent.core.sanitize import is_plain
 from seagent.evaluation.cache import VERDICTS
-from seagent.evaluation.journal import Journal
-from seagent.runtime.names import is_plain
+from seagent.runs.records import Journal
 from seagent.store import CONTENT, Store
 from seagent.store.blobs import STAGING
 from seagent.v1.records_pb2 import Manifest
@@ -13,7 +13,7 @@ _GRACE = timedelta(hours=1)  # a run's rows are stored before the plan that name
 
 
 async def prune(store: Store, before: datetime, verdicts: bool) -> int:
-    """Give the bytes freed. A damaged run stops it, since its needs cannot be known."""
+    """Return the bytes freed. A damaged run stops it, since its needs cannot be known."""
     needed = set()
     for manifest in await _manifests(store):
         needed.add(manifest)
@@ -25,7 +25,7 @@ async def prune(store: Store, before: datetime, verdicts: bool) -> int:
 
 
 async def _manifests(store: Store) -> set[str]:
-    """Give each run's own manifest, and the uploads that it was made from."""
+    """Return each run's own manifest, and the uploads that it was made from."""
     found = set()
     for run_id in filter(is_plain, await store.children("runs")):
         if plan := await Journal(store, run_id).find_plan():

@@ -4,9 +4,9 @@ import uuid
 from collections.abc import AsyncGenerator, AsyncIterator
 
 from seagent import __version__
-from seagent.evaluation.catalog import Catalog
-from seagent.evaluation.lifecycle import Lifecycle
-from seagent.runtime.errors import InvalidInputError
+from seagent.core.errors import InvalidInputError
+from seagent.runs.catalog import Catalog
+from seagent.runs.lifecycle import Lifecycle
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.records_pb2 import Plan
 

@@ -9,16 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seagent import __version__
-from seagent.benchmark import logs, official
-from seagent.benchmark.layout import instance_of
-from seagent.evaluation import strict
-from seagent.evaluation.catalog import Catalog
+from seagent.core import artifacts
+from seagent.core.errors import InvalidInputError, abridged
+from seagent.core.limits import MAX_LOG_BYTES, MAX_PATCH_BYTES, MIB
+from seagent.core.sanitize import without_secrets
 from seagent.evaluation.inputs import Inputs
-from seagent.evaluation.journal import count
-from seagent.runtime import artifacts
-from seagent.runtime.errors import InvalidInputError, abridged
-from seagent.runtime.messages import MAX_LOG_BYTES, MAX_PATCH_BYTES, MIB
-from seagent.runtime.names import without_secrets
+from seagent.families.swebench import logs, official, strict
+from seagent.families.swebench.layout import instance_of
+from seagent.runs.catalog import Catalog
+from seagent.runs.records import count
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import OUTCOME_RESOLVED

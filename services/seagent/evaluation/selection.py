@@ -3,8 +3,8 @@
 import difflib
 from collections.abc import Collection, Sequence
 
+from seagent.core.errors import InvalidInputError, abridged
 from seagent.evaluation import specs
-from seagent.runtime.errors import InvalidInputError, abridged
 from seagent.v1.evaluation_pb2 import RunSpec
 from seagent.v1.execution_pb2 import SANDBOX_LOCAL
 from seagent.v1.records_pb2 import Entry, Manifest
@@ -41,7 +41,7 @@ def _pair(selection: Manifest, predictions: Manifest, dataset: str, known: list[
 
 
 def graded_entries(spec: RunSpec, selection: Manifest) -> list[Entry]:
-    """Give the instances that may reach a sandbox."""
+    """Return the instances that may reach a sandbox."""
     every = not specs.has_predictions_file(spec)
     return [e for e in selection.entries if specs.needs_sandbox(spec) and (every or e.prediction)]
 

@@ -7,26 +7,27 @@ from typing import TypeVar
 import grpc
 from google.protobuf.message import Message
 
+from seagent.core.errors import InvalidInputError, NotFoundError
+from seagent.core.limits import PIECE_BYTES
+from seagent.core.messages import pieces
+from seagent.core.sanitize import without_secrets
+from seagent.core.settings import Settings
 from seagent.evaluation import specs
-from seagent.evaluation.capacity import Capacity
-from seagent.evaluation.catalog import Catalog, position
-from seagent.evaluation.comparing import Finished, compare
 from seagent.evaluation.inputs import Inputs, Kind
 from seagent.evaluation.inspection import result_in_context
-from seagent.evaluation.journal import result_name
-from seagent.evaluation.lifecycle import Lifecycle
 from seagent.evaluation.planning import Planner
 from seagent.evaluation.pruning import prune
 from seagent.evaluation.recording import record
 from seagent.evaluation.regrading import Regrader
 from seagent.evaluation.selection import images_of, select
 from seagent.evaluation.shared import Shared
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import InvalidInputError, NotFoundError
-from seagent.runtime.messages import PIECE_BYTES, pieces
-from seagent.runtime.names import without_secrets
-from seagent.runtime.serving import Context, Service
-from seagent.runtime.settings import Settings
+from seagent.rpc.channels import Stubs
+from seagent.rpc.serving import Context, Service
+from seagent.runs.capacity import Capacity
+from seagent.runs.catalog import Catalog, position
+from seagent.runs.comparing import Finished, compare
+from seagent.runs.lifecycle import Lifecycle
+from seagent.runs.records import result_name
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import evaluation_pb2_grpc as rpc
@@ -244,7 +245,7 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
 async def _page(
     items: AsyncIterator[M], size: int, token_of: Callable[[M], str]
 ) -> tuple[list[M], str]:
-    """Take a page that fits in a message, and give the token of the next."""
+    """Take a page that fits in a message, and return the token of the next."""
     if size < 0:
         raise InvalidInputError("page_size cannot be negative")
     page: list[M] = []

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from seagent.evaluation.assignments import Assignments
-from seagent.evaluation.capacity import Capacity
-from seagent.runtime.channels import Stubs
+from seagent.rpc.channels import Stubs
+from seagent.runs.capacity import Capacity
+from seagent.solvers.assignments import Assignments
 from seagent.store import Store
 
 

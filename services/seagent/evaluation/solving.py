@@ -10,20 +10,21 @@ from itertools import accumulate
 
 from google.protobuf.json_format import MessageToJson
 
+from seagent.core import artifacts
+from seagent.core.errors import AbortedError
+from seagent.core.limits import MIB
+from seagent.core.messages import enum_name
+from seagent.core.sanitize import without_secrets
+from seagent.core.usage import add_usage
 from seagent.evaluation import specs
 from seagent.evaluation.gold import rank_gold
 from seagent.evaluation.grading import release
-from seagent.evaluation.journal import Journal
 from seagent.evaluation.shared import Shared
 from seagent.llm.trajectory import Trajectory
-from seagent.runtime import artifacts
-from seagent.runtime.errors import AbortedError
-from seagent.runtime.messages import MIB, word
-from seagent.runtime.names import without_secrets
-from seagent.runtime.snapshots import SnapshotReader, resolve_snapshot
-from seagent.runtime.suggestions import Suggestion, locate
-from seagent.runtime.usage import add_usage
-from seagent.runtime.workspaces import Workspace, fresh_workspace
+from seagent.runs.records import Journal
+from seagent.sdk.snapshots import SnapshotReader, resolve_snapshot
+from seagent.sdk.suggestions import Suggestion, locate
+from seagent.sdk.workspaces import Workspace, fresh_workspace
 from seagent.v1 import execution_pb2 as execution
 from seagent.v1.evaluation_pb2 import Assignment, Result, Run
 from seagent.v1.records_pb2 import Entry, Instance
@@ -152,7 +153,8 @@ class Solving:
     async def _store(self, request: SuggestRequest, result: Result, found: Suggestion) -> None:
         if not found.trajectory:  # an outside solver need not give one
             outline = Trajectory(
-                self._solver.server or word(Strategy, self._solver.strategy), self._solver.model
+                self._solver.server or enum_name(Strategy, self._solver.strategy),
+                self._solver.model,
             )
             outline.add("user", request.issue)
             outline.add("agent", found.explanation.decode(errors="replace"))

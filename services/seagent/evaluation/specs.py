@@ -3,8 +3,9 @@
 import math
 from collections.abc import Collection, Iterable
 
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import bounded, require_known, word
+from seagent.core.errors import InvalidInputError
+from seagent.core.limits import bounded
+from seagent.core.messages import enum_name, require_known
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import SANDBOX_DOCKER, Outcome
 from seagent.v1.localization_pb2 import LOCALIZATION_METHOD_LEXICAL, LocalizationMethod
@@ -36,7 +37,7 @@ def needs_sandbox(spec: pb.RunSpec) -> bool:
 
 
 def purpose(step: str, sample: int) -> str:
-    """Give ExecutionKey.purpose, which tells the sandboxes of an instance's attempts apart."""
+    """Return ExecutionKey.purpose, which tells the sandboxes of an instance's attempts apart."""
     return f"{step}-{sample}" if sample else step
 
 
@@ -53,7 +54,7 @@ def has_predictions_file(spec: pb.RunSpec) -> bool:
 
 
 def completed_spec(asked: pb.RunSpec) -> pb.RunSpec:
-    """Check a spec, and give a copy with the defaults that are Evaluation's own."""
+    """Check a spec, and return a copy with the defaults that are Evaluation's own."""
     spec = pb.RunSpec()
     spec.CopyFrom(asked)
     require_known(pb.Stage, spec.stop_after, "stop_after")
@@ -100,5 +101,5 @@ def is_retried(result: pb.Result, retry: Collection[Outcome.ValueType]) -> bool:
 
 def require_retryable(outcomes: Iterable[Outcome.ValueType]) -> None:
     if not set(outcomes) <= set(RETRYABLE):
-        allowed = ", ".join(word(Outcome, outcome) for outcome in RETRYABLE)
+        allowed = ", ".join(enum_name(Outcome, outcome) for outcome in RETRYABLE)
         raise InvalidInputError(f"retry: only these outcomes can be tried again: {allowed}")

@@ -4,9 +4,9 @@ import asyncio
 import socket
 import uuid
 
-from seagent.execution.sandbox import Sandbox, name_of
-from seagent.runtime.errors import SeagentError
-from seagent.runtime.settings import Settings
+from seagent.core.errors import SeagentError
+from seagent.core.settings import Settings
+from seagent.sandboxes.sandbox import Sandbox, name_of
 from seagent.v1 import execution_pb2 as pb
 
 _UNKNOWN = "It is not known whether workspaces are cut off from the network"

@@ -34,7 +34,7 @@ class _FileDiff:
 
 
 def without_scratch(diff: bytes) -> tuple[bytes, list[str]]:
-    """Give git's diff without binaries and scratch files, and the paths of those.
+    """Return git's diff without binaries and scratch files, and the paths of those.
 
     A new file is scratch by its name. Beside edits, so is a top-level script that none names.
     """

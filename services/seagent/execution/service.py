@@ -3,28 +3,21 @@ from collections.abc import AsyncIterator
 
 import grpc
 
-from seagent.benchmark import official
+from seagent.core.errors import InvalidInputError, NotReadyError
+from seagent.core.images import redirected
+from seagent.core.limits import MAX_PATCH_BYTES, MIB, bounded
+from seagent.core.messages import enum_name, patch_hash, pieces, require_known
+from seagent.core.sanitize import is_inside
+from seagent.core.settings import Settings
 from seagent.execution.isolation import network_warning
-from seagent.execution.sandbox import Launch, Sandbox, Selection, name_of
 from seagent.execution.scratch import without_scratch
 from seagent.execution.starts import Starts
-from seagent.execution.verdicts import judge
 from seagent.execution.workspaces import Workspaces
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import InvalidInputError, NotReadyError
-from seagent.runtime.images import redirected
-from seagent.runtime.messages import (
-    MAX_PATCH_BYTES,
-    MIB,
-    bounded,
-    patch_hash,
-    pieces,
-    require_known,
-    word,
-)
-from seagent.runtime.names import is_inside
-from seagent.runtime.serving import Context, Service
-from seagent.runtime.settings import Settings
+from seagent.families.swebench import official
+from seagent.families.swebench.verifier import judge
+from seagent.rpc.channels import Stubs
+from seagent.rpc.serving import Context, Service
+from seagent.sandboxes.sandbox import Launch, Sandbox, Selection, name_of
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1 import execution_pb2_grpc as rpc
 
@@ -175,8 +168,8 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
         offered = self._sandbox.kind
         if wanted not in (offered, pb.SANDBOX_UNSPECIFIED):
             raise NotReadyError(
-                f"this server runs tests in the {word(pb.Sandbox, offered)} sandbox, "
-                f"not in {word(pb.Sandbox, wanted)}. Its SEAGENT_SANDBOX decides that."
+                f"this server runs tests in the {enum_name(pb.Sandbox, offered)} sandbox, "
+                f"not in {enum_name(pb.Sandbox, wanted)}. Its SEAGENT_SANDBOX decides that."
             )
 
 
@@ -200,13 +193,13 @@ def _completed(limits: pb.Limits) -> pb.Limits:
 
 def _sandbox(settings: Settings, stubs: Stubs) -> Sandbox:
     if settings.sandbox == "local":
-        from seagent.execution.local import LocalSandbox
+        from seagent.sandboxes.local import LocalSandbox
 
         return LocalSandbox(stubs.snapshot)
     if settings.sandbox == "kubernetes":
-        from seagent.execution.kubernetes import KubernetesSandbox
+        from seagent.sandboxes.kubernetes import KubernetesSandbox
 
         return KubernetesSandbox(settings)
-    from seagent.execution.docker import DockerSandbox
+    from seagent.sandboxes.docker import DockerSandbox
 
     return DockerSandbox()

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 
-from seagent.execution.sandbox import Selection
-from seagent.runtime.errors import UnavailableError
+from seagent.core.errors import UnavailableError
+from seagent.sandboxes.sandbox import Selection
 from seagent.v1.execution_pb2 import ExecutionKey
 
 

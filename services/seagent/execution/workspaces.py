@@ -6,14 +6,9 @@ import shlex
 from dataclasses import dataclass
 from importlib.resources import files
 
-from seagent.execution.sandbox import Rooms, name_of
-from seagent.runtime.errors import (
-    AbortedError,
-    InvalidInputError,
-    NotFoundError,
-    NotReadyError,
-)
-from seagent.runtime.messages import MAX_PATCH_BYTES, MIB, bounded
+from seagent.core.errors import AbortedError, InvalidInputError, NotFoundError, NotReadyError
+from seagent.core.limits import MAX_PATCH_BYTES, MIB, bounded
+from seagent.sandboxes.sandbox import Rooms, name_of
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.snapshot_pb2 import ReadPackRequest, Snapshot
 from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub

@@ -7,16 +7,16 @@ from contextlib import asynccontextmanager, closing
 
 import structlog
 
+from seagent.core.errors import NotFoundError, NotReadyError, status_of
+from seagent.core.locks import Lock
+from seagent.core.settings import Settings, revealed
 from seagent.github.answering import Answerer
 from seagent.github.inbox import Event, Inbox
 from seagent.github.webhook import webhook_app
 from seagent.project.hosting import RateLimitedError
 from seagent.project.info import Registry
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import NotFoundError, NotReadyError, status_of
-from seagent.runtime.http import serving_http
-from seagent.runtime.locks import Lock
-from seagent.runtime.settings import Settings, revealed
+from seagent.rpc.channels import Stubs
+from seagent.rpc.http import serving_http
 
 # GitHub allows 80 new comments a minute and 500 an hour, and asks for a second between two.
 _PAUSE_SECONDS = 1

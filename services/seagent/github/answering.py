@@ -6,18 +6,18 @@ import hmac
 import structlog
 from grpc.aio import AioRpcError
 
+from seagent.core.errors import status_of
+from seagent.core.settings import Settings, revealed
+from seagent.core.usage import cost_of
 from seagent.github.inbox import Event, Inbox
 from seagent.project import comments
 from seagent.project.conversations import Conversation, project_of
 from seagent.project.hosting import upstream_of
 from seagent.project.info import Registration
 from seagent.project.project import Project
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import status_of
-from seagent.runtime.settings import Settings, revealed
-from seagent.runtime.snapshots import resolve_snapshot
-from seagent.runtime.suggestions import Suggestion, locate
-from seagent.runtime.usage import cost_of
+from seagent.rpc.channels import Stubs
+from seagent.sdk.snapshots import resolve_snapshot
+from seagent.sdk.suggestions import Suggestion, locate
 from seagent.v1.index_pb2 import BuildIndexRequest
 from seagent.v1.snapshot_pb2 import Snapshot
 from seagent.v1.suggestion_pb2 import Solver, SuggestRequest

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from seagent.runtime.errors import NotReadyError
+from seagent.core.errors import NotReadyError
 
 FORMAT_VERSION = 1
 _KEPT_SECONDS = 90 * 24 * 3600  # far longer than GitHub offers a redelivery
@@ -92,7 +92,7 @@ class Inbox:
         )
 
     def spent(self, repo: str) -> float:
-        """Give the dollars of this month, in UTC."""
+        """Return the dollars of this month, in UTC."""
         summed = self._db.execute(
             "SELECT total(dollars) FROM spending "
             "WHERE repo = lower(?) AND month = strftime('%Y-%m')",

@@ -9,13 +9,13 @@ import structlog
 from fastapi import FastAPI, Request
 from fastapi.responses import PlainTextResponse
 
+from seagent.core.errors import SeagentError
+from seagent.core.limits import MIB
 from seagent.github.inbox import Event, Inbox
 from seagent.project.comments import is_ours
 from seagent.project.conversations import is_bot
 from seagent.project.info import Registry
-from seagent.runtime.errors import SeagentError
-from seagent.runtime.http import read_body
-from seagent.runtime.messages import MIB
+from seagent.rpc.http import read_body
 
 _MAX_BYTES = 25 * MIB  # GitHub sends nothing larger
 _WANTED = {("issues", "opened"), ("issue_comment", "created"), ("push", None)}
@@ -60,7 +60,7 @@ def webhook_app(secret: bytes, registry: Registry, inbox: Inbox) -> FastAPI:
 
 
 def _event(kind: str, payload: dict[str, Any], registry: Registry) -> Event | str:
-    """Give the work that a delivery asks for, or why there is none."""
+    """Return the work that a delivery asks for, or why there is none."""
     if (kind, payload.get("action")) not in _WANTED:
         return "not a new issue, a new comment or a push"
     project = registry.find(payload["repository"]["full_name"])

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
-from seagent.runtime.errors import UnavailableError
+from seagent.core.errors import UnavailableError
 
 Row = TypeVar("Row", bound=NamedTuple)
 
@@ -34,7 +34,7 @@ class BlobCache(Generic[Row]):
         self._name, self._row, self._columns = name, row, ", ".join(row._fields)
 
     def load(self, keys: Collection[str]) -> dict[str, Row]:
-        """Give those of the blobs that have been parsed."""
+        """Return those of the blobs that have been parsed."""
         wanted, now = json.dumps(list(keys)), time.time()
         with self._transaction() as database:
             query = f"SELECT key, {self._columns} FROM blobs WHERE {_WANTED}"

@@ -30,7 +30,7 @@ class Matches:
     weights: Floats  # by query and term
 
     def scores(self, k1: float = 1.2, b: float = 0.75) -> Floats:
-        """Give each query's score for each document."""
+        """Return each query's score for each document."""
         size, holders = len(self.lengths), np.bincount(self.terms, minlength=self.weights.shape[1])
         rarity = np.log1p((size - holders + 0.5) / (holders + 0.5))
         damping = k1 * (1 - b + b * self.lengths * size / (self.lengths.sum() or 1))

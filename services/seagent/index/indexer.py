@@ -7,17 +7,18 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
+from seagent.core.errors import NotFoundError
+from seagent.core.limits import MIB
+from seagent.core.locks import locked
+from seagent.core.messages import batches
+from seagent.core.settings import Settings
 from seagent.index.blobs import BlobCache
 from seagent.index.corpus import Corpus
 from seagent.index.parsing import Columns
 from seagent.index.worker import Worker
 from seagent.languages.grammars import language_of
 from seagent.languages.roles import is_generated
-from seagent.runtime.errors import NotFoundError
-from seagent.runtime.locks import locked
-from seagent.runtime.messages import MIB, batches
-from seagent.runtime.settings import Settings
-from seagent.runtime.snapshots import SnapshotReader, is_ordinary
+from seagent.sdk.snapshots import SnapshotReader, is_ordinary
 from seagent.v1.snapshot_pb2 import FILE_KIND_ABSENT, File, Snapshot
 from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
 
@@ -44,7 +45,7 @@ class Indexer:
         self._parsing = asyncio.Lock()
 
     async def corpus(self, snapshot: Snapshot, folder: str) -> tuple[Corpus, int]:
-        """Give the corpus, and how many blobs had to be parsed for it."""
+        """Return the corpus, and how many blobs had to be parsed for it."""
         folder = posixpath.normpath(f"/{folder.replace(chr(92), '/')}").strip("/")
         key = snapshot.repo, snapshot.commit, folder
         async with self._building.setdefault(key, asyncio.Lock()):

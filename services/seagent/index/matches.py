@@ -69,7 +69,7 @@ def scored_files(
 
 
 def _best_chunks(scores: Sequence[Scores], span: slice) -> Numbers:
-    """Give a file's chunks in order, without the worst if they are too many."""
+    """Return a file's chunks in order, without the worst if they are too many."""
     total = np.zeros(span.stop - span.start)
     for each in scores if len(total) > _MAX_SYMBOLS else ():
         total += 0 if each.chunks is None else _scaled(each.chunks[span])

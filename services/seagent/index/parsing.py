@@ -42,7 +42,7 @@ def join(parts: Iterable[Columns]) -> Columns:
 
 
 def searchable_text(chunk: Chunk) -> bytes:
-    """Give what is indexed for a chunk. The path is left out, so that a move costs nothing."""
+    """Return what is indexed for a chunk. The path is left out, so that a move costs nothing."""
     return b"%b\n%b" % (chunk.name.encode(), chunk.text)
 
 
@@ -92,7 +92,7 @@ class Parser:
 
 
 def _analysed(chunk: Chunk, text: bytes) -> tuple[Columns, tuple[int, ...]]:
-    """Give a chunk's columns but for its record, and the fields of that which its text decides."""
+    """Return a chunk's columns, and the fields of its record that depend on its text alone."""
     name, terms = chunk.name.encode(), terms_of(text)
     words, counts = _counted(terms)
     name_words = set(terms_of(name).tolist())

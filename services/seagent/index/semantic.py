@@ -5,6 +5,9 @@ from weakref import WeakSet
 
 import numpy as np
 
+from seagent.core.errors import NotReadyError, UnavailableError
+from seagent.core.locks import locked
+from seagent.core.settings import Settings
 from seagent.index.corpus import Corpus
 from seagent.index.indexer import Indexer
 from seagent.index.parsing import searchable_text, text_id
@@ -14,9 +17,6 @@ from seagent.languages.chunks import chunk_file
 from seagent.languages.grammars import language_of
 from seagent.llm.embeddings import Embedder
 from seagent.llm.server import ModelServer
-from seagent.runtime.errors import NotReadyError, UnavailableError
-from seagent.runtime.locks import locked
-from seagent.runtime.settings import Settings
 from seagent.v1.index_pb2 import Query
 from seagent.v1.snapshot_pb2 import File, Snapshot
 

@@ -4,19 +4,20 @@ from itertools import chain
 
 import grpc
 
+from seagent.core.disk import size_on_disk
+from seagent.core.errors import InvalidInputError
+from seagent.core.limits import bounded
+from seagent.core.messages import batches, require_known
+from seagent.core.settings import Settings
 from seagent.index.corpus import Corpus
 from seagent.index.history import History
 from seagent.index.indexer import Indexer
 from seagent.index.matches import best_files, scored_files
-from seagent.index.names import NameChecker
+from seagent.index.name_checks import NameChecker
 from seagent.index.scores import Scores, score_text
 from seagent.index.semantic import SemanticSearch
-from seagent.runtime.channels import Stubs
-from seagent.runtime.disk import size_on_disk
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import batches, bounded, require_known
-from seagent.runtime.serving import Context, Service
-from seagent.runtime.settings import Settings
+from seagent.rpc.channels import Stubs
+from seagent.rpc.serving import Context, Service
 from seagent.v1 import index_pb2 as pb
 from seagent.v1 import index_pb2_grpc as rpc
 from seagent.v1.snapshot_pb2 import Snapshot

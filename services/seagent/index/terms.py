@@ -53,7 +53,7 @@ def term_of(text: str) -> int:
 
 
 def terms_of(text: bytes) -> NDArray[np.uint32]:
-    """Give a text's terms in order, with repeats."""
+    """Return a text's terms in order, with repeats."""
     tokens = text.translate(_WORD_BYTES).split()
     return np.frombuffer("".join(map(_terms.__getitem__, tokens)).encode("latin-1"), "<u4")
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from seagent.runtime.locks import locked
-from seagent.runtime.messages import content_hash
-from seagent.runtime.milvus import milvus_client
-from seagent.runtime.settings import Settings, revealed
+from seagent.core.locks import locked
+from seagent.core.messages import content_hash
+from seagent.core.settings import Settings, revealed
+from seagent.store.milvus import milvus_client
 
 T = TypeVar("T")
 
@@ -51,7 +51,7 @@ class Vectors:
     async def nearest(
         self, vector: list[float], among: Collection[int], limit: int
     ) -> dict[int, float] | None:
-        """Give the cosine similarity of the nearest of the given texts, unless one is missing."""
+        """Return the cosine similarity of the nearest of the given texts, unless one is missing."""
 
         def search(client: Any) -> dict[int, float] | None:
             if not self._load(client):

@@ -25,7 +25,7 @@ class Chunk:
 
 
 def source_of(content: bytes) -> bytes:
-    """Give a file's lines, each ending with a plain newline. A binary file has none."""
+    """Return a file's lines, each ending with a plain newline. A binary file has none."""
     if not content or content.find(b"\0", 0, 8000) >= 0:  # git's own test
         return b""
     source = content.removeprefix(codecs.BOM_UTF8)
@@ -42,7 +42,7 @@ def definitions_of(language: str, source: bytes) -> list[Definition]:
 
 
 def chunk_file(language: str, content: bytes) -> list[Chunk]:
-    """Give a file's chunks in order of their first lines."""
+    """Return a file's chunks in order of their first lines."""
     source = source_of(content)
     return chunks_of(source, definitions_of(language, source))
 

@@ -38,7 +38,7 @@ class Definition:
 
 
 def parse_definitions(language: str, source: bytes) -> Iterator[Definition]:
-    """Give the definitions in order, each type before its members."""
+    """Return the definitions in order, each type before its members."""
     from tree_sitter import Parser
 
     grammar = GRAMMARS[language]
@@ -91,7 +91,7 @@ def parse_python(source: str | bytes) -> ast.Module | None:
 def _children(
     node: "Node", prefix: str, node_start: int | None, preambles: list[str]
 ) -> Iterator[tuple["Node", str, int]]:
-    """Give each child with the row it starts on, counting the comments right above it."""
+    """Return each child with the row it starts on, counting the comments right above it."""
     start, below_preamble, taken = 0, -1, -1
     for child in node.named_children:
         row = child.start_point[0]

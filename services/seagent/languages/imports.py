@@ -10,13 +10,13 @@ _NAME = re.compile(rb"(?:^|[,(])\s*(\w{1,100})")
 
 
 def imports_of(source: bytes) -> Iterator[bytes]:
-    """Give each import as its module, then the names taken from it, with spaces between."""
+    """Return each import as its module, then the names taken from it, with spaces between."""
     for package, names, module in _IMPORT.findall(source):
         yield b" ".join([package or module, *_NAME.findall(names)])
 
 
 def module_names(path: str) -> list[str]:
-    """Give the names that a file goes by, with and without a folder such as src."""
+    """Return the names that a file goes by, with and without a folder such as src."""
     if not path.endswith(".py"):
         return []
     name = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
@@ -24,7 +24,7 @@ def module_names(path: str) -> list[str]:
 
 
 def imported_modules(path: str, statement: str) -> list[str]:
-    """Give the absolute names of the modules that one of `imports_of` may load."""
+    """Return the absolute names of the modules that one of `imports_of` may load."""
     module, *names = statement.split()
     if levels := len(module) - len(module.lstrip(".")):
         module = ".".join(filter(None, [*path.split("/")[:-levels], module[levels:]]))

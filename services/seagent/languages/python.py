@@ -41,7 +41,7 @@ def cut(source: bytes) -> list[bytes]:
 
 
 def scan(source: bytes) -> list[Definition] | None:
-    """Give the definitions of a source that ends with a newline, or None if in doubt."""
+    """Return the definitions of a source that ends with a newline, or None if in doubt."""
     if not IS_USABLE:
         return None
     found: list[Definition] = []

@@ -9,8 +9,8 @@ from typing import Any
 
 from prometheus_client import Counter
 
+from seagent.core.errors import InvalidInputError, UnavailableError
 from seagent.llm.server import ModelServer, RefusedError, RejectedError
-from seagent.runtime.errors import InvalidInputError, UnavailableError
 from seagent.v1.usage_pb2 import Usage
 
 Message = dict[str, Any]

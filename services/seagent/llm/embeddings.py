@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from seagent.core.errors import NotReadyError, UnavailableError
 from seagent.llm.onnx import OnnxEmbedder
 from seagent.llm.server import ContextOverflowError, ModelServer
-from seagent.runtime.errors import NotReadyError, UnavailableError
 
 # A token is at least one byte, so these stay within OpenAI's limits of 8,192 tokens an input
 # and 300,000 a request.

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from seagent.runtime.errors import NotReadyError
+from seagent.core.errors import NotReadyError
 
 _MODELS = ["onnx/model.onnx", "model.onnx"]
 _POOLING = "1_Pooling/config.json"  # where sentence-transformers says how tokens make one vector

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from seagent.runtime.errors import NotReadyError, SeagentError, UnavailableError
-from seagent.runtime.names import without_secrets
-from seagent.runtime.settings import Settings
+from seagent.core.errors import NotReadyError, SeagentError, UnavailableError
+from seagent.core.sanitize import without_secrets
+from seagent.core.settings import Settings
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from seagent import __version__
+from seagent.core.usage import cost_of
 from seagent.llm.chat import Reply
-from seagent.runtime.usage import cost_of
 from seagent.v1.usage_pb2 import Usage
 
 SCHEMA_VERSION = "ATIF-v1.6"

@@ -25,7 +25,7 @@ def searched_part(issue: str) -> str:
 def queries_of(
     issue: str, mentions: Mentions, method: LocalizationMethod.ValueType
 ) -> dict[str, pb.Query]:
-    """Give each query under the name of its signal."""
+    """Return each query under the name of its signal."""
     title, _, body = issue.partition("\n")
     whole = [pb.Phrase(text=title, weight=_TITLE_WEIGHT), pb.Phrase(text=body)]
     meaning = {"meaning": pb.Query(aspect=pb.ASPECT_MEANING, phrases=whole)}

@@ -75,7 +75,7 @@ class _Ranking:
     def reasons(
         self, at: int, clues: Iterable[Clue], otherwise: str = "shares words with the issue"
     ) -> list[str]:
-        """Give what the issue says outright, and then the signals that count the most."""
+        """Return what the issue says outright, and then the signals that count the most."""
         named = sorted(clues, key=lambda c: -c.strength * self._weights.get(c.signal, 0))
         notable = [name for name, least in self._notable.items() if self._gains[name][at] >= least]
         notable.sort(key=lambda name: -self._gains[name][at])

@@ -4,11 +4,11 @@ import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from seagent.core.errors import SeagentError
 from seagent.llm.chat import Chat
 from seagent.llm.prompts import Prompts, shortened
 from seagent.llm.server import ContextOverflowError, RejectedError
-from seagent.runtime.errors import SeagentError
-from seagent.runtime.snapshots import SnapshotReader
+from seagent.sdk.snapshots import SnapshotReader
 from seagent.v1 import localization_pb2 as pb
 from seagent.v1.index_pb2 import Symbol
 

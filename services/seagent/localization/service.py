@@ -1,16 +1,17 @@
 import grpc
 
+from seagent.core.errors import NotReadyError
+from seagent.core.limits import bounded, require_issue
+from seagent.core.messages import require_known
+from seagent.core.settings import Settings
 from seagent.llm.chat import Chat
 from seagent.llm.server import ModelServer
 from seagent.localization.ranking import rank
 from seagent.localization.reranking import rerank
 from seagent.localization.signals import gather_evidence
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import NotReadyError
-from seagent.runtime.messages import bounded, require_issue, require_known
-from seagent.runtime.serving import Context, Service
-from seagent.runtime.settings import Settings
-from seagent.runtime.snapshots import SnapshotReader
+from seagent.rpc.channels import Stubs
+from seagent.rpc.serving import Context, Service
+from seagent.sdk.snapshots import SnapshotReader
 from seagent.v1 import localization_pb2 as pb
 from seagent.v1 import localization_pb2_grpc as rpc
 

@@ -99,7 +99,7 @@ def symbol_signals(evidence: Evidence, file_scores: Mapping[int, float]) -> Sign
 
 
 def symbol_at(file: pb.ScoredFile, line: int) -> int | None:
-    """Give the innermost symbol that holds a line."""
+    """Return the innermost symbol that holds a line."""
     for number in reversed(range(bisect_right(file.start_lines, line))):
         if line <= file.end_lines[number]:
             return number

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import git
 
-from seagent.runtime.errors import (
+from seagent.core.errors import (
     NotFoundError,
     NotReadyError,
     SeagentError,
     UnavailableError,
     abridged,
 )
-from seagent.runtime.remotes import FETCH_SECONDS, UNATTENDED, git_said, require_revision
+from seagent.core.git import FETCH_SECONDS, UNATTENDED, git_said, require_revision
 
 # Without this, git overwrites an ignored file that the other commit tracks.
 _CAREFULLY = ("--quiet", "--no-overwrite-ignore")

@@ -19,7 +19,7 @@ _WORD_JOINER = "\u2060"
 
 
 def mark(token: str) -> str:
-    """Give the invisible line that an answer starts with."""
+    """Return the invisible line that an answer starts with."""
     return f"{_MARK}{token} -->"
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
+from seagent.core.errors import InvalidInputError
+from seagent.core.limits import MAX_ISSUE_BYTES
+from seagent.core.sanitize import without_secrets
+from seagent.core.settings import Settings, revealed
 from seagent.project.comments import is_ours
 from seagent.project.hosting import explained
 from seagent.project.info import ProjectInfo, Registry
 from seagent.project.project import Project
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import MAX_ISSUE_BYTES
-from seagent.runtime.names import without_secrets
-from seagent.runtime.settings import Settings, revealed
 
 _ISSUE_URL = re.compile(r"https?://(?:www\.)?([^/@]+)/([^/]+/[^/]+)/issues/(\d{1,10})/?([?#].*)?")
 
@@ -33,7 +33,7 @@ class Conversation:
         return cls(opening, is_open, project.fetch_issue_comments(number))
 
     def text(self, with_answers: bool = False) -> str:
-        """Give the issue and as many of its latest comments as fit, but for bots'.
+        """Return the issue and as many of its latest comments as fit, but for bots'.
 
         Our own answers help a model to follow the talk, but a search would find what they name.
         """

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from seagent.project.info import ProjectInfo
-from seagent.runtime.errors import (
+from seagent.core.errors import (
     InvalidInputError,
     NotFoundError,
     NotReadyError,
     SeagentError,
     UnavailableError,
 )
+from seagent.project.info import ProjectInfo
 
 if TYPE_CHECKING:
     from github import Github, GithubException
@@ -52,7 +52,7 @@ def github_client(api_url: str, token: str) -> "Github":
 
 
 def upstream_of(client: "Github", info: ProjectInfo) -> tuple[str, str]:
-    """Give the URL to fetch a project from, and its main branch. It closes the client."""
+    """Return the URL to fetch a project from, and its main branch. It closes the client."""
     with client, explained(f"repository {info.repo_full_name}"):
         repository = client.get_repo(info.repo_full_name)
         if not repository.clone_url:  # PyGithub takes any page for an answer

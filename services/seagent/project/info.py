@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from seagent.runtime.errors import InvalidInputError, NotReadyError
-from seagent.runtime.remotes import FULL_NAME, REVISION
+from seagent.core.errors import InvalidInputError, NotReadyError
+from seagent.core.git import FULL_NAME, REVISION
 
 DEFAULT_BUDGET = 20.0
 _RECORD = "metadata/project.json"
@@ -76,7 +76,7 @@ class Registry:
         draft.replace(record)
 
     def remove(self, repo_full_name: str) -> Path | None:
-        """Give the project's folder, which stays, or None if there is no such project."""
+        """Return the project's folder, which stays, or None if there is no such project."""
         if record := self._record(repo_full_name):
             record.unlink()
         return record and record.parent.parent

@@ -4,15 +4,15 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from seagent.core.errors import InvalidInputError
+from seagent.core.git import git_login
+from seagent.core.locks import Lock
+from seagent.core.settings import load_settings
 from seagent.project.clone import Clone
 from seagent.project.hosting import MAX_COMMENT_CHARACTERS, explained, github_client, upstream_of
 from seagent.project.info import ProjectInfo
 from seagent.project.vector_cache import Embeddings
 from seagent.project.vector_store import VectorStore, build_vector_store
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.locks import Lock
-from seagent.runtime.remotes import git_login
-from seagent.runtime.settings import load_settings
 
 if TYPE_CHECKING:
     from github import Github

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import git
 
+from seagent.core.errors import NotFoundError
 from seagent.project.clone import Clone
-from seagent.runtime.errors import NotFoundError
 
 _MAX_BYTES = 21_000  # a Milvus field takes 65,535, and an undecodable byte becomes three
 
@@ -30,7 +30,7 @@ class Source:
         return cls(folder)
 
     def texts(self) -> dict[str, str]:
-        """Give the beginning of each file, by its path from the folder. As git does, it takes a
+        """Return the beginning of each file, by its path from the folder. As git does, it takes a
         file with a NUL byte for binary. Links, and names that are not UTF-8, are left out."""
         return {
             path: data.decode("utf-8-sig", errors="replace")

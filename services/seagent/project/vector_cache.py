@@ -8,8 +8,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Protocol
 
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import content_hash
+from seagent.core.errors import InvalidInputError
+from seagent.core.messages import content_hash
 
 FORMAT_VERSION = 1
 _BATCH = 32
@@ -51,7 +51,7 @@ def _settings(attributes: dict[str, Any], depth: int) -> Iterator[str]:
 def vectors_of(
     texts: Sequence[str], embeddings: Embeddings, identity: str, folder: Path
 ) -> Iterator[list[float]]:
-    """Give each text's vector, embedding only the new ones. Each batch is kept as it arrives."""
+    """Return each text's vector, embedding only the new ones. Each batch is kept as it arrives."""
     folder.mkdir(parents=True, exist_ok=True)
     file = folder / f"vectors-v{FORMAT_VERSION}.sqlite"
     with closing(sqlite3.connect(file, timeout=60)) as cache:

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from seagent.core.errors import InvalidInputError, NotReadyError
+from seagent.core.locks import Lock
+from seagent.core.messages import content_hash
+from seagent.core.settings import load_settings, revealed
 from seagent.project.texts import Source
 from seagent.project.vector_cache import Embeddings, identity_of, vectors_of
-from seagent.runtime.errors import InvalidInputError, NotReadyError
-from seagent.runtime.locks import Lock
-from seagent.runtime.messages import content_hash
-from seagent.runtime.milvus import milvus_client
-from seagent.runtime.settings import load_settings, revealed
+from seagent.store.milvus import milvus_client
 
 FORMAT_VERSION = 1
 _COLLECTION = "seagent_files"
@@ -149,7 +149,7 @@ def _fill(client: Any, key: str, texts: dict[str, str], vectors: list[list[float
 
 
 def _label(client: Any) -> dict[str, Any]:
-    """Give what the collection says that it holds, provided that all of that is there."""
+    """Return what the collection says that it holds, provided that all of that is there."""
     with suppress(ValueError, LookupError):
         if client.has_collection(_COLLECTION):
             label: dict[str, Any] = json.loads(

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from seagent.benchmark.rows import Row, read_rows
+from seagent.core.errors import InvalidInputError, NotFoundError, abridged
+from seagent.core.limits import MIB
+from seagent.core.messages import content_hash
+from seagent.core.sanitize import without_secrets
+from seagent.formats.rows import Row, read_rows
 from seagent.llm.chat import Chat, read_parameters
 from seagent.llm.server import ModelServer
 from seagent.qa.suites import Placed
-from seagent.runtime.errors import InvalidInputError, NotFoundError, abridged
-from seagent.runtime.messages import MIB, content_hash
-from seagent.runtime.names import without_secrets
 from seagent.v1.suggestion_pb2 import AskRequest, AskResponse, CheckSolverRequest, Solver
 from seagent.v1.suggestion_pb2_grpc import SuggestionServiceStub
 
@@ -30,7 +31,7 @@ class Assistant:
         """Raise an error unless it can be asked."""
 
     def require(self, cases: Sequence[Placed], repeats: int) -> list[str]:
-        """Raise an error unless it can answer these, and give any warnings."""
+        """Raise an error unless it can answer these, and return any warnings."""
         return []
 
     async def answer(self, request: AskRequest, label: str, sample: int) -> AskResponse:

@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from seagent.runtime.errors import InvalidInputError
+from seagent.core.errors import InvalidInputError
 
 FORMAT_VERSION = 1
 

@@ -6,7 +6,7 @@ from rapidfuzz.distance import Levenshtein
 
 from seagent.languages.definitions import parses
 from seagent.languages.grammars import language_of
-from seagent.runtime.selections import Cut
+from seagent.sdk.selections import Cut
 from seagent.v1.questions_pb2 import MarkedCompletion
 
 _FENCED = re.compile(r"^(`{3,})[^\n`]*\n(.*?)(?:^\1|\Z)", re.MULTILINE | re.DOTALL)

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
+from seagent.core.errors import InvalidInputError
+from seagent.core.limits import MIB
 from seagent.qa.cases import FieldError, FieldPath
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import MIB
 
 _MAX_BYTES = 16 * MIB
 _MAX_VALUES = 1_000_000  # with aliases written out

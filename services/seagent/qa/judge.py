@@ -3,10 +3,10 @@
 import json
 from collections.abc import Sequence
 
+from seagent.core.errors import SeagentError
 from seagent.llm.chat import Chat, Messages, Reply
 from seagent.llm.prompts import Prompts
 from seagent.llm.server import ModelServer, RejectedError
-from seagent.runtime.errors import SeagentError
 from seagent.v1 import questions_pb2 as pb
 from seagent.v1.usage_pb2 import Usage
 

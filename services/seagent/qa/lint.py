@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from seagent.qa.cases import Fact, Turn
 from seagent.qa.running import Pinned
-from seagent.runtime.channels import Stubs
+from seagent.rpc.channels import Stubs
 from seagent.v1 import index_pb2 as pb
 
 _NAME = re.compile(r"[\w./:-]+(\(\))?")
@@ -55,7 +55,7 @@ def _exists(name: pb.Name) -> bool:
 
 
 def _names(fact: Fact) -> Iterator[str]:
-    """Give the literal, or those of a pattern's alternatives that are as good as literals."""
+    """Return the literal, or those of a pattern's alternatives that are as good as literals."""
     texts = [fact.literal or ""]
     if fact.regex and not re.search(r"(?<!\\)[(\[]", fact.regex):
         plain = (each.replace(r"\b", "") for each in fact.regex.split("|"))

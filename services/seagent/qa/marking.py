@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 from grpc.aio import AioRpcError
 
+from seagent.core.errors import SeagentError, status_of
+from seagent.core.messages import enum_name, enum_value
+from seagent.core.sanitize import without_secrets
+from seagent.core.usage import add_usage
 from seagent.qa.assistants import Assistant
 from seagent.qa.cases import Case
 from seagent.qa.completions import code_in, mark_completion
 from seagent.qa.facts import mark_facts, unmarked
 from seagent.qa.judge import Judge
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import SeagentError, status_of
-from seagent.runtime.messages import from_word, word
-from seagent.runtime.names import without_secrets
-from seagent.runtime.selections import Cut, cut_at
-from seagent.runtime.snapshots import SnapshotReader
-from seagent.runtime.usage import add_usage
+from seagent.rpc.channels import Stubs
+from seagent.sdk.selections import Cut, cut_at
+from seagent.sdk.snapshots import SnapshotReader
 from seagent.v1 import index_pb2 as index
 from seagent.v1 import questions_pb2 as pb
 from seagent.v1.evaluation_pb2 import Result
@@ -29,7 +29,7 @@ _MAX_ANSWER_BYTES = 64 * 1024  # so that a case of twenty turns fits in one mess
 
 
 def blank_result(case: Case, snapshot: Snapshot, sample: int) -> Result:
-    """Give a case as it stands before any answer, so that what is never answered still counts."""
+    """Return a case as it stands before any answer, so that what is never answered still counts."""
     turns = [
         pb.Turn(
             question=turn.question or "",
@@ -40,8 +40,8 @@ def blank_result(case: Case, snapshot: Snapshot, sample: int) -> Result:
     ]
     transcript = pb.Transcript(
         snapshot=Snapshot(repo=without_secrets(snapshot.repo), commit=snapshot.commit),
-        recipe=from_word(pb.Recipe, case.recipe),
-        context=from_word(pb.Retrieval, case.context or "lexical"),
+        recipe=enum_value(pb.Recipe, case.recipe),
+        context=enum_value(pb.Retrieval, case.context or "lexical"),
         selection=pb.Selection(**case.selection.model_dump()) if case.selection else None,
         turns=turns,
     )
@@ -132,4 +132,4 @@ class Marker:
 
 def _task(case: pb.Transcript) -> str:
     lines = f"{case.selection.path}, lines {case.selection.start_line} to {case.selection.end_line}"
-    return f"({word(pb.Recipe, case.recipe)}: {lines})"
+    return f"({enum_name(pb.Recipe, case.recipe)}: {lines})"

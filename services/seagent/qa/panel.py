@@ -7,15 +7,15 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from seagent.core.errors import InvalidInputError
+from seagent.core.messages import content_hash
+from seagent.core.settings import Settings
 from seagent.llm.server import ModelServer
 from seagent.qa.assistants import Assistant, Endpoint, Recorded, Seagent
 from seagent.qa.judge import Judge
 from seagent.qa.marking import Marker
 from seagent.qa.suites import Placed
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import content_hash
-from seagent.runtime.settings import Settings
+from seagent.rpc.channels import Stubs
 from seagent.v1.evaluation_pb2 import Provenance
 from seagent.v1.suggestion_pb2 import AskRequest
 
@@ -32,7 +32,7 @@ class Choice:
 
 @asynccontextmanager
 async def convened(settings: Settings, stubs: Stubs, choice: Choice) -> AsyncIterator[Marker]:
-    """Give a marker whose models have been found to answer."""
+    """Return a marker whose models have been found to answer."""
     async with AsyncExitStack() as stack:
 
         def server(url: str | None, key: SecretStr | None, names: tuple[str, str]) -> ModelServer:

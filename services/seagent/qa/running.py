@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from grpc.aio import AioRpcError
 
+from seagent.core.errors import SeagentError, error_of
+from seagent.core.messages import content_hash
 from seagent.qa.marking import Marker, blank_result
 from seagent.qa.suites import Placed
-from seagent.runtime.answers import is_settled
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import SeagentError, error_of
-from seagent.runtime.messages import content_hash
-from seagent.runtime.paging import every_result
-from seagent.runtime.selections import cut_at
-from seagent.runtime.snapshots import SnapshotReader, resolve_snapshot
+from seagent.rpc.channels import Stubs
+from seagent.sdk.paging import every_result
+from seagent.sdk.selections import cut_at
+from seagent.sdk.snapshots import SnapshotReader, resolve_snapshot
+from seagent.stats.answers import is_settled
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, CheckSearchRequest
 from seagent.v1.questions_pb2 import Selection

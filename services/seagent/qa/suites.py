@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from seagent.core.errors import InvalidInputError, NotFoundError, abridged
 from seagent.qa.cases import Case, FieldError, Suite
 from seagent.qa.documents import Document
-from seagent.runtime.errors import InvalidInputError, NotFoundError, abridged
 
 _BUNDLED = Path(__file__).with_name("bundled")
 _DATA = ".yaml", ".yml", ".json"

@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from seagent.runtime.errors import (
+from seagent.core.errors import (
     InvalidInputError,
     NotFoundError,
     NotReadyError,
     SeagentError,
     UnavailableError,
 )
-from seagent.runtime.names import without_secrets
-from seagent.runtime.remotes import FETCH_SECONDS, STALL_SECONDS, UNATTENDED
+from seagent.core.git import FETCH_SECONDS, STALL_SECONDS, UNATTENDED
+from seagent.core.sanitize import without_secrets
 
 # Kills the command and its children when our end of its input closes, as it does if we die.
 _TETHERED = ("sh", "-c", 'exec 3<&0; (read _ <&3; kill -9 0) 2>&- & exec "$@" </dev/null', "sh")

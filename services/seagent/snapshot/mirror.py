@@ -9,7 +9,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from seagent.runtime.errors import NotFoundError
+from seagent.core.errors import NotFoundError
 from seagent.snapshot.fetching import Remote, fetch
 from seagent.snapshot.repository import OBJECT_ID, Repository
 
@@ -24,7 +24,7 @@ class Mirror:
         self._remote = remote
 
     async def commit(self, revision: str) -> str | None:
-        """Give the commit that a revision names, fetching it if need be."""
+        """Return the commit that a revision names, fetching it if need be."""
         await asyncio.to_thread(self._prepare)
         # A branch or tag may have moved, so only a hash is trusted without a fetch.
         if OBJECT_ID.fullmatch(revision) and (commit := await self._whole(revision)):
@@ -47,7 +47,7 @@ class Mirror:
         self._folder.touch()  # its last use
 
     async def _whole(self, revision: str) -> str | None:
-        """Give the commit, unless a fetch was cut short and left it without all that it needs."""
+        """Return the commit, unless a fetch was cut short and left it without all that it needs."""
         commit = await asyncio.to_thread(self.repository.commit, revision)
         if commit is None:
             return None

@@ -11,10 +11,10 @@ from typing import IO, Any, BinaryIO
 
 import git
 
-from seagent.runtime.errors import NotFoundError, UnavailableError, is_disk_full
-from seagent.runtime.messages import PIECE_BYTES
-from seagent.runtime.names import is_inside
-from seagent.runtime.remotes import UNATTENDED, git_said
+from seagent.core.errors import NotFoundError, UnavailableError, is_disk_full
+from seagent.core.git import UNATTENDED, git_said
+from seagent.core.limits import PIECE_BYTES
+from seagent.core.sanitize import is_inside
 from seagent.v1.snapshot_pb2 import BlobPiece, Change, Commit, File, FileKind
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -59,7 +59,7 @@ class Repository:
         return self._git_dir.exists()
 
     def commit(self, revision: str) -> str | None:
-        """Give the commit that a revision names here, or on the branch that origin had."""
+        """Return the commit that a revision names here, or on the branch that origin had."""
         for name in (revision, f"refs/remotes/origin/{revision}"):
             found = self._git().rev_parse(
                 "--verify", "--quiet", f"{name}^{{commit}}", with_exceptions=False
@@ -144,7 +144,7 @@ class Repository:
     def _answers(
         self, object_ids: Iterable[str], *command: str, check: bool = True
     ) -> Iterator[IO[bytes]]:
-        """Give git's output as a file: a thread that reads a pipe waits for the GIL every time."""
+        """Return git's output as a file: a thread that reads a pipe waits for the GIL each time."""
         with tempfile.TemporaryFile(buffering=PIECE_BYTES) as output:
             ended = subprocess.run(
                 ["git", *command],

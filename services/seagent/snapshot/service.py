@@ -4,11 +4,12 @@ from collections.abc import AsyncIterator, Collection, Iterator
 
 import grpc
 
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import MIB, M, batches, bounded, file_pieces
-from seagent.runtime.serving import Context, Service
-from seagent.runtime.settings import Settings
+from seagent.core.errors import InvalidInputError
+from seagent.core.limits import MIB, bounded
+from seagent.core.messages import M, batches, file_pieces
+from seagent.core.settings import Settings
+from seagent.rpc.channels import Stubs
+from seagent.rpc.serving import Context, Service
 from seagent.snapshot.repository import OBJECT_ID, Repository
 from seagent.snapshot.sources import Sources
 from seagent.v1 import snapshot_pb2 as pb

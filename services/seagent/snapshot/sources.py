@@ -7,18 +7,13 @@ from pathlib import Path
 
 from cachetools import TTLCache
 
-from seagent.runtime.disk import size_on_disk
-from seagent.runtime.errors import (
-    InvalidInputError,
-    NotFoundError,
-    SeagentError,
-    UnavailableError,
-)
-from seagent.runtime.hosts import require_allowed_remote
-from seagent.runtime.locks import locked
-from seagent.runtime.names import safe_name, without_secrets
-from seagent.runtime.remotes import FULL_NAME, git_login, require_revision
-from seagent.runtime.settings import Settings, revealed
+from seagent.core.disk import size_on_disk
+from seagent.core.errors import InvalidInputError, NotFoundError, SeagentError, UnavailableError
+from seagent.core.git import FULL_NAME, git_login, require_revision
+from seagent.core.hosts import require_allowed_remote
+from seagent.core.locks import locked
+from seagent.core.sanitize import safe_name, without_secrets
+from seagent.core.settings import Settings, revealed
 from seagent.snapshot.fetching import Remote
 from seagent.snapshot.mirror import Mirror
 from seagent.snapshot.repository import MAX_PATH, Repository
@@ -34,7 +29,7 @@ class Sources:
         self._mirrors = settings.home / "mirrors" / "v1"
 
     async def resolve(self, repo: str, revision: str) -> tuple[Repository, str]:
-        """Give a repository that holds the revision, and the commit that it names."""
+        """Return a repository that holds the revision, and the commit that it names."""
         revision = revision or "HEAD"
         require_revision(revision)
         # A snapshot's reads come in bursts, and each would otherwise ask git the same again.
@@ -60,7 +55,7 @@ class Sources:
         return found
 
     async def prune(self, unused_since: float) -> int:
-        """Delete the mirrors that have not been used since then. Gives the bytes freed."""
+        """Delete the mirrors that have not been used since then. Returns the bytes freed."""
         freed = 0
         for folder in list(self._mirrors.glob("*")):
             async with locked(self._settings.home, f"mirror-{folder.name}"):
@@ -72,7 +67,7 @@ class Sources:
         return freed
 
     def _locate(self, repo: str) -> tuple[Repository | None, str]:
-        """Give the user's clone, if there is one, and the URL to fetch from, if there is one."""
+        """Return the user's clone, if there is one, and the URL to fetch from, if there is one."""
         if len(repo) > MAX_PATH or "\0" in repo:
             raise InvalidInputError(f"a repo has at most {MAX_PATH:,} characters, and no NUL")
         public = FULL_NAME.fullmatch(repo) or repo.startswith(("https://", "http://", "git://"))

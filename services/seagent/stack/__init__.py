@@ -9,11 +9,11 @@ from contextlib import asynccontextmanager, nullcontext
 
 import structlog
 
-from seagent.runtime.channels import SERVICES, Stubs, connect
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.names import host_and_port, is_loopback
-from seagent.runtime.serving import Service, serving, serving_probes
-from seagent.runtime.settings import Settings
+from seagent.core.errors import InvalidInputError
+from seagent.core.hosts import host_and_port, is_loopback
+from seagent.core.settings import Settings
+from seagent.rpc.channels import SERVICES, Stubs, connect
+from seagent.rpc.serving import Service, serving, serving_probes
 from seagent.stack.gateway import Gateway
 
 PARTS = (*SERVICES, "controller")
@@ -32,7 +32,7 @@ log = structlog.get_logger()
 
 @asynccontextmanager
 async def embedded(settings: Settings, names: Collection[str] = SERVICES) -> AsyncIterator[Stubs]:
-    """Serve the named services on a private socket, and give stubs for them."""
+    """Serve the named services on a private socket, and return stubs for them."""
     async with _running(settings, names, None) as (stubs, _):
         yield stubs
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import grpc
 
-from seagent.runtime.channels import open_channel
-from seagent.runtime.serving import Context, Service
-from seagent.runtime.settings import Settings
+from seagent.core.settings import Settings
+from seagent.rpc.channels import open_channel
+from seagent.rpc.serving import Context, Service
 
 
 class Gateway(Service, grpc.GenericRpcHandler):

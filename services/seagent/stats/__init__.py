@@ -10,7 +10,7 @@ _Z = NormalDist().inv_cdf(0.975)
 
 
 def wilson_interval(successes: float, trials: int) -> tuple[float, float]:
-    """Give the 95% Wilson score interval, which stays honest near 0% and 100%."""
+    """Return the 95% Wilson score interval, which stays honest near 0% and 100%."""
     if not trials:
         return 0.0, 1.0
     centre = successes + _Z**2 / 2
@@ -20,7 +20,7 @@ def wilson_interval(successes: float, trials: int) -> tuple[float, float]:
 
 
 def rate(count: int, of: int, repeats: int = 1) -> dict[str, Any]:
-    """Give a share with its interval. Repeats are not independent, so they do not narrow it."""
+    """Return a share with its interval. Repeats are not independent, so they do not narrow it."""
     trials = max(1, of // max(1, repeats))
     interval = wilson_interval(count * trials / of, trials)
     return {"count": count, "of": of, "rate": count / of, "interval": interval}
@@ -32,7 +32,7 @@ def all_within(ranks: Iterable[int], k: int) -> bool:
 
 
 def mean_interval(values: Sequence[float]) -> tuple[float, float]:
-    """Give a 95% interval for the mean of values from 0 to 1, by the normal approximation."""
+    """Return a 95% interval for the mean of values from 0 to 1, by the normal approximation."""
     if len(values) < 2:
         return 0.0, 1.0
     mean, spread = fmean(values), _Z * stdev(values) / sqrt(len(values))
@@ -40,7 +40,7 @@ def mean_interval(values: Sequence[float]) -> tuple[float, float]:
 
 
 def paired_interval(before: Sequence[float], after: Sequence[float]) -> tuple[float, float]:
-    """Give a 95% interval for the change in a rate, from paired values from 0 to 1.
+    """Return a 95% interval for the change in a rate, from paired values from 0 to 1.
 
     This is Newcombe's tenth method (Statistics in Medicine 17, 1998), which joins the two Wilson
     intervals by the pairs' correlation. It does not shrink to nothing when no pair differs.
@@ -61,7 +61,7 @@ def paired_interval(before: Sequence[float], after: Sequence[float]) -> tuple[fl
 
 
 def sign_test_p(gained: int, lost: int) -> float:
-    """Give the exact two-sided chance of so uneven a split, if a change is as likely either way."""
+    """Return the exact two-sided p-value of so uneven a split between gains and losses."""
     changes, ways, tail = gained + lost, 1, 0
     for fewer in range(min(gained, lost) + 1):
         tail += ways

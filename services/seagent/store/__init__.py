@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from google.protobuf.message import DecodeError, Message
 
-from seagent.runtime.errors import NotReadyError
-from seagent.runtime.messages import M, content_hash
+from seagent.core.errors import NotReadyError
+from seagent.core.messages import M, content_hash
 from seagent.store.blobs import Blobs
 
 # A record is this line, with the message's type at its end, and then the message.
@@ -24,7 +24,7 @@ class Store(Blobs):
         return None if data is None else self._record(key, data, kind)
 
     async def get_all(self, keys: Sequence[str], kind: type[M]) -> list[M]:
-        """Give those of the records that exist."""
+        """Return those of the records that exist."""
         return [self._record(key, data, kind) for key, data in (await self.read_all(keys)).items()]
 
     async def add(self, record: Message) -> str:

@@ -15,9 +15,9 @@ from typing import IO, Any
 import obstore
 from obstore.store import LocalStore, ObjectStore, from_url
 
-from seagent.runtime.errors import UnavailableError
-from seagent.runtime.messages import PIECE_BYTES
-from seagent.runtime.settings import Settings
+from seagent.core.errors import UnavailableError
+from seagent.core.limits import PIECE_BYTES
+from seagent.core.settings import Settings
 
 STAGING = "staging"  # of files being written, and of those that a killed process was writing
 
@@ -71,7 +71,7 @@ class Blobs:
             return bytes(await found.bytes_async())
 
     async def read_all(self, keys: Sequence[str]) -> dict[str, bytes]:
-        """Give those of many small blobs that exist, in order."""
+        """Return those of many small blobs that exist, in order."""
 
         def from_folder() -> dict[str, bytes]:  # a tenth of the cost of a call to obstore for each
             found = {}
@@ -118,7 +118,7 @@ class Blobs:
     async def delete_older(
         self, folder: str, before: datetime, spared: Collection[str] = ()
     ) -> int:
-        """Delete a folder's old blobs but for those of the given names. Gives the bytes freed."""
+        """Delete a folder's old blobs but for those of the given names. Returns the bytes freed."""
         freed = 0
         with self._explained():
             async for blobs in obstore.list(self._objects, folder):

@@ -2,16 +2,17 @@
 
 import re
 
+from seagent.core.errors import InvalidInputError
+from seagent.core.limits import bounded
+from seagent.core.messages import enum_name, require_known
 from seagent.llm.chat import Chat, Messages, estimate_tokens
 from seagent.llm.prompts import Prompts, shortened
 from seagent.llm.server import ContextOverflowError
-from seagent.runtime.channels import Stubs
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.messages import bounded, require_known, word
-from seagent.runtime.selections import Cut, cut_at
-from seagent.runtime.snapshots import SnapshotReader
-from seagent.suggestion.context import Excerpt, choose_code
-from seagent.suggestion.tree import Tree, split_lines
+from seagent.rpc.channels import Stubs
+from seagent.sdk.selections import Cut, cut_at
+from seagent.sdk.snapshots import SnapshotReader
+from seagent.solvers.excerpts import Excerpt, choose_code
+from seagent.solvers.tree import Tree, split_lines
 from seagent.v1 import localization_pb2 as localization
 from seagent.v1 import questions_pb2 as questions
 from seagent.v1 import suggestion_pb2 as pb
@@ -89,7 +90,7 @@ def _prompt(
 ) -> tuple[Messages, list[pb.Excerpt]]:
     """The code goes with the latest question, and the selection with the first."""
     shown = [pb.Excerpt(path=each.path, text=_LINE_NUMBER.sub("", each.text)) for each in found]
-    recipe, task = word(questions.Recipe, request.recipe), {}
+    recipe, task = enum_name(questions.Recipe, request.recipe), {}
     if cut and request.recipe == questions.RECIPE_COMPLETION:
         task = {
             "before": _within(cut.before, tokens // 2, -1),

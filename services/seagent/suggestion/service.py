@@ -4,17 +4,18 @@ from contextlib import asynccontextmanager
 
 import grpc
 
+from seagent.core.errors import InvalidInputError, NotReadyError, UnavailableError
+from seagent.core.limits import require_issue
+from seagent.core.messages import pieces
+from seagent.core.settings import Settings
 from seagent.llm.chat import Chat, read_parameters
 from seagent.llm.server import ModelServer
-from seagent.runtime.channels import Stubs, open_channel
-from seagent.runtime.errors import InvalidInputError, NotReadyError, UnavailableError
-from seagent.runtime.messages import pieces, require_issue
-from seagent.runtime.serving import Context, Service
-from seagent.runtime.settings import Settings
-from seagent.suggestion import agent, pipeline
+from seagent.rpc.channels import Stubs, open_channel
+from seagent.rpc.serving import Context, Service
+from seagent.solvers import agent, pipeline
+from seagent.solvers.options import completed_solver, is_ours, require_price
+from seagent.solvers.session import Job, Solution
 from seagent.suggestion.asking import ask
-from seagent.suggestion.job import Job, Solution
-from seagent.suggestion.solvers import completed_solver, is_ours, require_price
 from seagent.v1 import suggestion_pb2 as pb
 from seagent.v1 import suggestion_pb2_grpc as rpc
 from seagent.v1.usage_pb2 import Receipt

@@ -11,10 +11,10 @@ from grpc import StatusCode
 from grpc.aio import AioRpcError
 from starlette.exceptions import HTTPException
 
-from seagent.runtime.errors import InvalidInputError, SeagentError, status_of
-from seagent.runtime.http import serving_http
-from seagent.runtime.names import host_and_port, is_loopback
-from seagent.runtime.settings import Settings, revealed
+from seagent.core.errors import InvalidInputError, SeagentError, status_of
+from seagent.core.hosts import host_and_port, is_loopback
+from seagent.core.settings import Settings, revealed
+from seagent.rpc.http import serving_http
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.web import comparisons, instances, runs
 from seagent.web.access import guard

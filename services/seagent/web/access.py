@@ -8,8 +8,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse, RedirectResponse
 from starlette.middleware.base import RequestResponseEndpoint
 
-from seagent.runtime.http import read_body
-from seagent.runtime.names import is_loopback
+from seagent.core.hosts import is_loopback
+from seagent.rpc.http import read_body
 from seagent.web.pages import page
 
 _HEADERS = {

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from seagent.client import questions
-from seagent.runtime.answers import tally
+from seagent.reports import questions
+from seagent.stats.answers import tally
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.index_pb2 import NAME_STATUS_HALLUCINATED
 from seagent.v1.questions_pb2 import Turn

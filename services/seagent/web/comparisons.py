@@ -4,10 +4,10 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from seagent.client import comparisons
-from seagent.runtime.answers import turn_id
-from seagent.runtime.artifacts import PATCH
-from seagent.runtime.errors import NotFoundError
+from seagent.core.artifacts import PATCH
+from seagent.core.errors import NotFoundError
+from seagent.reports import comparisons
+from seagent.stats.answers import turn_id
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.web import answers, texts
 from seagent.web.pages import page

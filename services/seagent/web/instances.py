@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from seagent.runtime import artifacts
-from seagent.runtime.messages import MIB
+from seagent.core import artifacts
+from seagent.core.limits import MIB
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.web import texts
 from seagent.web.pages import page

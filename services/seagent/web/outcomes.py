@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from statistics import median
 from typing import Any
 
-from seagent.client import accuracy, reports, scores
-from seagent.runtime.artifacts import PATCH
-from seagent.runtime.usage import cost_of
+from seagent.core.artifacts import PATCH
+from seagent.core.usage import cost_of
+from seagent.reports import accuracy, scores, summary
 from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.web.tables import Row, View, table
@@ -28,7 +28,7 @@ def overview(run: pb.Run, results: list[pb.Result], view: View) -> dict[str, Any
     columns |= {name: title for name, title in optional.items() if any(row[name] for row in rows)}
     is_graded = scores.is_graded(run) and bool(rows)
     return {
-        "headlines": list(reports.headlines(run, results)),
+        "headlines": list(summary.headlines(run, results)),
         "table": table(view, columns, rows, _ROWS),
         "outcomes": sorted(
             {row["outcome"] for row in rows}, key=lambda name: ("resolved" not in name, name)
@@ -65,7 +65,7 @@ def _row(result: pb.Result) -> Row:
 
 
 def _funnel(rows: list[Row], attempts: int) -> Iterator[dict[str, Any]]:
-    """Give each stage's share of the finished instances, and the outcomes of those lost there."""
+    """Return each stage's share of the finished instances, and the outcomes of those lost there."""
     stages: dict[str, Callable[[Row], bool]] = {
         "Generated": lambda row: row["generated"],
         "Applied": lambda row: row["outcome"] not in _NOT_APPLIED,

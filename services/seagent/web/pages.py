@@ -6,15 +6,15 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
-from seagent.client import scores
-from seagent.client.terminal import plural
-from seagent.runtime.messages import word
-from seagent.runtime.usage import cost_summary
+from seagent.core.messages import enum_name
+from seagent.core.usage import cost_summary
+from seagent.reports import scores
+from seagent.reports.terminal import plural
 from seagent.v1 import evaluation_pb2, index_pb2, questions_pb2
 
 
 def link(*steps: str, **query: object) -> str:
-    """Give a page's address. What is empty or zero is left out of its query."""
+    """Return a page's address. What is empty or zero is left out of its query."""
     given = urlencode({name: value for name, value in query.items() if value})
     return "/" + "/".join(quote(step, safe="") for step in steps) + f"?{given}" * bool(given)
 
@@ -33,7 +33,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals |= {"link": link, "word": word, "scores": scores, "plural": plural}
+_TEMPLATES.globals |= {"link": link, "enum_name": enum_name, "scores": scores, "plural": plural}
 _TEMPLATES.globals |= {"pb": evaluation_pb2, "questions": questions_pb2}
 _TEMPLATES.globals["NAME_STATUS_HALLUCINATED"] = index_pb2.NAME_STATUS_HALLUCINATED
 _TEMPLATES.filters |= {
@@ -46,7 +46,7 @@ _TEMPLATES.filters |= {
 
 def page(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
     def here(**changes: object) -> str:
-        """Give this page's address with other parameters, so that all its state is in the URL."""
+        """Return this page's address with other parameters, so that all its state is in the URL."""
         return link(*request.url.path[1:].split("/"), **{**request.query_params, **changes})
 
     filled = _TEMPLATES.get_template(f"{template}.html").render(values, here=here)

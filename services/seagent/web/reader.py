@@ -7,13 +7,14 @@ from typing import Annotated
 from cachetools import LRUCache
 from fastapi import Depends, Request
 
-from seagent.client import scores
-from seagent.client.documents import read_questions
 from seagent.client.files import open_file
 from seagent.client.session import find_run
-from seagent.runtime.errors import InvalidInputError, NotFoundError
-from seagent.runtime.messages import MIB, content_hash
-from seagent.runtime.paging import every_result
+from seagent.core.errors import InvalidInputError, NotFoundError
+from seagent.core.limits import MIB
+from seagent.core.messages import content_hash
+from seagent.reports import scores
+from seagent.reports.documents import read_questions
+from seagent.sdk.paging import every_result
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.web.pages import link
@@ -70,7 +71,7 @@ class Reader:
             return self.add_file(file.read(MAX_FILE_BYTES + 1), str(path))
 
     def add_file(self, data: bytes | None, name: str) -> str:
-        """Keep a file of results for as long as there is room, and give its page's address."""
+        """Keep a file of results for as long as there is room, and return its page's address."""
         if data is None or len(data) > MAX_FILE_BYTES:
             raise InvalidInputError(f"{name} is over the limit of {MAX_FILE_BYTES // MIB} MiB")
         key = content_hash(data)[:32]

@@ -3,12 +3,12 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from seagent.client import reports, scores
-from seagent.client.documents import report_document
-from seagent.client.spreadsheets import results_csv
-from seagent.runtime.errors import InvalidInputError
-from seagent.runtime.http import read_body
-from seagent.runtime.paging import every_run
+from seagent.core.errors import InvalidInputError
+from seagent.reports import scores, summary
+from seagent.reports.documents import report_document
+from seagent.reports.spreadsheets import results_csv
+from seagent.rpc.http import read_body
+from seagent.sdk.paging import every_run
 from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.web import answers, outcomes
@@ -65,8 +65,8 @@ def _run_page(request: Request, whole: Whole, view: View, is_stored: bool) -> Re
         run=run,
         is_stored=is_stored,
         repos=sorted({result.repo for result in results}),
-        provenance={k: v for k, v in reports.provenance(run).items() if v and k != "Files"},
-        notes=[text for text, style in reports.notes(run, results) if style],
+        provenance={k: v for k, v in summary.provenance(run).items() if v and k != "Files"},
+        notes=[text for text, style in summary.notes(run, results) if style],
         **(answers if asks else outcomes).overview(run, results, view),
     )
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends
 
-from seagent.runtime.errors import InvalidInputError
+from seagent.core.errors import InvalidInputError
 
 Row = dict[str, Any]
 

@@ -19,7 +19,7 @@ _FAILURE = re.compile(r"\b(FAIL(ED)?|ERROR)\b|^E {3}|^Traceback |^\w+(Error|Exce
 
 
 def patch_lines(data: bytes, size: int) -> list[tuple[str, str]]:
-    """Give each line with its kind. Only within a hunk is `--- x` a removed line."""
+    """Return each line with its kind. Only within a hunk is `--- x` a removed line."""
     lines, left, shown = data.decode(errors="replace").removesuffix("\n").split("\n"), 0, []
     for line in lines[:_PATCH_LINES] if data else ():
         if hunk := _HUNK.match(line):
@@ -35,7 +35,7 @@ def patch_lines(data: bytes, size: int) -> list[tuple[str, str]]:
 
 
 def log_lines(data: bytes) -> list[tuple[str, bool]]:
-    """Give stretches of lines, and whether they speak of a failure."""
+    """Return stretches of lines, and whether they speak of a failure."""
     lines = _COLOURS.sub("", data.decode(errors="replace")).splitlines(keepends=True)
     groups = groupby(lines, lambda line: bool(_FAILURE.search(line)))
     return [("".join(group), is_failure) for is_failure, group in groups]
@@ -46,7 +46,7 @@ def ranked_files(data: bytes) -> list[dict[str, Any]]:
 
 
 def steps(data: bytes) -> list[dict[str, Any]]:
-    """Give none for what is not in ATIF, as an outside agent's may not be."""
+    """Return none for what is not in ATIF, as an outside agent's may not be."""
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return [
             {"source": _text(step["source"])[:20], "parts": list(_parts(step))}

@@ -4,7 +4,7 @@ import re
 
 
 def slugify(title):
-    """Give a title's form in a URL."""
+    """Return a title's form in a URL."""
     return re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")
 
 

@@ -1,1 +1,0 @@
-"""SWE-bench's formats, and its official grader."""

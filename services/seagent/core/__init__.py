@@ -1,0 +1,1 @@
+"""What every package stands on: errors, settings, logs, limits and safe text."""

@@ -1,0 +1,96 @@
+"""Errors that users are meant to read. Each kind is one gRPC status code."""
+
+import re
+from typing import ClassVar
+
+from grpc import StatusCode
+from grpc.aio import AioRpcError
+
+# The system's words and SQLite's. They reach us from git and Docker only as text.
+_DISK_FULL = re.compile("no space left on device|disk quota exceeded|or disk is full", re.I)
+_FULL = "a disk is full"
+_OF_THE_MACHINE = (StatusCode.UNAVAILABLE, StatusCode.INTERNAL, StatusCode.FAILED_PRECONDITION)
+
+
+class SeagentError(Exception):
+    """A failure whose message says what happened and, where it can, what to do."""
+
+    code: ClassVar[StatusCode] = StatusCode.INTERNAL
+
+
+class InvalidInputError(SeagentError):
+    """The request or a file is wrong, whatever the state of the system."""
+
+    code = StatusCode.INVALID_ARGUMENT
+
+
+class NotFoundError(SeagentError):
+    """Something that was named does not exist."""
+
+    code = StatusCode.NOT_FOUND
+
+
+class AlreadyExistsError(SeagentError):
+    """A name is taken by something else."""
+
+    code = StatusCode.ALREADY_EXISTS
+
+
+class NotReadyError(SeagentError):
+    """The set-up must be mended before trying again."""
+
+    code = StatusCode.FAILED_PRECONDITION
+
+
+class AbortedError(SeagentError):
+    """What the call worked in is gone. The work must start again from its beginning."""
+
+    code = StatusCode.ABORTED
+
+
+class UnauthenticatedError(SeagentError):
+    """The call lacks the right token."""
+
+    code = StatusCode.UNAUTHENTICATED
+
+
+class UnavailableError(SeagentError):
+    """Something we depend on failed, and may work on another try."""
+
+    code = StatusCode.UNAVAILABLE
+
+
+def status_of(error: BaseException) -> tuple[StatusCode, str]:
+    """Return the code and message of any error, raised here or by another service."""
+    code, message = _as_raised(error)
+    if code in _OF_THE_MACHINE and _DISK_FULL.search(message) and _FULL not in message:
+        advice = "Free some space, as with `seagent gc` or --remove-images, and go on."
+        return StatusCode.RESOURCE_EXHAUSTED, f"{_FULL} ({message}). {advice}"
+    return code, message
+
+
+def is_disk_full(error: BaseException) -> bool:
+    code, message = status_of(error)  # gRPC gives that code to large messages too
+    return code == StatusCode.RESOURCE_EXHAUSTED and message.startswith(_FULL)
+
+
+def _as_raised(error: BaseException) -> tuple[StatusCode, str]:
+    if isinstance(error, BaseExceptionGroup):
+        return _as_raised(error.exceptions[0])
+    if isinstance(error, SeagentError):
+        return error.code, str(error)
+    if isinstance(error, AioRpcError):
+        return error.code(), error.details() or error.code().name
+    return StatusCode.INTERNAL, f"{type(error).__name__}: {error}"
+
+
+def error_of(failure: AioRpcError) -> SeagentError:
+    """Return a service's failure as the error that it was raised as."""
+    kinds = {kind.code: kind for kind in SeagentError.__subclasses__()}
+    return kinds.get(failure.code(), SeagentError)(status_of(failure)[1])
+
+
+def abridged(names: list[str], most: int = 5) -> str:
+    """List names for a message, however many there are."""
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

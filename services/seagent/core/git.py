@@ -1,0 +1,50 @@
+"""How git is run against other people's servers."""
+
+import re
+from urllib.parse import urlsplit
+
+from seagent.core.errors import InvalidInputError
+from seagent.core.sanitize import without_secrets
+
+FULL_NAME = re.compile(r"(\w[\w.-]*)/((?!\.+$)[\w.-]+)")  # owner/name
+REVISION = re.compile(r"[^-\s:\0][^\s:\0]{0,255}")  # never an option or a refspec
+FETCH_SECONDS = 3000
+STALL_SECONDS = 120
+UNATTENDED = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ALLOW_PROTOCOL": "https:http:git:ssh:file",  # not ext::, which runs a command
+    "GIT_HTTP_LOW_SPEED_LIMIT": "1",
+    "GIT_HTTP_LOW_SPEED_TIME": str(STALL_SECONDS),
+}
+
+
+def require_revision(revision: str) -> None:
+    if len(revision) > 256:
+        raise InvalidInputError("a commit, branch or tag has at most 256 characters")
+    if not REVISION.fullmatch(revision):
+        raise InvalidInputError(f"{revision[:100]!r} is not a commit, branch or tag")
+
+
+def git_login(url: str, username: str, token: str) -> dict[str, str]:
+    """Return the environment in which git offers a token to that URL's host alone, and stores none.
+
+    git asks a helper anew after a redirect, whereas it would send a fixed header along.
+    """
+    if not token:
+        return {}
+    home = urlsplit(without_secrets(url))
+    helper = f"credential.{home.scheme}://{home.netloc}.helper"
+    return {
+        "GIT_CONFIG_COUNT": "2",
+        "GIT_CONFIG_KEY_0": helper,
+        "GIT_CONFIG_VALUE_0": "",  # drops the user's helpers, which would keep the token
+        "GIT_CONFIG_KEY_1": helper,
+        "GIT_CONFIG_VALUE_1": '!f() { printf "username=%s\\npassword=%s\\n" "$NAME" "$TOKEN"; }; f',
+        "NAME": username,
+        "TOKEN": token,
+    }
+
+
+def git_said(stderr: str) -> str:
+    """Return the words of a GitCommandError, on one line."""
+    return without_secrets(" ".join(stderr.strip().removeprefix("stderr:").strip(" '").split()))

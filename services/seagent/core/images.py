@@ -1,0 +1,18 @@
+"""The names of container images, and where an operator's copies of them are."""
+
+from collections.abc import Mapping
+
+
+def split_registry(image: str) -> tuple[str, str]:
+    """Return the registry's host, which is "" for Docker Hub, and the rest of the name."""
+    host, slash, rest = image.partition("/")
+    if slash and ("." in host or ":" in host or host == "localhost"):
+        return ("" if host == "docker.io" else host), rest
+    return "", image
+
+
+def redirected(image: str, rewrites: Mapping[str, str], mirror: str) -> str:
+    """Replace the longest prefix that has a rewrite, or else the registry by the mirror."""
+    if prefix := max(filter(image.startswith, rewrites), key=len, default=""):
+        return rewrites[prefix] + image.removeprefix(prefix)
+    return f"{mirror.rstrip('/')}/{split_registry(image)[1]}" if mirror and image else image

@@ -1,0 +1,30 @@
+"""Makes users' text safe to use as a name, and their URLs safe to show."""
+
+import hashlib
+import re
+
+_PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,127}")
+
+
+def is_plain(text: str) -> bool:
+    return bool(_PLAIN.fullmatch(text))
+
+
+def safe_name(text: str) -> str:
+    """Return one path component for any text: the text itself if it is plain."""
+    if is_plain(text):
+        return text
+    readable = re.sub(r"[^A-Za-z0-9_-]+", "_", text)[-60:]
+    # No plain text starts with "_", so this cannot be another text's name.
+    return f"_{readable}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:16]}"
+
+
+def is_inside(path: str) -> bool:
+    """Tell whether a path names something below the folder that it starts from."""
+    return "\0" not in path and not {"", ".", ".."} & set(path.split("/"))
+
+
+def without_secrets(text: str) -> str:
+    """Drop the credentials and the query from every URL in the text."""
+    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
+    return re.sub(r"(://[^\s?]*)\?[^\s'\"]*", r"\1", text)

@@ -1,0 +1,154 @@
+"""The one module that speaks to the swebench package, whose verdict is the official one.
+
+Importing swebench takes seconds, so it happens on first use: a cached run never pays for it.
+"""
+
+import codecs
+import locale
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from seagent.core.errors import InvalidInputError, NotReadyError
+from seagent.v1.execution_pb2 import Outcome, Task, Verdict
+
+# Raise this when a change here or in a sandbox can change a verdict: it retires cached ones.
+_RULES = 1
+
+NO_NETWORK = re.compile(
+    "Network is unreachable|Name or service not known|failure in name resolution|ProxyError"
+    "|Max retries exceeded|(Read|Connection) timed out|Connection reset by peer|ReadTimeoutError"
+    "|429 Too Many Requests|50[234] (Bad Gateway|Service Unavailable|Gateway Time)"
+)
+# Signs of a broken environment that swebench's own list lacks.
+_MORE_SIGNS = {
+    "disk_full": re.compile("No space left on device|Disk quota exceeded"),
+    "network_unreachable": NO_NETWORK,
+}
+
+# Else importing swebench loads any .env file above its folder into our environment.
+os.environ.setdefault("PYTHON_DOTENV_DISABLED", "1")
+
+
+@cache
+def grader_version() -> str:
+    return f"swebench {version('swebench')}, seagent rules {_RULES}"
+
+
+def require_utf8() -> None:
+    """In any other default encoding, swebench would misread test names and pass marks."""
+    if codecs.lookup(locale.getpreferredencoding(False)).name != "utf-8":
+        raise NotReadyError("grading needs UTF-8. Set PYTHONUTF8=1, or use a UTF-8 locale.")
+
+
+def require_parsers(names: Iterable[str]) -> None:
+    for name in names:
+        from swebench.harness.log_parsers import PARSER_REGISTRY
+
+        if name not in PARSER_REGISTRY:
+            raise InvalidInputError(f"swebench has no log_parser {name!r}")
+
+
+def eval_script(task: Task) -> str:
+    """Return the script as the official harness runs it, which records the tests' exit code."""
+    return str(_test_spec(task).eval_script)
+
+
+def grade(task: Task, text: str) -> Verdict:
+    """Judge the output of an eval script that ran to its end."""
+    from swebench.harness import grading, infra_failure
+
+    spec = _test_spec(task)
+    with _saved(text) as path:
+        try:
+            report = _report(spec, path)
+            if report["resolved"]:
+                return Verdict(outcome=Outcome.OUTCOME_RESOLVED)
+            verdict = _shortfall(report, mentioned=grading.get_logs_eval(spec, path)[0])
+        except (OSError, MemoryError):
+            raise
+        except Exception as error:  # some parsers choke on some logs; officially, not resolved
+            reason = f"{task.log_parser} cannot read the log: {type(error).__name__}: {error}"
+            verdict = Verdict(outcome=Outcome.OUTCOME_TEST_ERRORED, reason=reason[:500])
+        classified = infra_failure.classify_logs(path)
+    more = (name for name, sign in _MORE_SIGNS.items() if sign.search(text))
+    verdict.suspicion = classified[0] if classified else next(more, "")
+    return verdict
+
+
+def instance_report(task: Task, text: str) -> dict[str, Any] | None:
+    """Return the official harness's report.json for a log, or None where it would write none."""
+    spec = _test_spec(task)
+    with _saved(text) as path:
+        try:
+            return {task.instance_id: _report(spec, path)}
+        except (OSError, MemoryError):
+            raise
+        except Exception:
+            return None
+
+
+def conventional_parser(task: Task) -> str:
+    """Return the parser that swebench names after the task's project, if it has one."""
+    from swebench.harness.log_parsers import PARSER_REGISTRY
+
+    project = re.split("/|__", task.repo or task.instance_id)[-1]
+    name = f"parse_log_{project.lower().partition('-')[0]}"
+    return name if name in PARSER_REGISTRY else ""
+
+
+@contextmanager
+def _saved(text: str) -> Iterator[Path]:
+    """swebench reads only files, in Python's default encoding."""
+    require_utf8()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "test_output.txt")
+        path.write_text(text, newline="")
+        yield path
+
+
+def _report(spec: Any, path: Path) -> dict[str, Any]:
+    from swebench.harness.grading import get_eval_report
+
+    prediction = {"instance_id": spec.instance_id, "model_patch": ""}
+    return dict(get_eval_report(spec, prediction, path, True)[spec.instance_id])
+
+
+def _shortfall(report: dict[str, Any], mentioned: dict[str, str]) -> Verdict:
+    from swebench.harness.grading import _resolve_case
+
+    if "tests_status" not in report:
+        return Verdict(
+            outcome=Outcome.OUTCOME_TEST_ERRORED, reason="the log holds no usable test results"
+        )
+    verdict = Verdict(outcome=Outcome.OUTCOME_UNRESOLVED)
+    for group in ("FAIL_TO_PASS", "PASS_TO_PASS"):
+        for test in report["tests_status"][group]["failure"]:
+            ran = _resolve_case(test, mentioned) is not None
+            (verdict.failed_tests if ran else verdict.missing_tests).append(test)
+    return verdict
+
+
+def _test_spec(task: Task) -> Any:
+    from swebench.harness.utils import make_test_spec
+
+    require_parsers([task.log_parser])
+    return make_test_spec(
+        {
+            "instance_id": task.instance_id,
+            "image": task.image,
+            "repo": task.repo,
+            "version": task.version,
+            "eval_script": task.eval_script,
+            "log_parser": task.log_parser,
+            "eval_type": task.eval_type or "pass_and_fail",
+            "FAIL_TO_PASS": list(task.fail_to_pass),
+            "PASS_TO_PASS": list(task.pass_to_pass),
+        }
+    )

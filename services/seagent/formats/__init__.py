@@ -1,0 +1,1 @@
+"""Reads the files that every benchmark has: rows, predictions and patches."""

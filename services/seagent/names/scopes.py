@@ -1,0 +1,188 @@
+"""Follows a dotted name through a snapshot's modules, imports and classes."""
+
+import builtins
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+
+from seagent.names.glossary import Glossary
+from seagent.names.python import CALL, Scope
+from seagent.names.standard import standard_class
+from seagent.names.things import Class, Function, Module, Standard, Thing, loosened
+
+_MAX_DEPTH = 20  # imports and aliases can go round in circles
+_JAVA_OBJECT = {"equals", "hashCode", "toString", "getClass", "class", "clone", "new", "this"}
+
+
+class Doubt(IntEnum):
+    """What a module or class may hold beyond what we can see."""
+
+    NONE = 0
+    OURS = 1  # names that are written somewhere in the snapshot
+    ANYTHING = 2
+
+
+class Scopes:
+    """`member` and `follow` give all that a name may stand for. Where they find nothing, they
+    raise `doubt` to what may be there all the same."""
+
+    def __init__(self, glossary: Glossary) -> None:
+        self._glossary = glossary
+        self._following: set[tuple[str, str]] = set()
+        self.doubt = Doubt.NONE
+
+    def defined(self, name: str) -> list[Thing]:
+        """Return what any file defines under a name."""
+        files = self._glossary.definers(name)[:50]
+        return [thing for file in files for thing in self._bound(file, name)]
+
+    def imported(self, root: str) -> list[Thing]:
+        path = self._glossary.roots.get(root)
+        return [Module(path)] if path else []
+
+    def modules_named(self, name: str) -> list[Thing]:
+        files = (
+            *self._glossary.endings(f"{name}.py"),
+            *self._glossary.endings(f"{name}/__init__.py"),
+        )
+        return [Module(_module_of(file)) for file in files if file in self._glossary.sources]
+
+    def follow(self, things: Sequence[Thing], parts: Iterable[str]) -> list[Thing]:
+        for part in parts:
+            things = [found for thing in things for found in self.member(thing, part)]
+        return list(dict.fromkeys(things))
+
+    def member(self, thing: Thing, name: str) -> list[Thing]:
+        match thing:
+            case Class() if name == CALL:
+                return [thing]
+            case Function(file, returns) if name == CALL:
+                return self._held(file, returns)
+            case Module(path) if name != CALL:
+                return self._of_module(path, name, set())
+            case Class():
+                return self._of_class(thing, name)
+        return [None]
+
+    def _of_module(self, path: str, name: str, seen: set[str]) -> list[Thing]:
+        files, inner = self._glossary.files, f"{path}/{name}".lstrip("/")
+        is_module = inner in self._glossary.folders or any(
+            f"{inner}.{suffix}" in files for suffix in ("py", "pyi", "pyx")
+        )
+        found: list[Thing] = [Module(inner)] if is_module else []
+        own = (f"{path}{ending}" for ending in ("/__init__.py", ".py", ".pyi", ".pyx"))
+        for file in set(filter(files.__contains__, own)) - seen:
+            seen.add(file)
+            scope = self._glossary.scope(file)
+            if name in scope and not (is_module and scope[name] == f"import .{name}"):
+                return found + self._bound(file, name)
+            for source in scope.get("*", ()):
+                if (other := self._module_at(file, source)) is None:
+                    self.doubt = max(self.doubt, Doubt.OURS if source == "?" else Doubt.ANYTHING)
+                else:
+                    found += self._of_module(other, name, seen)
+        return found or ([None] if name.startswith("__") else [])
+
+    def _of_class(self, start: Class, name: str) -> list[Thing]:
+        for each in self.lineage(start):
+            if isinstance(each, Class):
+                members = each.body["members"]
+                if name in members:
+                    return self._value(each.file, name, members[name], start)
+                if "__getattr__" in members or "__getattribute__" in members:
+                    self.doubt = max(self.doubt, Doubt.OURS if start.exact else Doubt.ANYTHING)
+                elif "*" in members:
+                    self.doubt = max(self.doubt, Doubt.OURS)
+            elif isinstance(each, Standard):
+                made = getattr(getattr(each.kind, "__init__", None), "__code__", None)
+                if hasattr(each.kind, name) or (made and name in made.co_names):
+                    return [None]
+            else:
+                self.doubt = Doubt.ANYTHING
+        is_java = start.file.endswith(".java") and name in _JAVA_OBJECT
+        return [None] if is_java or hasattr(type, name) else []
+
+    def lineage(self, start: Class) -> Iterator[Thing]:
+        """Return a class, and then all that it inherits from."""
+        pending: list[Thing] = [start]
+        if not start.file.endswith(".py"):  # its methods may stand in other files
+            pending += [each for each in self.defined(start.name) if isinstance(each, Class)]
+        seen = set()
+        while pending:
+            if (each := pending.pop(0)) not in seen:
+                seen.add(each)
+                yield each
+                for base in each.body["bases"] if isinstance(each, Class) else ():
+                    assert isinstance(each, Class)
+                    pending += self._base(each, base)
+
+    def _base(self, heir: Class, base: str | Thing) -> list[Thing]:
+        if not isinstance(base, str):
+            return [base]
+        if not heir.file.endswith(".py"):
+            return [each for each in self.defined(base) if isinstance(each, Class)] or [None]
+        found = [each for each in self._evaluate(heir.file, base) if each != heir]
+        return found or [None]
+
+    def _bound(self, file: str, name: str) -> list[Thing]:
+        value = self._glossary.scope(file)[name]
+        return self._value(file, name, "" if name == "*" else value, None)
+
+    def _value(self, file: str, name: str, value: str | Scope, owner: Class | None) -> list[Thing]:
+        if isinstance(value, dict):
+            return [Class(file, name, value)]
+        if not value or (file, name) in self._following or len(self._following) > _MAX_DEPTH:
+            return [None]
+        if value.startswith("def "):
+            return [Function(file, value.removeprefix("def "))]
+        self._following.add((file, name))
+        if value.startswith("import "):
+            found = self._import(file, value.removeprefix("import "))
+        elif not owner and name[:1].isupper() and CALL not in value:  # another name for a class
+            found = self._evaluate(file, value) or [None]
+        else:
+            found = self._held(file, value, owner)
+        self._following.remove((file, name))
+        return found
+
+    def _held(self, file: str, value: str, owner: Class | None = None) -> list[Thing]:
+        return list(map(loosened, self._evaluate(file, value, owner) or [None]))
+
+    def _evaluate(self, file: str, expression: str, owner: Class | None = None) -> list[Thing]:
+        first, *rest = expression.split(".")
+        doubt = self.doubt  # about the name that was asked for, not those on the way
+        start = [owner] if owner and first == "self" else []
+        found = self.follow(start or self._of_module(_module_of(file), first, set()), rest)
+        self.doubt = doubt
+        if not found and first in vars(builtins):
+            return _standard(f"builtins.{expression}")
+        if found == [None] and isinstance(value := self._glossary.scope(file).get(first), str):
+            return _standard(".".join([value.removeprefix("import "), *rest]))
+        return found
+
+    def _import(self, file: str, target: str) -> list[Thing]:
+        source, name = target[: target.rfind(".") + 1], target.rpartition(".")[2]
+        path = self._module_at(file, source or name)
+        if path is None:
+            return _standard(target)
+        if not source:
+            return [Module(path)]
+        doubt, found = self.doubt, self.member(Module(path), name)
+        self.doubt = doubt
+        return found or [None]
+
+    def _module_at(self, file: str, dotted: str) -> str | None:
+        """Return the path that an import means, or None if it lies outside the snapshot."""
+        names = list(filter(None, dotted.split(".")))
+        if level := len(dotted) - len(dotted.lstrip(".")):
+            return "/".join([*file.split("/")[:-level], *names])
+        root = self._glossary.roots.get(names[0])
+        return root and "/".join([root, *names[1:]])
+
+
+def _module_of(file: str) -> str:
+    return file.rpartition(".")[0].removesuffix("/__init__")
+
+
+def _standard(dotted: str) -> list[Thing]:
+    kind = standard_class(dotted)
+    return [Standard(kind) if kind else None]

@@ -1,0 +1,1 @@
+"""A run's results as text, JSON, CSV and other harnesses' files."""

@@ -1,0 +1,113 @@
+"""The report of a run of questions: its rates, and what is wrong with each answer."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean
+from typing import Any
+
+from rich.text import Text
+
+from seagent.core.messages import enum_name
+from seagent.reports.scores import worded
+from seagent.reports.terminal import out, plural, printable
+from seagent.stats import mean_interval, rate
+from seagent.stats.answers import hallucinations, missing_facts, passes, tally, turn_id
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1 import questions_pb2 as questions
+
+# Each rate's words, and the counts that it divides.
+RATES = {
+    "passed": ("Answers that pass every check", "passed", "turns"),
+    "correct": ("Judged correct", "correct", "judged"),
+    "facts": ("Facts in the answers", "facts_found", "facts"),
+    "hallucinating": ("Answers with an invented name", "turns_with_hallucinations", "answers"),
+    "exact": ("Completions that match exactly", "exact", "completions"),
+    "parses": ("Completions that parse", "parses", "parsed"),
+    "context_recall": ("Facts in the retrieved context", "facts_in_context", "facts_sought"),
+}
+_JUDGEMENTS = ("correct", "partial", "incorrect", "failed")
+
+
+def summary(run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
+    """A rate is null if nothing was measured for it."""
+    counts, answered = tally(results), bool(run.provenance.assistant)
+    found: dict[str, Any] = {"turns": counts["turns"]}
+    for name, (_, part, whole) in RATES.items():
+        is_measured = counts[whole] and (answered or name == "context_recall")
+        found[name] = rate(counts[part], counts[whole], run.spec.attempts) if is_measured else None
+    cases = [r.transcript for r in results if r.transcript.recipe == questions.RECIPE_COMPLETION]
+    alike = [case.turns[0].completion.similarity for case in cases if answered]
+    return found | {
+        "judgements": {name: counts[name] for name in _JUDGEMENTS},
+        "missing_facts": counts["facts"] - counts["facts_found"] if answered else None,
+        "hallucinations": counts["hallucinations"] if answered else None,
+        "edit_similarity": {"mean": fmean(alike), "interval": mean_interval(alike)}
+        if alike
+        else None,
+    }
+
+
+def problems(result: pb.Result, turn: questions.Turn) -> Iterator[str]:
+    if not turn.HasField("answer"):
+        yield f"no answer: {result.verdict.reason}"
+        return
+    if turn.judgement not in (questions.JUDGEMENT_UNSPECIFIED, questions.JUDGEMENT_CORRECT):
+        judged = enum_name(questions.Judgement, turn.judgement).replace(
+            "failed", "judgement failed"
+        )
+        yield f"{judged}: {' '.join(turn.judge_reason.split())}"
+    if missing := missing_facts(turn):
+        yield f"missing: {', '.join(missing)}"
+    if invented := hallucinations(turn):
+        yield f"invented: {', '.join(invented)}"
+    if turn.HasField("completion") and not turn.completion.exact:
+        broken = turn.completion.HasField("parses") and not turn.completion.parses
+        yield f"edit similarity {turn.completion.similarity:.2f}" + ", does not parse" * broken
+
+
+def turns_of(
+    run: pb.Run, results: list[pb.Result]
+) -> Iterator[tuple[str, pb.Result, questions.Turn]]:
+    for result in sorted(results, key=lambda result: (result.instance_id, result.sample)):
+        repeat = f" #{result.sample + 1}" * (run.spec.attempts > 1)
+        for number, turn in enumerate(result.transcript.turns):
+            yield turn_id(result, number) + repeat, result, turn
+
+
+def print_summary(run: pb.Run, results: list[pb.Result]) -> None:
+    found = summary(run, results)
+    failed = Counter(r.verdict.reason for r in results if r.verdict.outcome)
+    if failed:
+        said = f"{plural(failed.total(), 'infrastructure error')}, such as: {next(iter(failed))}"
+        out.print(printable(said), style="bold red", soft_wrap=True)
+    if count := found["judgements"]["failed"]:
+        out.print(f"{plural(count, 'failed judgement')}, counted as not correct.", style="bold red")
+    if failed or count:
+        out.print(f"To try them again, add --run-id {run.run_id} to the same command.")
+    for name, result, turn in turns_of(run, results) if run.provenance.assistant else ():
+        mark = Text("PASS", "green") if passes(turn) else Text("FAIL", "red")
+        out.print(mark, printable(name), soft_wrap=True)
+        for problem in problems(result, turn):
+            out.print(f"     {printable(problem)}", style="yellow", soft_wrap=True)
+    state = (
+        ""
+        if run.state == pb.RUN_STATE_COMPLETE
+        else f" so far: {enum_name(pb.RunState, run.state)}"
+    )
+    size = f"{plural(len(results), 'case')}, {plural(found['turns'], 'turn')}{state}"
+    out.print(f"\nRun {run.run_id}: {size}", style="bold")
+    for line in _summary_lines(found):
+        out.print(line, soft_wrap=True)
+
+
+def _summary_lines(found: dict[str, Any]) -> Iterator[str]:
+    for name, (words, *_) in RATES.items():
+        if each := found[name]:
+            yield f"{words}: {worded(each)}"
+    if found["correct"]:
+        yield "Judgements: " + ", ".join(f"{n:,} {name}" for name, n in found["judgements"].items())
+    if found["hallucinations"] is not None:
+        yield f"Invented names: {found['hallucinations']:,}"
+    if alike := found["edit_similarity"]:
+        low, high = alike["interval"]
+        yield f"Edit similarity: {alike['mean']:.2f} (95% interval {low:.2f} to {high:.2f})"

@@ -1,0 +1,102 @@
+"""What a run's counts and a result's verdicts amount to."""
+
+from collections import Counter
+from math import comb
+from statistics import fmean
+from typing import Any
+
+from seagent.core.errors import abridged
+from seagent.core.messages import enum_name
+from seagent.stats import wilson_interval
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1 import execution_pb2 as execution
+
+
+def resolved(run: pb.Run) -> int:
+    return run.counts.outcomes.get("resolved", 0)
+
+
+def faults(run: pb.Run) -> int:
+    return run.counts.outcomes.get("infra_error", 0)
+
+
+def is_graded(run: pb.Run) -> bool:
+    return run.spec.stop_after == pb.STAGE_GRADE
+
+
+def is_rated(run: pb.Run) -> bool:
+    """Tell a run that has one rate. One with several attempts has pass@k instead."""
+    return is_graded(run) and run.state == pb.RUN_STATE_COMPLETE and not run.spec.attempts
+
+
+def strict_faults(run: pb.Run) -> int:
+    """Count the strict runs that failed. Regrading makes none, so its unknowns are no faults."""
+    return 0 if run.provenance.logs else run.counts.strict_unknown
+
+
+def is_sound(run: pb.Run) -> bool:
+    """Tell whether all the work was done, whatever the score."""
+    return run.state == pb.RUN_STATE_COMPLETE and not faults(run) and not strict_faults(run)
+
+
+def denominators(run: pb.Run) -> dict[str, int]:
+    """Return what the number resolved can fairly be set against, the headline first."""
+    total, whole = run.counts.total, run.provenance.dataset_size
+    if not is_rated(run):
+        return {}
+    if run.provenance.logs:
+        return {"logs": total} | ({} if run.counts.repeated else {"dataset": whole})
+    over = {"dataset": whole} if total == whole else {"selection": total, "dataset": whole}
+    if run.provenance.predictions_revision:
+        over["predictions"] = total - run.counts.unsubmitted
+    return over
+
+
+def pass_at_k(run: pb.Run, results: list[pb.Result]) -> dict[int, dict[str, Any]]:
+    """Return pass@k for each k, if the run is finished and has several attempts."""
+    if not (is_graded(run) and run.state == pb.RUN_STATE_COMPLETE and run.spec.attempts):
+        return {}
+    wins = Counter[str]()
+    for result in results:
+        wins[result.instance_id] += result.verdict.outcome == execution.OUTCOME_RESOLVED
+    found = {}
+    for k in range(1, (tries := run.spec.attempts) + 1):
+        rate = fmean(1 - comb(tries - won, k) / comb(tries, k) for won in wins.values())
+        # Attempts at one instance are not independent, so only instances count as trials.
+        found[k] = {"rate": rate, "interval": wilson_interval(rate * len(wins), len(wins))}
+    return found
+
+
+def worded(rate: dict[str, Any]) -> str:
+    low, high = rate["interval"]
+    interval = f"95% interval {low:.1%} to {high:.1%}"
+    return f"{rate['count']:,} of {rate['of']:,} ({rate['rate']:.1%}, {interval})"
+
+
+def has(result: pb.Result, artifact: str) -> bool:
+    return any(each.name == artifact for each in result.artifacts)
+
+
+def outcome(verdict: execution.Verdict) -> str | None:
+    return enum_name(execution.Outcome, verdict.outcome) if verdict.outcome else None
+
+
+def detail(verdict: execution.Verdict) -> str:
+    details = [
+        verdict.reason,
+        verdict.failed_tests and f"failed: {abridged(list(verdict.failed_tests), 2)}",
+        verdict.missing_tests and f"missing: {abridged(list(verdict.missing_tests), 2)}",
+        verdict.suspicion and f"the log hints at {verdict.suspicion}",
+    ]
+    return "; ".join(str(each) for each in details if each)
+
+
+def strict_reason(result: pb.Result) -> str:
+    """Say why the strict verdict is not the official one, if it is not."""
+    if not result.strict_paths or result.strict_resolved:
+        return ""
+    paths = abridged(list(result.strict_paths), 3)
+    if not result.strict_verdict.outcome:
+        return f"the patch touches {paths}, and the tests were not run again"
+    again = f"{outcome(result.strict_verdict)} ({detail(result.strict_verdict)})"
+    return f"without its changes to {paths} it is {again.removesuffix(' ()')}"

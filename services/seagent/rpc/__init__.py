@@ -1,0 +1,1 @@
+"""Both ends of gRPC, and an HTTP server that runs beside it."""

@@ -1,0 +1,1 @@
+"""Records, scheduling, retries and resuming, for every kind of run."""

@@ -1,0 +1,169 @@
+"""The Job that an execution becomes, and its ConfigMaps."""
+
+import re
+import secrets
+from importlib.resources import files
+
+from seagent.cluster import EVALUATION_RUN, GROUP, Object
+from seagent.core.messages import content_hash
+from seagent.core.settings import JobSettings
+from seagent.sandboxes.kubernetes.transfer import MAX_PACKED_LOG_BYTES
+from seagent.sandboxes.sandbox import ROOM_PATHS, Launch, Selection, fingerprint_of, name_of
+from seagent.v1 import execution_pb2 as pb
+
+SANDBOX_LABEL = f"{GROUP}/sandbox"
+INPUTS_ANNOTATION = f"{GROUP}/inputs"
+CONTAINER = "tests"
+
+_DEFAULTS = pb.Scheduling(
+    cpus=0.5, memory_mib=1024, disk_mib=2048, schedule_seconds=1200, pull_seconds=1200
+)
+# These two only matter once no seagent is left to see to a Job.
+_DEADLINE_SLACK_SECONDS = 900
+_KEEP_FINISHED_SECONDS = 24 * 3600
+_ROOM_SECONDS = 48 * 3600  # what runs in a room can keep it from expiring
+
+
+def scheduling_of(execution: pb.Execution) -> pb.Scheduling:
+    scheduling = pb.Scheduling()
+    scheduling.MergeFrom(_DEFAULTS)
+    scheduling.MergeFrom(execution.scheduling)
+    return scheduling
+
+
+def selector(selection: Selection) -> str:
+    wanted = {
+        "run-uid": selection.run_uid,
+        "instance": selection.instance_id,
+        "sandbox": selection.purpose,
+    }
+    return ",".join(f"{GROUP}/{name}={_label(text)}" for name, text in wanted.items() if text)
+
+
+def job_manifest(
+    launch: Launch, inputs: list[str], config_maps: int, settings: JobSettings
+) -> Object:
+    script = files(__package__).joinpath("pod.sh").read_text()
+    pod = _pod(launch.execution, launch.image, script, settings)
+    (container,) = pod["containers"]
+    container["args"] = [str(MAX_PACKED_LOG_BYTES), *inputs, "--", *launch.arguments(*ROOM_PATHS)]
+    container["volumeMounts"].append(
+        {"name": "inputs", "mountPath": "/seagent-inputs", "readOnly": True}
+    )
+    # Unique, because those of a deleted Job of this name may not have been collected yet.
+    stem = f"{launch.name}-{secrets.token_hex(3)}"
+    sources = [{"configMap": {"name": f"{stem}-{number}"}} for number in range(config_maps)]
+    pod["volumes"].append({"name": "inputs", "projected": {"sources": sources}})
+    return _job(launch.execution, pod, settings)
+
+
+def room_manifest(room: pb.Execution, script: str, settings: JobSettings) -> Object:
+    job = _job(room, _pod(room, room.task.image, script, settings), settings)
+    job["spec"] |= {"activeDeadlineSeconds": _ROOM_SECONDS, "ttlSecondsAfterFinished": 60}
+    return job
+
+
+def _job(execution: pb.Execution, pod: Object, settings: JobSettings) -> Object:
+    waits = scheduling_of(execution)
+    labels = settings.labels | {
+        SANDBOX_LABEL: _label(execution.key.purpose or "tests"),
+        f"{GROUP}/run": _label(execution.owner.name or execution.run_id),
+        f"{GROUP}/run-uid": _label(execution.key.run_uid),
+        f"{GROUP}/instance": _label(execution.key.instance_id),
+        f"{GROUP}/network": "off" if execution.limits.no_network else "on",
+    }
+    owner = EVALUATION_RUN | {"name": execution.owner.name, "uid": execution.owner.uid}
+    # It may wait for quota, and then as long again for a node.
+    seconds = 2 * waits.schedule_seconds + waits.pull_seconds + execution.limits.timeout_seconds
+    return {
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        "metadata": {
+            "name": name_of(execution.key),
+            "labels": labels,
+            "annotations": settings.annotations | {INPUTS_ANNOTATION: fingerprint_of(execution)},
+            "ownerReferences": [owner | {"controller": True}] if execution.owner.uid else [],
+        },
+        "spec": {
+            "backoffLimit": 0,  # a retry is a new Job, so that each fault is seen and counted
+            "activeDeadlineSeconds": seconds + _DEADLINE_SLACK_SECONDS,
+            "ttlSecondsAfterFinished": _KEEP_FINISHED_SECONDS,
+            "template": {
+                "metadata": {"labels": labels, "annotations": settings.annotations},
+                "spec": settings.pod | pod,
+            },
+        },
+    }
+
+
+def config_map_manifests(stored_job: Object, contents: list[dict[str, str]]) -> list[Object]:
+    """Return the ConfigMaps that a Job mounts. It owns them, so they go when it does."""
+    metadata = stored_job["metadata"]
+    owner = {
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        "name": metadata["name"],
+        "uid": metadata["uid"],
+    }
+    volumes = stored_job["spec"]["template"]["spec"]["volumes"]
+    (mounted,) = (volume for volume in volumes if volume["name"] == "inputs")
+    return [
+        {
+            "apiVersion": "v1",
+            "kind": "ConfigMap",
+            "metadata": {
+                "name": source["configMap"]["name"],
+                "labels": metadata["labels"],
+                "ownerReferences": [owner],
+            },
+            "immutable": True,  # so the kubelet need not watch it
+            "binaryData": content,
+        }
+        for source, content in zip(mounted["projected"]["sources"], contents, strict=True)
+    ]
+
+
+def _pod(execution: pb.Execution, image: str, script: str, settings: JobSettings) -> Object:
+    limits, asked = execution.limits, scheduling_of(execution)
+    container = {
+        "name": CONTAINER,
+        "image": image,
+        "imagePullPolicy": settings.image_pull_policy,
+        # Kubernetes expands $(NAME) and $$ in a command, unless each $ is doubled.
+        "command": ["/bin/bash", "-c", script.replace("$", "$$"), "pod.sh"],
+        "resources": {
+            "requests": _resources(
+                min(asked.cpus, limits.cpus),
+                min(asked.memory_mib, limits.memory_mib),
+                min(asked.disk_mib, limits.disk_mib),
+            ),
+            "limits": _resources(limits.cpus, limits.memory_mib, limits.disk_mib),
+        },
+        "securityContext": {"allowPrivilegeEscalation": False},
+        "volumeMounts": [{"name": "work", "mountPath": "/seagent"}],
+    }
+    return {
+        "containers": [container],
+        "volumes": [{"name": "work", "emptyDir": {}}],
+        "restartPolicy": "Never",
+        "terminationGracePeriodSeconds": 1,
+        "automountServiceAccountToken": False,
+        "enableServiceLinks": False,
+        # Eval scripts need root.
+        "securityContext": {"runAsUser": 0, "seccompProfile": {"type": "RuntimeDefault"}},
+    }
+
+
+def _resources(cpus: float, memory_mib: int, disk_mib: int) -> dict[str, str]:
+    return {
+        "cpu": f"{round(cpus * 1000)}m",
+        "memory": f"{memory_mib}Mi",
+        "ephemeral-storage": f"{disk_mib}Mi",
+    }
+
+
+def _label(text: str) -> str:
+    """Return the text itself if a label can hold it, and else a value that no other text has."""
+    if re.fullmatch(r"([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?", text, re.ASCII):
+        return text
+    return f"{re.sub('[^A-Za-z0-9]+', '-', text)[:45]}-{content_hash(text)[:16]}".lstrip("-")

@@ -1,0 +1,1 @@
+"""Typed calls to the services, which hide their pieces and pages."""

@@ -1,0 +1,108 @@
+"""Shows the model the best code, and turns its edits into a patch."""
+
+import ast
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from seagent.core.messages import content_hash
+from seagent.llm.chat import Messages, Reply, estimate_tokens
+from seagent.llm.prompts import shortened
+from seagent.llm.server import ContextOverflowError
+from seagent.solvers.diffs import unified_diff
+from seagent.solvers.edits import apply_edits, python_tree
+from seagent.solvers.excerpts import choose_code
+from seagent.solvers.replies import read_reply
+from seagent.solvers.session import Job, message
+from seagent.solvers.tree import Tree, to_bytes
+from seagent.v1.localization_pb2 import Locations
+
+REPLIES = 3
+_LOCATIONS = 30
+_MAX_PROBLEMS = 10
+_MIN_TOKENS = 500
+
+
+@dataclass
+class Candidate:
+    explanation: str
+    problems: list[str]  # with any, there is no patch: half of a fix is no fix
+    patch: bytes = b""
+    paths: tuple[str, ...] = ()
+    essence: str = ""  # the same for candidates that differ only in layout and comments
+    votes: int = 1
+
+
+class Proposer:
+    """Every candidate has the same prompt, so that all but the first are served from a cache."""
+
+    def __init__(self, job: Job, tree: Tree) -> None:
+        self._job = job
+        self._tree = tree
+        self._tokens = job.solver.context_tokens
+        self._task: Messages = []
+
+    async def propose(self) -> Candidate:
+        correction: Messages = []  # only the last exchange, so that the prompt does not grow
+        for number in range(1, REPLIES + 1):
+            reply = await self._ask(correction)
+            candidate = await self._read(reply)
+            if candidate.patch or reply.refused or number == REPLIES or self._job.spent():
+                break
+            retry = message("user", "retry", problems=candidate.problems[:_MAX_PROBLEMS])
+            self._job.tell(retry)
+            # A reply that ran out of room would leave none for the next.
+            said = shortened(reply.text, self._tokens // 4) or "(nothing)"
+            correction = [{"role": "assistant", "content": said}, retry]
+        return candidate
+
+    async def _ask(self, correction: Messages) -> Reply:
+        while True:
+            self._task = self._task or await self._write_task()
+            try:
+                return await self._job.ask(self._task + correction)
+            except ContextOverflowError:
+                self._tokens = min(self._tokens, estimate_tokens(self._task[-1]["content"])) // 2
+                self._task = []
+                if self._tokens < _MIN_TOKENS:
+                    raise
+
+    async def _write_task(self) -> Messages:
+        every = self._job.request.locations
+        best = Locations(files=every.files[:_LOCATIONS], symbols=every.symbols[:_LOCATIONS])
+        paths = [*(file.path for file in best.files), *(each.symbol.path for each in best.symbols)]
+        issue = shortened(self._job.request.issue, self._tokens // 2)
+        room = self._tokens - estimate_tokens(issue)
+        files = choose_code(await self._tree.texts(paths), best, room)
+        task = [message("system", "system"), message("user", "task", issue=issue, files=files)]
+        self._job.tell(*task)
+        return task
+
+    async def _read(self, reply: Reply) -> Candidate:
+        if reply.refused:
+            return Candidate(reply.text, ["the model refused"])
+        proposal = read_reply(reply.text)
+        before = await self._tree.texts(edit.path for edit in proposal.edits)
+        after, problems = apply_edits(proposal.edits, before, self._tree.files)
+        candidate = Candidate(proposal.explanation, proposal.problems + problems)
+        if reply.truncated:
+            candidate.problems.insert(0, "the reply was cut off at the length limit; be briefer")
+        if not candidate.problems:
+            candidate.patch = unified_diff(before, after, self._tree.executables)
+            changed = {path: text for path, text in after.items() if text != before.get(path)}
+            candidate.paths, candidate.essence = tuple(changed), _essence(changed)
+            if not candidate.patch:
+                candidate.problems.append("the edits change nothing")
+        return candidate
+
+
+def _essence(files: Mapping[str, str | None]) -> str:
+    def of(path: str, text: str | None) -> bytes:
+        if text is None:
+            return b"\0"
+        with suppress(RecursionError):  # too deep to dump
+            if tree := python_tree(path, text):
+                return ast.dump(tree).encode()
+        return to_bytes("\n".join(filter(None, map(str.rstrip, text.split("\n")))))
+
+    return content_hash(*(part for path in sorted(files) for part in (path, of(path, files[path]))))

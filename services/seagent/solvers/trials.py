@@ -1,0 +1,177 @@
+"""Tries candidates in the workspace, on tests that the model and the repository supply."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from seagent.core.limits import MIB
+from seagent.llm.prompts import shortened
+from seagent.llm.server import ContextOverflowError
+from seagent.sdk.workspaces import described
+from seagent.solvers.candidates import Candidate
+from seagent.solvers.session import Job, message
+from seagent.v1 import index_pb2 as index
+from seagent.v1.execution_pb2 import RunCommandResponse
+
+_RELATED_TESTS = 5
+_TRIES = 2
+_REPRODUCTION_SECONDS, _REGRESSION_SECONDS = 120, 600
+_MAX_PATCH_BYTES = 3 * MIB
+# How pytest, unittest, go test and cargo test name a test that failed.
+_FAILURE = re.compile(
+    rb"^\s*(?:FAILED |ERROR (?=\S+::)|--- FAIL: )([^\s(]\S*)"
+    rb"|^(?:ERROR|FAIL): (\w+ \((?!unittest\.loader)[\w.]+\))"
+    rb"|^test (\S+) \.\.\. FAILED",
+    re.MULTILINE,
+)
+_NOT_LOADED = re.compile(rb"^ERROR [^\s:]+(?: |$)|unittest\.loader\._FailedTest", re.MULTILINE)
+_ALL_BROKEN = 1000
+
+
+@dataclass(frozen=True)
+class Marks:
+    """None stands for a test that there was not."""
+
+    applies: bool = True
+    fixes: bool | None = None
+    regressions: int | None = None
+
+    @property
+    def merit(self) -> tuple[bool, bool, int]:
+        # A right fix may break a test of the old behaviour, while doing nothing breaks none.
+        return self.applies, bool(self.fixes), -(self.regressions or 0)
+
+    def __str__(self) -> str:
+        if not self.applies:
+            return "it does not apply in the workspace"
+        fixes = {
+            None: "no reproduction",
+            True: "passes the reproduction",
+            False: "fails the reproduction",
+        }
+        tests = (
+            "no related tests"
+            if self.regressions is None
+            else f"new test failures: {self.regressions}"
+        )
+        return f"{fixes[self.fixes]}; {tests}"
+
+
+@dataclass
+class _Tests:
+    reproduction: str = ""  # a script that fails without a patch
+    regression: str = ""
+    baseline: RunCommandResponse | None = None  # how that went without a patch
+
+
+async def try_candidates(job: Job, candidates: Sequence[Candidate]) -> list[Marks]:
+    tests = await _write_tests(job, candidates)
+    return [await _try(job, candidate, tests) for candidate in candidates]
+
+
+async def _write_tests(job: Job, candidates: Sequence[Candidate]) -> _Tests:
+    tests, related = _Tests(), await _related_tests(job, candidates)
+    if job.solver.test_command:
+        await _take_regression(job, tests, job.solver.test_command)
+    listing = (await job.workspace.run("ls -p", most=2000)).output.decode(errors="replace")
+    issue = shortened(job.request.issue, job.solver.context_tokens // 4)
+    messages = [message("user", "tests", issue=issue, listing=listing, related=related)]
+    for _ in range(_TRIES):
+        if job.spent():
+            break
+        job.tell(messages[-1])
+        try:
+            reply = await job.ask(messages)
+        except ContextOverflowError:
+            break
+        problems = []
+        if not tests.reproduction:
+            problems += await _take_reproduction(job, tests, _tagged("reproduction", reply.text))
+        if not tests.regression and not job.solver.test_command and related:
+            problems += await _take_regression(job, tests, _tagged("regression", reply.text))
+        if not problems or reply.refused:
+            break
+        said = {"role": "assistant", "content": reply.text or "(nothing)"}
+        messages += [said, message("user", "tests_retry", problems=problems)]
+    return tests
+
+
+async def _take_reproduction(job: Job, tests: _Tests, script: str) -> list[str]:
+    """Take the script if it shows the bug. A crash of its own must not pass for that."""
+    ran = await _run(job, script, _REPRODUCTION_SECONDS)
+    if ran.exit_code and b"ISSUE REPRODUCED" in ran.output.split(b"\n"):
+        tests.reproduction = script
+        return []
+    return [f"The reproduction did not print ISSUE REPRODUCED and fail. {_brief(ran)}"]
+
+
+async def _take_regression(job: Job, tests: _Tests, command: str) -> list[str]:
+    """Take the command if it runs tests, of which some may already fail."""
+    ran = await _run(job, command, _REGRESSION_SECONDS)
+    usable = not ran.timed_out and (not ran.exit_code or _failures(ran))
+    if job.solver.test_command or (command and usable):
+        tests.regression, tests.baseline = command, ran
+        return []
+    return [f"The regression command ran no tests. {_brief(ran)}"]
+
+
+async def _try(job: Job, candidate: Candidate, tests: _Tests) -> Marks:
+    patch = candidate.patch
+    if len(patch) > _MAX_PATCH_BYTES or (await job.workspace.run("git apply", patch)).exit_code:
+        return Marks(applies=False)
+    fixes = regressions = None
+    if tests.reproduction:
+        fixes = not (await _run(job, tests.reproduction, _REPRODUCTION_SECONDS)).exit_code
+    if tests.baseline is not None:
+        ran = await _run(job, tests.regression, _REGRESSION_SECONDS)
+        regressions = _regressions(tests.baseline, ran)
+    if (await job.workspace.run("git apply --reverse", patch)).exit_code:  # the tests edited it
+        await job.workspace.run("git apply --reverse", (await job.workspace.diff())[0])
+    return Marks(True, fixes, regressions)
+
+
+def _regressions(before: RunCommandResponse, after: RunCommandResponse) -> int:
+    if not after.exit_code:
+        return 0
+    unloaded = _NOT_LOADED.search(after.output) and not _NOT_LOADED.search(before.output)
+    if after.timed_out or unloaded or not _failures(after):
+        return _ALL_BROKEN
+    return len(_failures(after) - _failures(before))
+
+
+def _failures(ran: RunCommandResponse) -> set[bytes]:
+    return set(map(b"".join, _FAILURE.findall(ran.output)))
+
+
+async def _run(job: Job, command: str, seconds: int) -> RunCommandResponse:
+    with job.timed():
+        ran = await job.workspace.run(command, seconds=seconds, most=MIB)
+    job.trajectory.add("system", f"$ {command}\n{_brief(ran)}")
+    return ran
+
+
+async def _related_tests(job: Job, candidates: Sequence[Candidate]) -> list[str]:
+    paths = {path for candidate in candidates for path in candidate.paths}
+    names = [each.symbol.name for each in job.request.locations.symbols[:5]]
+    title = job.request.issue.strip().partition("\n")[0][:1000]
+    found = await job.stubs.index.SearchIndex(
+        index.SearchIndexRequest(
+            snapshot=job.request.snapshot,
+            query=[index.Phrase(text=" ".join([title, *sorted(paths), *names]))],
+            role_weights=[
+                index.RoleWeight(role=role)
+                for role in (index.FILE_ROLE_SOURCE, index.FILE_ROLE_OTHER)
+            ],
+            limit=_RELATED_TESTS,
+        )
+    )
+    return [file.path for file in found.files]
+
+
+def _tagged(tag: str, text: str) -> str:
+    inside = text.rpartition(f"</{tag}>")[0].rpartition(f"<{tag}>")[2].strip()
+    return re.sub(r"\A```\w*\n|\n```\Z", "", inside)
+
+
+def _brief(ran: RunCommandResponse) -> str:
+    return shortened(described(ran), 500)

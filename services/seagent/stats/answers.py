@@ -1,0 +1,69 @@
+"""What the marks on a case's answers amount to."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from seagent.core.messages import enum_name
+from seagent.v1 import questions_pb2 as pb
+from seagent.v1.evaluation_pb2 import Result
+from seagent.v1.execution_pb2 import OUTCOME_INFRA_ERROR
+from seagent.v1.index_pb2 import NAME_STATUS_HALLUCINATED
+
+
+def turn_id(result: Result, number: int) -> str:
+    """Name a turn, from 0, so that adding one to a case renames no other."""
+    return f"{result.instance_id} (turn {number + 1})" if number else result.instance_id
+
+
+def hallucinations(turn: pb.Turn) -> list[str]:
+    return [name.text for name in turn.names if name.status == NAME_STATUS_HALLUCINATED]
+
+
+def missing_facts(turn: pb.Turn) -> list[str]:
+    return [fact.text for fact in turn.facts if not fact.found]
+
+
+def is_settled(result: Result) -> bool:
+    """Tell a result that met no fault, of the infrastructure or of a judge."""
+    judgements = (turn.judgement for turn in result.transcript.turns)
+    return result.verdict.outcome != OUTCOME_INFRA_ERROR and pb.JUDGEMENT_FAILED not in judgements
+
+
+def passes(turn: pb.Turn) -> bool:
+    """Tell an answer that every check which was made accepts."""
+    return (
+        turn.HasField("answer")
+        and not (missing_facts(turn) or hallucinations(turn))
+        and turn.judgement in (pb.JUDGEMENT_UNSPECIFIED, pb.JUDGEMENT_CORRECT)
+        and (turn.completion.exact or not turn.HasField("completion"))
+    )
+
+
+def tally(results: Iterable[Result]) -> Counter[str]:
+    """Count turns, facts and names. A turn with no answer fails every check."""
+    counts = Counter[str]()
+    for result in results:
+        case = result.transcript
+        completes = case.recipe == pb.RECIPE_COMPLETION
+        for turn in case.turns:
+            retrieved = turn.facts if case.context != pb.RETRIEVAL_NONE else ()
+            counts.update(
+                turns=1,
+                answers=turn.HasField("answer"),
+                passed=passes(turn),
+                facts=len(turn.facts),
+                facts_found=sum(fact.found for fact in turn.facts),
+                facts_sought=len(retrieved),
+                facts_in_context=sum(fact.in_context for fact in retrieved),
+                hallucinations=len(hallucinations(turn)),
+                turns_with_hallucinations=bool(hallucinations(turn)),
+                judged=bool(turn.judgement),
+                completions=completes,
+                exact=turn.completion.exact,
+                parsed=turn.completion.HasField("parses")
+                or (completes and not turn.HasField("answer")),
+                parses=turn.completion.parses,
+            )
+            if turn.judgement:
+                counts[enum_name(pb.Judgement, turn.judgement)] += 1
+    return counts

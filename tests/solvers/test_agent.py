@@ -1,0 +1,130 @@
+import json
+from functools import partial
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seagent.solvers.calls import text_calls
+from tests.support.calls import refusal
+from tests.support.scripts import OVERFLOW
+from tests.support.servers import call, edit, failure
+
+FIX = call("edit", path="greet.py", search='return "helo"', replace='return "hello"')
+SUBMIT = call("submit", explanation="A letter was missing.")
+TEXT_FIX = (
+    "Here.\n<edit>\n" + edit("greet.py", '    return "helo"', '    return "hello"') + "</edit>"
+)
+
+
+@pytest.fixture
+def agent(suggest):
+    return partial(suggest, strategy="STRATEGY_AGENT")
+
+
+def answers(model):
+    return [request["messages"][-1]["content"] for request in model.requests[1:]]
+
+
+async def test_it_starts_from_the_locations_and_its_changes_are_the_patch(agent, model, repo):
+    look = call("search", query="greeting") | {"reasoning_content": "Hm."}
+    model.script = [
+        look,
+        call("bash", command="cat greet.py >repro.py; wc -l repro.py"),
+        FIX,
+        SUBMIT,
+    ]
+    found = await agent()
+    assert "greet.py:1-2 greeting" in model.prompt(0)
+    assert answers(model) == [
+        "greet.py:1-2 greeting",
+        "Exit status 0.\n2 repro.py",
+        "Edited greet.py.",
+    ]
+    repo.git("apply", input=bytes(found.patch))
+    assert repo.git("status", "--porcelain") == "M greet.py"
+    assert found.explanation == b"A letter was missing.\n\nLeft out of the patch: repro.py.\n"
+    for earlier, later in pairwise(request["messages"] for request in model.requests):
+        assert later[: len(earlier)] == earlier
+    assert model.requests[1]["messages"][2]["reasoning_content"] == "Hm."
+    step = json.loads(found.trajectory)["steps"][2]
+    assert step["tool_calls"][0]["arguments"] == {"query": "greeting"}
+    assert (
+        step["observation"]["results"][0]["source_call_id"] == step["tool_calls"][0]["tool_call_id"]
+    )
+
+
+async def test_troubles_are_put_into_words(agent, model):
+    troubles = {
+        "must be a JSON object": call("bash", '{"command": "ls'),
+        "timed out": call("bash", command="sleep 600"),
+        "no tool fly": call("fly"),
+        "3,000 bytes of binary data": call("bash", command="head -c 3000 /dev/urandom"),
+        "no complete tool call": "Let me think.",
+        "bytes are left out": call("bash", command="seq 100000"),
+        "No such file": call("edit", path="'; nowhere", search="a", replace="b"),
+        "has no line": call("edit", path="greet.py", search="absent", replace="b"),
+    }
+    model.script = [*troubles.values(), FIX, SUBMIT]
+    assert (await agent(command_seconds=1)).patch
+    for words, answer in zip(troubles, answers(model), strict=False):
+        assert words in answer
+    assert model.requests[1]["messages"][2]["tool_calls"][0]["function"]["arguments"] == "{}"
+
+
+@pytest.mark.parametrize("asked", [True, False])
+async def test_a_model_without_tool_calls_writes_them_as_text(agent, model, asked):
+    refusing = [] if asked else [failure(400, "this model does not support tools")]
+    model.script = [
+        *refusing,
+        TEXT_FIX,
+        "<bash>\nls\n</bash>\nb.py\n<submit>x</submit>",
+        "<submit>Done.</submit>",
+    ]
+    found = await agent(text_tools=asked)
+    assert (b'+    return "hello"' in found.patch, found.explanation) == (True, b"Done.\n")
+    assert "tools" not in model.requests[-1]
+    assert "<bash>" in model.requests[-1]["messages"][0]["content"]
+
+
+async def test_a_full_context_loses_its_oldest_steps(agent, model):
+    model.script = [
+        FIX,
+        *(call("bash", command=f"echo step-{n}") for n in (2, 3, 4)),
+        OVERFLOW,
+        SUBMIT,
+    ]
+    assert (await agent()).patch
+    last = model.prompt(-1)
+    assert ("step-2" in last, "step-3" in last, "first 2 steps" in last) == (False, True, True)
+
+
+@pytest.mark.parametrize(
+    ("limit", "then", "words"),
+    [
+        ({"max_steps": 2}, call("bash", command="true"), "the step limit of 2"),
+        ({"max_cost": 0.0003}, call("bash", command="true"), "the cost limit of $0.0003"),
+        ({"max_seconds": 1}, call("bash", command="sleep 1"), "the time limit"),
+        ({}, "Hm.", "4 replies in a row"),
+        ({}, {"refusal": "No."}, "refusal"),
+        ({}, OVERFLOW, "a full context"),
+    ],
+)
+async def test_at_a_limit_it_hands_in_what_it_has(agent, model, limit, then, words):
+    model.script = [FIX, *[then] * 9]
+    found = await agent(**limit)
+    assert b"hello" in found.patch
+    assert words in found.explanation.decode()
+
+
+async def test_an_outage_is_no_answer_but_has_a_trajectory(agent, model, found):
+    model.script = [FIX, *[failure(503, "down")] * 5]
+    await refusal(agent(), "UNAVAILABLE")
+    assert (found.patch, len(json.loads(found.trajectory)["steps"])) == (b"", 3)
+
+
+@given(st.text("ab<>/\n ", max_size=20), st.sampled_from(["bash", "search", "submit"]))
+def test_a_text_call_keeps_its_argument(argument, tool):
+    (found,) = text_calls(f"Use <bash> here.\n<{tool}>\n{argument}\n</{tool}>\nafter")
+    assert (found.tool, *found.arguments.values()) == (tool, argument.strip())
