@@ -47,22 +47,21 @@ class SimulatedExecution(rpc.ExecutionServiceServicer, Service):
     async def InspectImage(self, request: pb.InspectImageRequest, context: Context):
         return pb.InspectImageResponse(digest=content_hash(request.image))
 
-    async def StartExecution(self, requests: AsyncIterator, context: Context):
-        execution = [request async for request in requests][0].execution  # noqa: RUF015
-        self.running[execution.owner.name] += 1
+    async def StartSandbox(self, requests: AsyncIterator, context: Context):
+        spec = [request async for request in requests][0].spec  # noqa: RUF015
+        self.running[spec.owner.name] += 1
         self.started += 1
         self.most = max(self.most, self.running.total())
-        return pb.StartExecutionResponse()
+        return pb.StartSandboxResponse()
 
-    async def WaitExecution(self, request: pb.WaitExecutionRequest, context: Context):
-        run = request.execution.owner.name
+    async def WaitSandbox(self, request: pb.WaitSandboxRequest, context: Context):
+        run = request.spec.owner.name
         await asyncio.sleep(self._seconds[run])
         self.running[run] -= 1
-        yield pb.WaitExecutionResponse(log=LOG)
-        digest = content_hash(request.execution.task.image)
-        verdict = pb.Verdict(reason=LABEL, image_digest=digest, grader_version=LABEL)
-        verdict.outcome = pb.OUTCOME_UNRESOLVED
-        yield pb.WaitExecutionResponse(verdict=verdict)
+        yield pb.WaitSandboxResponse(file=pb.FilePiece(name="log", data=LOG))
+        digest = content_hash(request.spec.environment.image)
+        report = pb.ExitReport(cause=pb.EXIT_CAUSE_EXITED, image_digest=digest)
+        yield pb.WaitSandboxResponse(report=report)
 
     async def ReleaseExecutions(self, request: pb.ReleaseExecutionsRequest, context: Context):
         return pb.ReleaseExecutionsResponse()

@@ -23,6 +23,18 @@ model:
   # US dollars for a million tokens: {NAME: {input: 1, cached: 0.1, output: 8}}.
   prices: {}
 
+# For runs of questions: the server of the judge. With neither a URL nor a Secret, it is the model's.
+judge:
+  baseUrl: ""
+  existingSecret: ""
+  secretKey: OPENAI_API_KEY
+
+# For runs of questions: an OpenAI-compatible endpoint that may answer in seagent's place.
+assistant:
+  baseUrl: ""
+  existingSecret: ""
+  secretKey: OPENAI_API_KEY
+
 # Other servers of SuggestionService that a run may choose: {NAME: "host:port"}.
 solvers: {}
 

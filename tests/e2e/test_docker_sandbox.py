@@ -69,6 +69,8 @@ async def test_an_image_without_git_is_a_fault_and_not_the_patchs(sandbox, engin
     sandbox.where["image"] = engine.images.build(fileobj=recipe, rm=True)[0].id
     verdict, _ = await sandbox.run()
     assert (verdict.outcome, verdict.reason) == (pb.OUTCOME_INFRA_ERROR, "git is not installed")
+    report, files = await sandbox.run_command("pwd")  # only SWE-bench's verifier needs it
+    assert (report.cause, files) == (pb.EXIT_CAUSE_EXITED, {"log": b"/usr\n"})
 
 
 async def test_an_image_that_cannot_be_pulled(sandbox):

@@ -1,13 +1,9 @@
 """Outages, which cost no instance its verdict."""
 
-import asyncio
-
 import pytest
 
 from seagent import stack
-from seagent.core.errors import UnavailableError
 from seagent.core.settings import load_settings
-from seagent.runs.retries import Retries
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import OUTCOME_INFRA_ERROR
 from tests.support.calls import eventually
@@ -78,20 +74,6 @@ async def test_a_run_that_resumes_in_an_outage_waits(spec_of, model, monkeypatch
                 if change.run.last_fault:
                     relay.mend()
             assert await outcomes(stubs, run) == {"a": "resolved"}
-
-
-async def test_a_step_whose_clean_up_fails_is_still_cancelled():
-    async def step():
-        try:
-            await asyncio.Event().wait()
-        finally:
-            raise UnavailableError("the store is down")
-
-    task = asyncio.create_task(Retries(pb.Run(spec={"retries": 2}), 600).take(step))
-    await asyncio.sleep(0)
-    task.cancel()
-    await asyncio.wait([task], timeout=5)
-    assert task.cancelled()
 
 
 async def test_a_lost_sandbox_is_no_outage(spec_of):

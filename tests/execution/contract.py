@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from seagent.core.messages import patch_hash, pieces
+from seagent.sdk.sandboxes import run_sandbox
 from seagent.v1 import execution_pb2 as pb
 from tests.support.calls import refusal
 from tests.support.repos import new_file_patch
@@ -17,7 +18,7 @@ from tests.support.tasks import CHECK, FIX, script
 class Driver:
     stub: object
     where: dict  # the task's repository or image
-    room: dict = field(default_factory=dict)  # the same for a workspace
+    workspace: dict = field(default_factory=dict)  # the same for a workspace
     run_uid: str = field(default_factory=lambda: str(uuid.uuid4()))
 
     def execution(self, before="", tests=CHECK, name="a/b c", **limits):
@@ -33,7 +34,7 @@ class Driver:
 
     def opening(self, **limits):
         key = pb.ExecutionKey(run_uid=self.run_uid, instance_id="a/b c", purpose="workspace")
-        return pb.OpenWorkspaceRequest(key=key, limits=pb.Limits(**limits), **self.room)
+        return pb.OpenWorkspaceRequest(key=key, limits=pb.Limits(**limits), **self.workspace)
 
     async def start(self, execution, patch=FIX):
         execution.patch_sha256 = patch_hash(patch.encode())
@@ -51,12 +52,42 @@ class Driver:
         await self.start(execution, patch)
         return await self.wait(execution)
 
+    async def run_command(self, command, inputs=(), setup="", **more):
+        """Run a command that has nothing to do with SWE-bench."""
+        spec = pb.SandboxSpec(
+            key=pb.ExecutionKey(run_uid=self.run_uid, instance_id=str(uuid.uuid4())),
+            environment=pb.Environment(image=self.where.get("image"), folder="/usr", setup=setup),
+            command=command,
+            fingerprint="any",
+            **more,
+        )
+        async with run_sandbox(self.stub, spec, dict(inputs)) as (report, outputs):
+            return report, {name: file.read() for name, file in outputs.items()}
+
     async def release(self, name=""):
         request = pb.ReleaseExecutionsRequest(run_uid=self.run_uid, instance_id=name)
         await self.stub.ReleaseExecutions(request)
 
 
 class SandboxContract:
+    async def test_files_go_in_and_out_around_a_command(self, sandbox):
+        data = bytes(range(256)) * 5000
+        report, files = await sandbox.run_command(
+            'cat "$1/in.bin" "$1/empty" >"$1/out.bin"; : >"$1/none"; echo "$A $B"; exit 7',
+            inputs={"in.bin": data, "empty": b""},
+            setup="A=set-up B=$#",
+            outputs=["out.bin", "none", "absent"],
+        )
+        assert (report.cause, report.exit_code) == (pb.EXIT_CAUSE_EXITED, 7)
+        assert files == {"log": b"set-up 0\n", "out.bin": data, "none": b""}
+
+    async def test_no_exit_status_is_taken_for_the_sandboxs_own(self, sandbox):
+        codes = [1, 93, 94, 128]
+        ran = await asyncio.gather(*(sandbox.run_command(f"exit {code}") for code in codes))
+        assert [(report.cause, report.exit_code) for report, _ in ran] == [
+            (pb.EXIT_CAUSE_EXITED, code) for code in codes
+        ]
+
     @pytest.mark.parametrize(
         ("patch", "outcome"),
         [

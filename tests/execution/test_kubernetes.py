@@ -1,6 +1,7 @@
 """The parts of the kubernetes sandbox that need no cluster."""
 
 import base64
+import gzip
 import zlib
 
 import pytest
@@ -8,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seagent.sandboxes.kubernetes import transfer
-from seagent.sandboxes.kubernetes.pods import ending_of, seconds_of
+from seagent.sandboxes.kubernetes.pods import report_of, seconds_of
 from seagent.sandboxes.kubernetes.registries import Registries
-from seagent.sandboxes.sandbox import Exit
+from seagent.sandboxes.supervision import Exit
 from seagent.v1 import execution_pb2 as pb
 from tests.support.servers import Server, free_port
 
 T0 = "2025-01-01T00:00:00Z"
-EXECUTION = pb.Execution(
+EXECUTION = pb.SandboxSpec(
     limits=pb.Limits(timeout_seconds=10),
     scheduling=pb.Scheduling(schedule_seconds=1000, pull_seconds=500),
 )
@@ -36,8 +37,8 @@ def ended(code, reason="Error"):
     return {"terminated": {"exitCode": code, "reason": reason, "startedAt": T0, "finishedAt": T0}}
 
 
-def ending(of, after=0):
-    return ending_of(of, EXECUTION, seconds_of(T0) + after)
+def report(of, after=0):
+    return report_of(of, EXECUTION, seconds_of(T0) + after)
 
 
 @pytest.mark.parametrize(
@@ -54,8 +55,8 @@ def ending(of, after=0):
     ],
 )
 def test_each_wait_has_its_own_deadline(of, patience, fault):
-    assert ending(of, patience) is None
-    assert fault in ending(of, patience + 1).fault
+    assert report(of, patience) is None
+    assert fault in report(of, patience + 1).fault
 
 
 @pytest.mark.parametrize(
@@ -72,32 +73,36 @@ def test_each_wait_has_its_own_deadline(of, patience, fault):
     ],
 )
 def test_faults_are_told_at_once(of, fault):
-    assert (ending(of).status, ending(of).fault) == (None, fault)
+    assert report(of) == pb.ExitReport(fault=fault)
 
 
 def test_what_is_no_fault():
-    finished = ending(pod(ended(0), deleted=True))
-    assert (finished.status, finished.image_digest) == (Exit.FINISHED, "sha256:1")
-    assert ending(pod(ended(137, "OOMKilled"), phase="Failed")).out_of_memory
-    assert ending(pod(RUNNING), 131).status == Exit.TIMED_OUT
+    finished = report(pod(ended(0), deleted=True))
+    assert (finished.cause, finished.image_digest) == (pb.EXIT_CAUSE_EXITED, "sha256:1")
+    assert report(pod(ended(137, "OOMKilled"), phase="Failed")).out_of_memory
+    assert report(pod(RUNNING), 131).cause == pb.EXIT_CAUSE_TIMED_OUT
 
 
 def test_a_kill_that_may_be_the_nodes_is_believed_the_second_time():
     def killed(attempt, limit):
-        execution = pb.Execution(key={"attempt": attempt}, limits={"memory_mib": limit})
-        return ending_of(pod(ended(137, "OOMKilled")), execution, 0).out_of_memory
+        execution = pb.SandboxSpec(key={"attempt": attempt}, limits={"memory_mib": limit})
+        return report_of(pod(ended(137, "OOMKilled")), execution, 0).out_of_memory
 
     assert [killed(1, 8192), killed(2, 8192), killed(1, 512)] == [False, True, True]
 
 
-@given(st.binary(), st.data())
-def test_a_log_is_unpacked_whole_or_not_at_all(log, data):
-    ((argument,), _) = transfer.pack({"log": log})
-    packed = base64.encodebytes(zlib.compress(b"blob %d\0%b" % (len(log), log)))
-    output = b"| seagent-log 0\n\nseagent-log %b\n%b" % (argument[4:].encode(), packed)
-    assert transfer.unpack_log(output) == log
+@given(st.dictionaries(st.sampled_from(["log", "status", "a.xml"]), st.binary()), st.data())
+def test_files_are_unpacked_whole_or_not_at_all(files, data):
+    framed = b"".join(b"%b %d\0%b" % (n.encode(), len(c), c) for n, c in files.items())
+    output = b"| seagent-log\n\nseagent-log\n" + base64.encodebytes(gzip.compress(framed))
+    assert transfer.unpack(output) == files
     start, stop = sorted(data.draw(st.integers(0, len(output))) for _ in "ab")
-    assert transfer.unpack_log(output[:start] + output[stop:]) in (log, None)
+    assert transfer.unpack(output[:start] + output[stop:]) in (files, None)
+
+
+def test_the_log_of_a_job_from_before_an_upgrade_is_read():
+    git_object = base64.encodebytes(zlib.compress(b"blob 7\0PASSED\n"))
+    assert transfer.unpack(b"\nseagent-log 53cdf1e\n" + git_object) == {"log": b"PASSED\n"}
 
 
 async def test_a_registry_is_asked_for_a_digest_with_an_anonymous_token():

@@ -48,7 +48,7 @@ async def test_a_release_ends_the_tests_and_removes_the_checkout(sandbox, tmp_pa
 
 
 async def test_endless_output_ends_at_the_limit(sandbox, monkeypatch):
-    monkeypatch.setattr("seagent.sandboxes.sandbox.MAX_LOG_BYTES", 4096)
+    monkeypatch.setattr("seagent.sandboxes.supervision.MAX_LOG_BYTES", 4096)
     verdict, log = await sandbox.run(tests="yes")
     assert (verdict.outcome, len(log)) == (pb.OUTCOME_TEST_ERRORED, 4096)
     assert "passed the limit" in verdict.reason
@@ -71,3 +71,15 @@ async def test_a_server_runs_only_the_sandbox_that_it_offers(sandbox):
 async def test_only_a_workspaces_name_is_taken(sandbox, name):
     call = sandbox.stub.RunCommand(pb.RunCommandRequest(workspace=name, command="true"))
     assert "not the name of a workspace" in await refusal(call, "INVALID_ARGUMENT")
+
+
+@pytest.mark.parametrize("name", ["../escape", "run.sh", "log", ""])
+async def test_a_file_cannot_leave_its_folder_or_replace_ours(sandbox, name):
+    assert "sha256" in await refusal(sandbox.run_command(":", {name: b"x"}), "INVALID_ARGUMENT")
+    assert "outputs" in await refusal(sandbox.run_command(":", outputs=[name]), "INVALID_ARGUMENT")
+
+
+async def test_a_file_that_was_cut_short_is_never_used(sandbox):
+    first = pb.StartSandboxRequest(sha256={"a": patch_hash(b"the whole file")})
+    cut = iter([first, pb.StartSandboxRequest(file={"name": "a", "data": b"the whole"})])
+    assert "does not match" in await refusal(sandbox.stub.StartSandbox(cut), "INVALID_ARGUMENT")

@@ -23,13 +23,36 @@ class WorkspaceContract:
 
             ran = await workspace.run("trap '' TERM; echo so far; sleep 600", seconds=1)
             assert (ran.timed_out, ran.output) == (True, b"so far\n")
-            for stray in ("sleep 600 &", "setsid sleep 5 &", "read -r line", "kill -KILL 0"):
+            for stray in ("read -r line", "kill -KILL 0"):
                 ran = await workspace.run(f"echo done; {stray}")
                 assert (ran.timed_out, ran.output) == (False, b"done\n")
             assert b"OPENAI" not in (await workspace.run("env")).output
         with pytest.raises(AioRpcError, match=r"workspace|Kubernetes"):
             for _ in range(600):  # Kubernetes removes a Job's pod in the background
                 await workspace.run("sleep 0.1")
+
+    async def test_background_processes_end_with_their_command_and_never_hold_it_up(self, sandbox):
+        async with fresh_workspace(sandbox.stub, sandbox.opening()) as workspace:
+            beat = "while :; do echo >>beats; sleep 0.05; done &"
+            await workspace.run(f"{beat} until [ -s beats ]; do sleep 0.05; done")
+            ran = await workspace.run("wc -l <beats; sleep 0.5; wc -l <beats")
+            before, after = map(int, ran.output.split())
+            assert 0 < before == after
+
+            # This one has left the process group, and holds the output open until it is told.
+            daemon = "setsid bash -c 'touch up; while [ -e up ]; do sleep 0.1; done' &"
+            start = f"echo done; {daemon} until [ -e up ]; do sleep 0.05; done"
+            ran = await asyncio.wait_for(workspace.run(start), 60)  # only ends a hang
+            assert (ran.timed_out, ran.output) == (False, b"done\n")
+
+    async def test_an_environment_needs_no_git_and_brings_its_own_set_up(self, sandbox):
+        request = sandbox.opening()
+        environment = pb.Environment(image=request.image, folder="/a b", setup="export A=$#")
+        request.environment.CopyFrom(environment)
+        async with fresh_workspace(sandbox.stub, request) as workspace:
+            ran = await workspace.run('ls -A; echo "$A $PWD"')
+            assert ran.output.startswith(b"0 /a b" if request.image else b"0 /")
+            assert "not opened as a git repository" in await refusal(workspace.diff(), "ABORTED")
 
     async def test_the_diff_holds_the_fix_alone_whatever_is_done_to_git(self, sandbox):
         async with fresh_workspace(sandbox.stub, sandbox.opening()) as workspace:

@@ -19,6 +19,7 @@ from seagent.v1.execution_pb2 import (
     OpenWorkspaceRequest,
     ReleaseExecutionsRequest,
     WaitExecutionRequest,
+    WaitSandboxRequest,
 )
 from tests.support import tasks
 from tests.support.calls import drained
@@ -43,24 +44,28 @@ REFUSED = re.compile(
 HARMLESS = re.compile(
     r"paths?|\w+_paths|(source_)?folder|file_name|names?|instance_id|image|(run_)?uid|purpose"
     r"|request_id|page_token|fingerprint|complete_from|location|source|log_parsers?|patch_sha256"
+    r"|outputs|label|\w+_url"
 )
 # And these name nothing. They are prose, or commands that are meant to run in a sandbox.
 TEXT = re.compile(
     r"issue|question|answer|text|reasons?|explanation|fault|model|parameters|(test_)?command"
-    r"|eval_script|eval_type|version|\w+_to_pass"
+    r"|eval_script|eval_type|version|\w+_to_pass|setup|judge_model"
 )
 # A record that the caller wrote is stored as it is. Only its key names something.
-RECORDS = re.compile(r"RecordRun\.(run\.(?!run_id)|result\.(?!instance_id))")
+RECORDS = re.compile(
+    r"RecordRun\.(run\.(?!run_id)|result\.(?!instance_id))|UploadCases\.(?!case\.label)"
+)
 # Where a field of the first kind is not followed.
 LABELS = re.compile(
-    r"(StartExecution\.execution|OpenWorkspace)\.run_id|WaitExecution\..*|Suggest\.workspace"
+    r"(StartExecution\.execution|StartSandbox\.spec|OpenWorkspace)\.run_id|Wait\w+\..*"
+    r"|Suggest\.workspace|OpenWorkspace\.environment\.(repo|revision)"
     r"|(ListImages\.dataset|RegradeLogs\.datasets)\.complete_from|RegradeLogs\..*instance_ids"
 )
 
 
 def text_fields(message, above=()):
     for field in message.fields:
-        if field.message_type:
+        if field.message_type and not field.message_type.GetOptions().map_entry:
             yield from text_fields(field.message_type, (*above, field))
         elif field.type == field.TYPE_STRING:
             yield (*above, field)
@@ -131,6 +136,13 @@ async def sound(stubs, repo, model, tmp_path):
     workspace, run = {"workspace": opened.workspace}, {"run_id": "run"}
     task = {name: row[name] for name in ("repo", "base_commit", "eval_script", "log_parser")}
     execution = {"execution": {"key": key | {"purpose": "test"}, "task": task}}
+    place = {"folder": "/work", "repo": "owner/name"}
+    sandbox = {
+        "key": key | {"purpose": "any"},
+        "environment": place,
+        "command": ":",
+        "fingerprint": "f",
+    }
     file = {"file_name": "rows.jsonl", "data": rows.read_bytes()}
     selection = {"path": "greet.py", "start_line": 1, "end_line": 1}
     result = {"instance_id": "a", "transcript": {"turns": [{"question": "Why?"}]}}
@@ -144,8 +156,11 @@ async def sound(stubs, repo, model, tmp_path):
         "CheckSolver CheckSandbox ListRuns": {},
         "InspectImage RemoveImage": {"image": "an-image"},
         "StartExecution WaitExecution": execution,
+        "StartSandbox WaitSandbox": {"spec": sandbox},
+        "UploadCases": {"case": {"label": "a", "transcript": result["transcript"]}},
         "ReleaseExecutions": key,
-        "OpenWorkspace": at | {"key": key | {"purpose": "other"}},
+        "OpenWorkspace": at
+        | {"key": key | {"purpose": "other"}, "environment": {"folder": "/work", "git": True}},
         "RunCommand ReadDiff CloseWorkspace": workspace,
         "UploadDataset UploadPredictions": file,
         "ListImages": {"dataset": dataset},
@@ -164,8 +179,8 @@ async def sound(stubs, repo, model, tmp_path):
 async def answer(stubs, call, request):
     """Return the status and all that was said, once the work that the call began has ended."""
     service, method = CALLS[call]
-    # These two read their first message as a header.
-    copies = 2 if call in ("RegradeLogs", "RecordRun") else 1
+    # These read their first message as a header.
+    copies = 2 if call in ("RegradeLogs", "RecordRun", "UploadCases") else 1
     sent = iter([request] * copies) if method.client_streaming else request
     try:
         async with asyncio.timeout(120):  # only ends a test that would hang
@@ -175,7 +190,15 @@ async def answer(stubs, call, request):
                 said = await tasks.ended(stubs, said.run), await tasks.results(stubs, said.run)
             if call == "StartExecution":
                 said = await drained(stubs.execution.WaitExecution(waiting_for(request)))
-            if call in ("StartExecution", "OpenWorkspace"):  # or the next would adopt it
+            if call == "StartSandbox":
+                said = await drained(
+                    stubs.execution.WaitSandbox(WaitSandboxRequest(spec=request.spec))
+                )
+            if call in (
+                "StartExecution",
+                "StartSandbox",
+                "OpenWorkspace",
+            ):  # or the next would adopt it
                 await stubs.execution.ReleaseExecutions(ReleaseExecutionsRequest(run_uid=RUN_UID))
     except AioRpcError as error:
         return error.code().name, error.details()

@@ -121,25 +121,92 @@ def test_faults_are_counted_and_only_they_are_tried_again(suite, model, judge):
     assert "other inputs" in seagent(*command, "--repeat=2", status=2).stderr
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_run_resumes_on_a_server(suite, model, stop):
+@pytest.fixture
+def held(model):
+    """The model answers once, and then only after `held.set()`."""
     release = threading.Event()
     model.script = lambda _: GOOD if len(model.requests) == 1 or release.wait() else None
+    yield release
+    release.set()
+
+
+def states(*there):
+    return [(run["state"], run["done"]) for run in seagent_json("runs", *there)["runs"]]
+
+
+def test_a_run_on_a_server_outlives_its_command(suite, model, held, judge):
     with served("all", "--sandbox=local") as server:
         there = "--server", server.address
-        command = *suite({}), "--repeat=3", "--parallelism=1", *there
+        process = start(*suite(), "--repeat=3", "--parallelism=1", "--run-id=r", *there)
+        until(lambda: len(model.requests) == 2)
+        process.kill()
+        finish(process, -signal.SIGKILL)
+        held.set()
+        until(lambda: states(*there) == [("complete", 3)])
+        assert seagent_json("report", "r", *there)["summary"]["correct"]["count"] == 3
+    assert len(model.requests) == 3
 
-        def state():
-            return [(run["state"], run["done"]) for run in seagent_json("runs", *there)["runs"]]
 
+def test_a_server_that_restarts_resumes_its_run(suite, model, held):
+    with served("all", "--sandbox=local") as server:
+        process = start(*suite(), "--repeat=3", "--parallelism=1", "--server", server.address)
+        until(lambda: len(model.requests) == 2)
+        process.kill()
+        server.kill()
+    finish(process, -signal.SIGKILL)
+    held.set()
+    with served("all", "--sandbox=local") as server:
+        until(lambda: states("--server", server.address) == [("complete", 3)])
+    assert len(model.requests) == 4
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_resumes_by_its_id(suite, model, held, stop):
+    process = start(*suite(), "--repeat=3", "--parallelism=1", "--run-id=r")
+    until(lambda: len(model.requests) == 2)
+    process.send_signal(stop)
+    finish(process, 1 if stop == signal.SIGINT else -stop)
+    held.set()
+    assert [case["sample"] for case in seagent_json("resume", "r")["cases"]] == [0, 1, 2]
+    assert len(model.requests) == 4
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_judge_that_the_server_lacks_is_called_by_the_command(
+    suite, model, held, stop, monkeypatch
+):
+    with served("all", "--sandbox=local") as server, ScriptedModel() as judge:
+        monkeypatch.setenv("SEAGENT_JUDGE_BASE_URL", judge.base_url)
+        monkeypatch.setenv("SEAGENT_JUDGE_API_KEY", "only-here")
+        judge.key, judge.script = "only-here", lambda _: verdict("correct")
+        there = "--server", server.address
+        command = *suite(), "--repeat=3", "--parallelism=1", "--judge-model=scripted", *there
         process = start(*command)
-        until(lambda: state() == [("running", 1)])
+        until(lambda: len(model.requests) == 2 and states(*there) == [("running", 1)])
         process.send_signal(stop)
-        finish(process, 1 if stop == signal.SIGINT else -stop)
-        until(lambda: state() in ([("interrupted", 1)], [("cancelled", 1)]))
-        release.set()
-        assert [case["sample"] for case in seagent_json(*command)["cases"]] == [0, 1, 2]
-        assert (state(), len(model.requests)) == ([("complete", 3)], 4)
+        said = finish(process, 1 if stop == signal.SIGINT else -stop).stderr
+        assert "this command does the work" in said
+        until(lambda: states(*there) in ([("interrupted", 1)], [("cancelled", 1)]))
+        held.set()
+        assert [turn["judgement"] for turn in turns(seagent_json(*command))] == ["correct"] * 3
+        assert (states(*there), len(model.requests)) == ([("complete", 3)], 4)
+
+
+def test_a_server_sends_its_key_to_no_address_that_a_caller_names(suite, model, monkeypatch):
+    monkeypatch.setenv("SEAGENT_ASSISTANT_API_KEY", "the-servers")
+    with served("all", "--sandbox=local") as server, ScriptedModel() as theirs:
+        monkeypatch.setenv("SEAGENT_ASSISTANT_API_KEY", "the-callers")
+        theirs.key, theirs.script = "the-callers", [GOOD]
+        said = seagent(*suite(), "--assistant-url", theirs.base_url, "--server", server.address)
+    assert "needs SEAGENT_ASSISTANT_BASE_URL" in said.stderr
+    assert "PASS case-0" in said.stdout
+
+
+def test_an_outage_of_the_assistant_or_the_judge_costs_no_answer(suite, model, judge, monkeypatch):
+    monkeypatch.setenv("SEAGENT_OUTAGE_SECONDS", "60")
+    down = [failure(503, "down")] * 5  # with the client's own tries
+    model.script, judge.script = [*down, GOOD], [*down, verdict("correct")]
+    assert seagent_json(*suite())["summary"]["passed"]["count"] == 1
 
 
 @pytest.mark.parametrize("context", ["none", "lexical", "embeddings", "unified"])

@@ -30,8 +30,9 @@ spec:
       schema:
         openAPIV3Schema:
           description: >-
-            One run of a SWE-bench dataset. seagent solves its instances or takes predictions for
-            them, and grades each in a Job. Deleting it stops its Jobs and keeps its results.
+            One run of a SWE-bench dataset, or of a suite of questions. seagent solves the instances
+            or takes predictions for them, and grades each in a Job. Deleting it stops its Jobs and
+            keeps its results.
           type: object
           required: [spec]
           x-kubernetes-validations:
@@ -46,10 +47,19 @@ spec:
               type: object
               required: [dataset]
               x-kubernetes-validations:
-                - rule: has(self.solver) != has(self.predictions)
-                  message: set either solver or predictions
+                - rule: "[has(self.solver), has(self.predictions), has(self.questions)].exists_one(x, x)"
+                  message: set either solver or predictions, or else questions
+                - rule: >-
+                    has(self.questions) ?
+                    self.dataset.uri.matches(r'^((?i:bundled)|(https?|s3|configmap)://.*)$') &&
+                    !has(self.dataset.revision) && !has(self.dataset.instanceIds) :
+                    !self.dataset.uri.matches(r'^(?i:bundled)$')
+                  message: >-
+                    the dataset of questions, and only that, is a suite: bundled, a URL or a ConfigMap,
+                    with no revision or instanceIds
                 - rule: >-
                     has(self.solver) == has(oldSelf.solver) &&
+                    has(self.questions) == has(oldSelf.questions) &&
                     has(self.resources) == has(oldSelf.resources) &&
                     has(self.ttlSecondsAfterFinished) == has(oldSelf.ttlSecondsAfterFinished)
                   message: &immutable only parallelism, runBudget and suspend may change; make a new EvaluationRun
@@ -64,11 +74,12 @@ spec:
                       description: >-
                         lite, verified, full or multilingual; a Hugging Face id; an https:// or
                         s3:// URL; configmap://NAME/KEY; or the name that `seagent upload` printed.
+                        For questions it is a suite: bundled, or a YAML or JSON file by URL or ConfigMap.
                       type: string
                       maxLength: 4096
                       x-kubernetes-validations:
                         - rule: >-
-                            self.matches(r'^((?i:lite|verified|full|multilingual)|\w[\w.-]*/\w[\w.-]*|(https?|s3)://\S+|configmap://[a-z0-9][a-z0-9.-]*/[\w.-]+|upload://dataset/[0-9a-f]{64})$')
+                            self.matches(r'^((?i:lite|verified|full|multilingual|bundled)|\w[\w.-]*/\w[\w.-]*|(https?|s3)://\S+|configmap://[a-z0-9][a-z0-9.-]*/[\w.-]+|upload://dataset/[0-9a-f]{64})$')
                           message: >-
                             must be lite, verified, full, multilingual, a Hugging Face id, an https://
                             or s3:// URL, configmap://NAME/KEY, or the name of an uploaded dataset
@@ -193,8 +204,66 @@ spec:
                           message: >-
                             must be gold, none, an https:// or s3:// URL, configmap://NAME/KEY, or
                             the name of uploaded predictions
+                questions:
+                  x-kubernetes-validations: *fixed
+                  description: >-
+                    Puts the dataset's questions to an assistant, and marks its answers. It starts no
+                    Jobs. The models' addresses and keys come from the chart's values.
+                  type: object
+                  properties:
+                    labels:
+                      description: Takes only the cases whose label has one of these texts or patterns.
+                      type: array
+                      maxItems: 10000
+                      items: {type: string, minLength: 1, maxLength: 256}
+                    context:
+                      description: How the code to show is found. By default each case says.
+                      type: string
+                      enum: [none, lexical, embeddings, unified]
+                    repeat:
+                      description: How often each case is asked.
+                      type: integer
+                      default: 1
+                      minimum: 1
+                      maximum: 100
+                    assistant:
+                      description: >-
+                        Who answers. endpoint is the chart's assistant.baseUrl, and none measures
+                        only the context.
+                      type: string
+                      enum: [seagent, endpoint, none]
+                      default: seagent
+                    answers:
+                      description: >-
+                        Marks these recorded answers, and asks no assistant: an https:// or s3:// URL,
+                        or configmap://NAME/KEY.
+                      type: string
+                      maxLength: 4096
+                      pattern: '^(https?|s3|configmap)://\S+$'
+                    model:
+                      description: The assistant's model. By default the chart's model.name.
+                      type: string
+                      maxLength: 256
+                    judgeModel:
+                      description: The model that judges the answers. By default none does.
+                      type: string
+                      maxLength: 256
+                    contextTokens:
+                      description: The budget for the code that is shown. By default 12000.
+                      type: integer
+                      minimum: 1
+                      maximum: 250000
+                    replyTokens:
+                      description: The most tokens in one answer. By default the model's server decides.
+                      type: integer
+                      minimum: 1
+                      maximum: 10000000
+                    parameters:
+                      description: Further fields for each request to the assistant.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                 parallelism:
-                  description: Jobs at once.
+                  description: Jobs at once, or cases of questions.
                   type: integer
                   default: 4
                   minimum: 1

@@ -49,7 +49,7 @@
 {{- include "seagent.secretVar" (list "SEAGENT_GIT_TOKEN" $values.git.existingSecret $values.git.secretKey) }}
 {{- end }}
 
-{{- if or (has $component (list "localization" "suggestion")) (and (eq $component "index") $values.model.embeddingName) }}
+{{- if or (has $component (list "localization" "suggestion" "controller")) (and (eq $component "index") $values.model.embeddingName) }}
 {{- include "seagent.var" (list "OPENAI_BASE_URL" $values.model.baseUrl) }}
 {{- include "seagent.secretVar" (list "OPENAI_API_KEY" $values.model.existingSecret $values.model.secretKey) }}
 {{- include "seagent.var" (list "SEAGENT_MODEL" $values.model.name) }}
@@ -78,6 +78,12 @@
 {{- end }}
 
 {{- if eq $component "controller" }}
+{{- range $role := list "judge" "assistant" }}
+{{- with index $values $role }}
+{{- include "seagent.var" (list (printf "SEAGENT_%s_BASE_URL" (upper $role)) .baseUrl) }}
+{{- include "seagent.secretVar" (list (printf "SEAGENT_%s_API_KEY" (upper $role)) .existingSecret .secretKey) }}
+{{- end }}
+{{- end }}
 {{- include "seagent.var" (list "HF_HOME" "/data/huggingface") }}
 {{- include "seagent.var" (list "SEAGENT_MAX_SANDBOXES" (ternary (toString (int $values.jobs.limit)) "" (gt (int $values.jobs.limit) 0))) }}
 {{- include "seagent.var" (list "SEAGENT_OUTAGE_SECONDS" (toString (int $values.outageSeconds))) }}

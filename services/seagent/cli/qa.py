@@ -69,11 +69,11 @@ def lint(
     """Check that every fact that names code, and every selection, exists at its commit."""
 
     async def command() -> bool:
-        from seagent.qa import lint, running, suites
+        from seagent.qa import lint, preparing, suites
 
         cases = suites.select(suites.load(suite), label or [])
         async with services(server, _CHECKING) as stubs:
-            found = [each async for each in lint.lint(stubs, await running.pin(stubs, cases))]
+            found = [each async for each in lint.lint(stubs, await preparing.pin(stubs, cases))]
         errors = sum(each.is_error for each in found)
         if as_json:
             print_json(

@@ -2,29 +2,44 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import AsyncExitStack
-from dataclasses import replace
+from contextlib import aclosing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from grpc import StatusCode
+from grpc.aio import AioRpcError
 
 from seagent.cli import options
 from seagent.cli import solver_options as solving
+from seagent.client import following
 from seagent.client.progress import progress_bar
-from seagent.client.session import LOCALIZING, execute, services
-from seagent.core.errors import InvalidInputError
-from seagent.core.settings import load_settings
+from seagent.client.session import LOCALIZING, connected, execute
+from seagent.core.errors import InvalidInputError, SeagentError
+from seagent.core.sanitize import without_secrets
+from seagent.core.settings import Settings, load_settings
 from seagent.reports import questions, summary
 from seagent.reports.documents import report_document
 from seagent.reports.junit import write_junit
 from seagent.reports.terminal import err, plural, warn
+from seagent.rpc.channels import Stubs
 from seagent.sdk.paging import every_result
 from seagent.stats.answers import is_settled
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.v1.questions_pb2 import Retrieval
-from seagent.v1.suggestion_pb2 import AskRequest, Solver
+from seagent.v1.execution_pb2 import OUTCOME_INFRA_ERROR
+from seagent.v1.questions_pb2 import (
+    ASSISTANT_ENDPOINT,
+    ASSISTANT_NONE,
+    ASSISTANT_RECORDED,
+    Questions,
+    Retrieval,
+)
+from seagent.v1.suggestion_pb2 import Solver
 
+if TYPE_CHECKING:
+    from seagent.qa.uploads import CaseSet
+
+_SERVER_CANNOT = (StatusCode.FAILED_PRECONDITION, StatusCode.UNIMPLEMENTED)
 _ASSISTANT, _THRESHOLDS = "Who answers and judges", "Thresholds, for exit status 1"
 
 
@@ -78,47 +93,51 @@ def run(
     """Put a suite's questions to an assistant, and mark its answers. Run it again to resume."""
 
     async def command() -> bool:
-        from seagent.qa import panel, running, suites
+        from seagent.qa import preparing, suites
+        from seagent.qa.recorded import RecordedAnswers
 
         if sum(map(bool, (assistant_url, answers, context_only))) > 1:
             raise InvalidInputError(
                 "pass only one of --assistant-url, --answers and --context-only"
             )
         options.chosen(Retrieval, "--context", context)
-        settings, everything = load_settings(judge_model=judge_model), suites.load(suite)
+        settings = load_settings(judge_model=judge_model, assistant_base_url=assistant_url)
+        cases = suites.load(suite)
         if min_correct is not None and not settings.judge_model:
             raise InvalidInputError("--min-correct needs a judge: pass --judge-model")
-        override = {"context": context.lower()} if context else {}
-        cases = [
-            replace(each, case=each.case.model_copy(update=override))
-            for each in suites.select(everything, label or [])
-        ]
         for file in filter(None, (output, junit)):
             file.parent.mkdir(parents=True, exist_ok=True)  # fail before a model is paid
-        terms: dict[str, Any] = {
-            "context_tokens": context_tokens,
-            "reply_tokens": reply_tokens,
-            "parameters": parameters,
-        }
-        nobody = context_only or not (assistant_url or answers or model or settings.model or server)
-        if nobody and not context_only:
-            warn("no model is set, so only the context is measured. Pass --model or --answers.")
-        choice = panel.Choice(
-            AskRequest(model=model or "", **terms), assistant_url, answers, nobody
+        recorded = RecordedAnswers(answers, str(answers), repeat) if answers else None
+        asked = Questions(model=model or "", judge_model=settings.judge_model)
+        if answers:
+            asked.assistant = ASSISTANT_RECORDED
+        elif assistant_url:
+            asked.assistant, asked.model = ASSISTANT_ENDPOINT, model or settings.model
+            asked.assistant_url = without_secrets(assistant_url)
+        elif context_only or not (model or settings.model or server):
+            asked.assistant = ASSISTANT_NONE
+            if not context_only:
+                warn("no model is set, so only the context is measured. Pass --model or --answers.")
+        spec = pb.RunSpec(
+            questions=asked,
+            solver=Solver(
+                context_tokens=context_tokens or 0,
+                reply_tokens=reply_tokens or 0,
+                parameters=parameters or "",
+            ),
+            attempts=repeat,
+            parallelism=pb.Parallelism(grading=parallelism),
         )
-        async with AsyncExitStack() as stack:
-            needed = [*LOCALIZING, "suggestion", "evaluation"]
-            stubs = await stack.enter_async_context(services(server, needed))
-            pinned = await running.pin(stubs, cases)
-            marker = await stack.enter_async_context(panel.convened(settings, stubs, choice))
-            plan = pb.Run(
-                run_id=run_id or "",
-                spec=pb.RunSpec(solver=Solver(**terms), attempts=repeat if repeat > 1 else 0),
-                provenance=panel.provenance(marker, suite, everything, override.get("context", "")),
-                warnings=marker.assistant.require(cases, repeat),
+        needed = [*LOCALIZING, "suggestion", "evaluation"]
+        async with connected(settings, server, needed) as stubs:
+            given = await preparing.prepare(
+                stubs, ", ".join(suite), cases, label or [], (context or "").lower(), recorded
             )
-            with progress_bar() as show:
-                ended = await running.run_cases(marker, pinned, plan, parallelism, show)
+            ended = await _run(settings, stubs, spec, run_id or "", given, bool(server))
+            if ended.state != pb.RUN_STATE_COMPLETE:
+                raise SeagentError(
+                    ended.error or "the run was stopped. The same command resumes it."
+                )
             results = await every_result(stubs.evaluation, ended.run_id)
         if output:
             output.write_text(f"{json.dumps(report_document(ended, results), indent=2)}\n")
@@ -132,6 +151,32 @@ def run(
         return not unmet and all(map(is_settled, results))
 
     execute(command())
+
+
+async def _run(
+    settings: Settings, stubs: Stubs, spec: pb.RunSpec, run_id: str, given: "CaseSet", remote: bool
+) -> pb.Run:
+    """Have Evaluation do the work. If a server lacks our judge or endpoint, do it here."""
+    from seagent.qa.local import run_here
+    from seagent.qa.models import Models
+    from seagent.qa.uploads import upload_cases
+
+    stub, models = stubs.evaluation, Models(settings, stubs.suggestion)
+    spec.questions.judge_url = models.judge_url if spec.questions.judge_model else ""
+    try:
+        spec.dataset.uri = await upload_cases(stub, given)
+        started = await following.start(stub, spec, run_id)
+    except AioRpcError as error:
+        if not (remote and error.code() in _SERVER_CANNOT):
+            raise
+        warn(f"this command does the work, so the run stops with it. The server: {error.details()}")
+        async with aclosing(models):
+            with progress_bar() as show:
+                request = pb.CreateRunRequest(run_id=run_id, spec=spec)
+                return await run_here(stubs, models, request, given, settings.outage_seconds, show)
+    if started.state == pb.RUN_STATE_COMPLETE:  # named by --run-id: try its faults again
+        started = await following.start(stub, spec, run_id, [OUTCOME_INFRA_ERROR])
+    return await following.follow(stub, started, remote)
 
 
 def _unmet(

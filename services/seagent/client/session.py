@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import AsyncIterator, Collection, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any
 
 from grpc import StatusCode
@@ -13,7 +13,7 @@ from seagent import stack
 from seagent.core.errors import SeagentError, status_of
 from seagent.core.logs import configure_logging
 from seagent.core.messages import enum_name
-from seagent.core.settings import load_settings
+from seagent.core.settings import Settings, load_settings
 from seagent.reports.terminal import err, printable
 from seagent.rpc.channels import SERVICES, Stubs, connect, require_server
 from seagent.v1.evaluation_pb2 import GetRunRequest, Run
@@ -42,12 +42,17 @@ def execute(command: Coroutine[Any, Any, bool]) -> None:
     sys.exit(status)
 
 
-@asynccontextmanager
-async def services(
+def services(
     server: str | None, needed: Collection[str], sandbox: str | None = None
+) -> AbstractAsyncContextManager[Stubs]:
+    return connected(load_settings(sandbox=sandbox), server, needed)
+
+
+@asynccontextmanager
+async def connected(
+    settings: Settings, server: str | None, needed: Collection[str]
 ) -> AsyncIterator[Stubs]:
-    """Return stubs for the deployment, or else for the needed services, started here."""
-    settings = load_settings(sandbox=sandbox)
+    """Yield stubs for the deployment, or else for the needed services, started here."""
     configure_logging(settings.log_level or "warning", settings.log_format)
     if server:
         await require_server(settings, server)

@@ -11,6 +11,7 @@ from grpc.aio import AioRpcError
 from seagent.cluster import EVALUATION_RUN, Cluster, Object
 from seagent.controller import specs, status
 from seagent.controller.status import Standing
+from seagent.controller.uploads import Uploads
 from seagent.core.errors import NotFoundError, SeagentError, status_of
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
@@ -25,12 +26,15 @@ log = structlog.get_logger()
 
 
 class Reconciler:
-    def __init__(self, resource: Object, cluster: Cluster, stub: EvaluationServiceStub) -> None:
+    def __init__(
+        self, resource: Object, cluster: Cluster, stub: EvaluationServiceStub, uploads: Uploads
+    ) -> None:
         self._owner = Owner(name=resource["metadata"]["name"], uid=resource["metadata"]["uid"])
         self.run_id = f"{self._owner.name}-{self._owner.uid[:8]}"
         self._path = f"evaluationruns/{self._owner.name}"
         self._cluster = cluster
         self._stub = stub
+        self._uploads = uploads
         self._status: Object = resource.get("status", {})  # newer than the watch's copy
         self._failures = 0
         self._events = 0
@@ -90,7 +94,7 @@ class Reconciler:
 
     async def _create(self, spec: Object) -> pb.Run:
         run = specs.run_spec(spec)
-        await specs.upload_config_maps(run, self._cluster, self._stub)
+        await self._uploads.replace_uris(run, spec)
         request = pb.CreateRunRequest(
             run_id=self.run_id, spec=run, request_id=self._owner.uid, owner=self._owner
         )

@@ -11,6 +11,7 @@ from grpc import StatusCode
 from seagent.cluster import Cluster, Object
 from seagent.cluster.watching import Watch
 from seagent.controller.reconciler import Reconciler
+from seagent.controller.uploads import Uploads
 from seagent.core.errors import status_of
 from seagent.core.settings import Settings
 from seagent.rpc.channels import Stubs
@@ -27,6 +28,7 @@ class ControllerService(Service):
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
         self._stub = stubs.evaluation
         self._cluster = Cluster(settings.namespace)
+        self._uploads = Uploads(settings, self._cluster, stubs)
         self._watch = Watch(self._cluster, "evaluationruns", self._changed)
         self._wake: dict[str, asyncio.Event] = {}  # by uid
         self._tasks: set[asyncio.Task[None]] = set()
@@ -58,7 +60,8 @@ class ControllerService(Service):
         return None if not resource or resource["metadata"].get("deletionTimestamp") else resource
 
     async def _tend(self, first: Object) -> None:
-        uid, reconciler = first["metadata"]["uid"], Reconciler(first, self._cluster, self._stub)
+        uid = first["metadata"]["uid"]
+        reconciler = Reconciler(first, self._cluster, self._stub, self._uploads)
         structlog.contextvars.bind_contextvars(run_id=reconciler.run_id)
         wake = self._wake[uid]
         while resource := self._wanted(uid):

@@ -1,25 +1,21 @@
 """An EvaluationRun's spec as a RunSpec. The CRD has already checked it and set its defaults."""
 
-import base64
 import json
 import math
-import re
 from typing import Any
 
 from google.protobuf.json_format import ParseDict
 from kubernetes.utils.quantity import parse_quantity
 
-from seagent.cluster import Cluster, Object
-from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError
+from seagent.cluster import Object
+from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MIB
 from seagent.core.messages import enum_value
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import SANDBOX_KUBERNETES, Limits, Scheduling
 from seagent.v1.localization_pb2 import LocalizationMethod
+from seagent.v1.questions_pb2 import Assistant, Questions
 from seagent.v1.suggestion_pb2 import Solver, Strategy
-
-_CONFIG_MAP = re.compile(r"configmap://([a-z0-9][a-z0-9.-]*)/([\w.-]+)")
 
 
 def parallelism_of(spec: Object) -> pb.Parallelism:
@@ -52,7 +48,9 @@ def run_spec(spec: Object) -> pb.RunSpec:
         no_cache=not spec["cache"],
         max_cost=spec.get("runBudget", 0),
     )
-    if "predictions" in spec:
+    if "questions" in spec:
+        run.MergeFrom(_questions(spec["questions"]))
+    elif "predictions" in spec:
         run.predictions.uri = spec["predictions"]["uri"]
     else:
         run.solver.CopyFrom(_solver(spec["solver"]))
@@ -61,33 +59,25 @@ def run_spec(spec: Object) -> pb.RunSpec:
     return run
 
 
-async def upload_config_maps(
-    run: pb.RunSpec, cluster: Cluster, stub: EvaluationServiceStub
-) -> None:
-    """Turn configmap:// inputs into uploads. Evaluation knows nothing of Kubernetes."""
-    if (data := await _content(cluster, run.dataset.uri)) is not None:
-        dataset = pb.UploadDatasetRequest(file_name=run.dataset.uri, data=data)
-        run.dataset.uri = (await stub.UploadDataset(iter([dataset]))).name
-    if (data := await _content(cluster, run.predictions.uri)) is not None:
-        predictions = pb.UploadPredictionsRequest(file_name=run.predictions.uri, data=data)
-        run.predictions.uri = (await stub.UploadPredictions(iter([predictions]))).name
+def _questions(asked: Object) -> pb.RunSpec:
+    assistant = "recorded" if "answers" in asked else asked["assistant"]
+    return pb.RunSpec(
+        questions=Questions(
+            assistant=enum_value(Assistant, assistant),
+            model=asked.get("model", ""),
+            judge_model=asked.get("judgeModel", ""),
+        ),
+        solver=Solver(
+            context_tokens=asked.get("contextTokens", 0),
+            reply_tokens=asked.get("replyTokens", 0),
+            parameters=_parameters(asked),
+        ),
+        attempts=asked["repeat"],
+    )
 
 
-async def _content(cluster: Cluster, uri: str) -> bytes | None:
-    place = _CONFIG_MAP.fullmatch(uri)
-    if not place:
-        return None
-    name, key = place.groups()
-    try:
-        found = await cluster.call("GET", f"configmaps/{name}")
-    except NotFoundError:  # it may be next in the file that is being applied
-        raise NotReadyError(f"there is no ConfigMap {name} in {cluster.namespace}") from None
-    text, binary = found.get("data", {}), found.get("binaryData", {})
-    if key not in text | binary:
-        raise NotFoundError(
-            f"the ConfigMap {name} has no key {key}, only {', '.join(text | binary)}"
-        )
-    return str(text[key]).encode() if key in text else base64.b64decode(binary[key])
+def _parameters(section: Object) -> str:
+    return json.dumps(section["parameters"]) if "parameters" in section else ""
 
 
 def _solver(solver: Object) -> Solver:
@@ -96,7 +86,7 @@ def _solver(solver: Object) -> Solver:
     plain = ParseDict({name: solver[name] for name in solver.keys() - own}, Solver())
     plain.strategy = enum_value(Strategy, solver["strategy"])
     plain.localization = enum_value(LocalizationMethod, solver["method"])
-    plain.parameters = json.dumps(solver["parameters"]) if "parameters" in solver else ""
+    plain.parameters = _parameters(solver)
     return plain
 
 

@@ -39,11 +39,23 @@ def standing_of(run: pb.Run) -> Standing:
         message = f"Last fault: {run.last_fault}" if run.last_fault else f"Started as {run.run_id}."
         return Standing(RUNNING, RUNNING, message, run)
     message = f"Resolved {counts.outcomes.get('resolved', 0)} of {counts.total}."
-    if run.spec.stop_after != pb.STAGE_GRADE:
+    if counts.turns:
+        message = _of_questions(run)
+    elif run.spec.stop_after != pb.STAGE_GRADE:
         message = "Stopped before grading, as asked."
     if faults:
         message = f"{faults} ended as infra_error. {message} Last fault: {run.last_fault}"
-    return Standing(COMPLETE, "InfraErrors" if faults else COMPLETE, message, run)
+    is_faulty = faults or counts.judgements.get("failed")
+    return Standing(COMPLETE, "InfraErrors" if is_faulty else COMPLETE, message, run)
+
+
+def _of_questions(run: pb.Run) -> str:
+    counts = run.counts
+    if not run.provenance.assistant:
+        return "Measured the context alone, as asked."
+    unjudged = counts.judgements.get("failed", 0)
+    warning = f" The judge failed on {unjudged}." if unjudged else ""
+    return f"{counts.passed_turns} of {counts.turns} answers pass every check.{warning}"
 
 
 def status_for(resource: Object, earlier: Object, standing: Standing, now: str) -> Object:

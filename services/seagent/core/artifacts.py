@@ -6,3 +6,4 @@ TRAJECTORY = "trajectory.json"
 PATCH = "patch.diff"
 LOG = "test_output.txt"
 STRICT_LOG = "strict_test_output.txt"
+NAMES = (LOCATIONS, EXPLANATION, TRAJECTORY, PATCH, LOG, STRICT_LOG)

@@ -72,6 +72,7 @@ class Settings(BaseSettings):
     judge_model: str = ""
     judge_base_url: str | None = None
     judge_api_key: SecretStr | None = None
+    assistant_base_url: str | None = None
     assistant_api_key: SecretStr | None = None
     milvus_uri: str = ""
     milvus_token: SecretStr = SecretStr("")

@@ -9,7 +9,7 @@ from seagent.store import Store
 from seagent.v1.evaluation_pb2 import DatasetSource
 from seagent.v1.records_pb2 import Entry, Instance
 
-_NO_TWIN = "none has them at the same commit and with the same test patch"
+_NO_MATCH = "none has them at the same commit and with the same test patch"
 
 
 class Completion:
@@ -38,7 +38,7 @@ class Completion:
             ids = abridged([entry.instance_id for entry in classic])
             raise InvalidInputError(
                 f"{dataset} has classic rows, without image and eval_script: {ids}. They are "
-                f"completed from the published dataset, but {self._problem or _NO_TWIN}. "
+                f"completed from the published dataset, but {self._problem or _NO_MATCH}. "
                 "Name a current copy with --complete-from, or use that as the dataset."
             )
 
@@ -49,16 +49,16 @@ class Completion:
         except SeagentError as error:
             self._problem = self._problem or str(error).rstrip(".")
             return entries
-        twins = {e.instance_id: e for e in published.entries if "eval_script" not in e.lacks}
-        left = [e for e in entries if not await self._fill(e, twins.get(e.instance_id))]
+        current = {e.instance_id: e for e in published.entries if "eval_script" not in e.lacks}
+        left = [e for e in entries if not await self._fill(e, current.get(e.instance_id))]
         if len(left) < len(entries):
             self.used.append(f"{published.source} at {published.revision}")
         return left
 
-    async def _fill(self, entry: Entry, twin: Entry | None) -> bool:
-        if twin is None:
+    async def _fill(self, entry: Entry, match: Entry | None) -> bool:
+        if match is None:
             return False
-        ours, theirs = [await self._store.fetch(e.instance, Instance) for e in (entry, twin)]
+        ours, theirs = [await self._store.fetch(e.instance, Instance) for e in (entry, match)]
         task, published = ours.task, theirs.task
         # The image is built at one commit, and the script holds one test patch.
         if task.base_commit != published.base_commit or ours.test_patch != theirs.test_patch:

@@ -2,25 +2,25 @@
 
 import asyncio
 import hashlib
-import re
 import tempfile
 from collections.abc import AsyncIterable, Collection, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError
+from seagent.core.errors import InvalidInputError
 from seagent.core.limits import require_uploadable
 from seagent.core.sanitize import without_secrets
 from seagent.families.swebench.datasets import absent_columns, read_instances
 from seagent.formats import downloads
 from seagent.formats.predictions import read_predictions
 from seagent.formats.rows import Row, read_rows
+from seagent.runs.uploads import add_upload, find_upload
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import DatasetSource
 from seagent.v1.records_pb2 import Entry, Instance, Manifest, Prediction
 
-Kind = Literal["dataset", "predictions"]
+InputKind = Literal["dataset", "predictions"]
 
 _ROWS_AT_ONCE = 64
 
@@ -30,10 +30,12 @@ class Inputs:
         self._store = store
         self._allowed_hosts = allowed_hosts
 
-    async def upload(self, kind: Kind, name: str, data: AsyncIterable[bytes]) -> tuple[str, int]:
+    async def upload(
+        self, kind: InputKind, name: str, data: AsyncIterable[bytes]
+    ) -> tuple[str, int]:
         """Store a file, and return the uri that a spec calls it by and its number of instances."""
         manifest = await self._import_file(kind, name[:1000] or f"the {kind} file", data)
-        return f"upload://{kind}/{await self._store.add(manifest)}", len(manifest.entries)
+        return await add_upload(self._store, kind, manifest), len(manifest.entries)
 
     async def dataset(self, source: DatasetSource) -> Manifest:
         if hub_id := downloads.hub_id(source.uri):
@@ -49,23 +51,22 @@ class Inputs:
     async def predictions(self, uri: str) -> Manifest:
         return await self._by_uri("predictions", uri, "gold, none")
 
-    async def _by_uri(self, kind: Kind, uri: str, choices: str) -> Manifest:
+    async def _by_uri(self, kind: InputKind, uri: str, choices: str) -> Manifest:
         if self._store.holds(uri):
             raise InvalidInputError(f"{kind}: a run cannot read the server's own store")
         if downloads.is_url(uri):
             data = downloads.download(uri, self._allowed_hosts)
             return await self._import_file(kind, without_secrets(uri), data)
-        if upload := re.fullmatch(f"upload://{kind}/([0-9a-f]{{64}})", uri):
-            try:
-                return await self._store.fetch(upload[1], Manifest)
-            except NotReadyError:
-                raise NotFoundError(f"this server has no {uri}. Upload the file again.") from None
+        if manifest := await find_upload(self._store, kind, uri):
+            return manifest
         raise InvalidInputError(
             f"{kind}: {without_secrets(uri)[:200]!r} is none of: {choices}, "
             "an https:// or s3:// URL, or an uploaded file"
         )
 
-    async def _import_file(self, kind: Kind, name: str, data: AsyncIterable[bytes]) -> Manifest:
+    async def _import_file(
+        self, kind: InputKind, name: str, data: AsyncIterable[bytes]
+    ) -> Manifest:
         digest = hashlib.sha256()
         with tempfile.NamedTemporaryFile() as file:
             async for piece in data:
@@ -76,7 +77,7 @@ class Inputs:
             manifest = Manifest(source=name, revision=f"sha256:{digest.hexdigest()}")
             return await self._import(kind, manifest, read_rows(Path(file.name), name))
 
-    async def _import(self, kind: Kind, manifest: Manifest, rows: Iterator[Row]) -> Manifest:
+    async def _import(self, kind: InputKind, manifest: Manifest, rows: Iterator[Row]) -> Manifest:
         records: Iterator[Instance | Prediction] = read_instances(rows)
         if kind == "predictions":
             found = await asyncio.to_thread(read_predictions, rows)

@@ -1,7 +1,6 @@
-"""Turns a spec into a plan, after checking everything that the run will need."""
+"""Turns the spec of a run of tasks into a plan, after checking all that it will need."""
 
 import asyncio
-import uuid
 from collections.abc import Sequence
 
 from grpc.aio import AioRpcError
@@ -14,6 +13,7 @@ from seagent.evaluation import specs
 from seagent.evaluation.classic_rows import Completion
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.selection import check_columns, graded_entries, select
+from seagent.families import Verifier
 from seagent.rpc.channels import Stubs
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
@@ -28,15 +28,15 @@ _REGISTRY_QUESTIONS = 3  # each counts against a registry's rate limit
 
 
 class Planner:
-    def __init__(self, store: Store, inputs: Inputs, stubs: Stubs) -> None:
+    def __init__(self, store: Store, inputs: Inputs, stubs: Stubs, verifier: Verifier) -> None:
+        self._verifier = verifier
         self._store = store
         self._inputs = inputs
         self._stubs = stubs
 
     async def plan(self, asked: pb.RunSpec) -> Plan:
         kind = pb.RUN_KIND_LOCALIZATION if specs.only_localizes(asked) else pb.RUN_KIND_SWE_BENCH
-        run = pb.Run(uid=str(uuid.uuid4()), kind=kind, spec=specs.completed_spec(asked))
-        run.provenance.seagent_version = __version__
+        run = pb.Run(kind=kind, spec=specs.completed_spec(asked))
         selection = await self._select(run.spec, run.provenance)
         if specs.solves(run.spec):
             await self._check_solver(run.spec, run.provenance)
@@ -102,12 +102,13 @@ class Planner:
     ) -> None:
         # Checking parsers takes seconds, which is only worth it before a model is paid.
         parsers = {e.log_parser for e in selection.entries if e.log_parser and specs.solves(spec)}
+        await asyncio.to_thread(self._verifier.check, parsers)
         checked = await self._stubs.execution.CheckSandbox(
-            CheckSandboxRequest(sandbox=spec.sandbox, limits=spec.limits, log_parsers=parsers)
+            CheckSandboxRequest(sandbox=spec.sandbox, limits=spec.limits)
         )
         spec.sandbox = checked.sandbox
         spec.limits.CopyFrom(checked.limits)
-        provenance.engine, provenance.grader_version = checked.engine, checked.grader_version
+        provenance.engine, provenance.grader_version = checked.engine, self._verifier.version
 
     async def _check_images(self, images: Sequence[str]) -> list[str]:
         """Refuse a run that can have none of its images, and warn of any that it cannot have."""

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from seagent.core.sanitize import is_plain
 from seagent.evaluation.cache import VERDICTS
-from seagent.runs.records import Journal
+from seagent.runs.records import RunRecords
 from seagent.store import CONTENT, Store
 from seagent.store.blobs import STAGING
 from seagent.v1.records_pb2 import Manifest
@@ -28,7 +28,7 @@ async def _manifests(store: Store) -> set[str]:
     """Return each run's own manifest, and the uploads that it was made from."""
     found = set()
     for run_id in filter(is_plain, await store.children("runs")):
-        if plan := await Journal(store, run_id).find_plan():
+        if plan := await RunRecords(store, run_id).find_plan():
             spec = plan.run.spec
             uris = (spec.dataset.uri, spec.predictions.uri, *spec.dataset.complete_from)
             found |= {uri.rpartition("/")[2] for uri in uris if uri.startswith("upload://")}

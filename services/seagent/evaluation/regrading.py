@@ -2,13 +2,11 @@
 
 import asyncio
 import tempfile
-import uuid
 from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from seagent import __version__
 from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError, abridged
 from seagent.core.limits import MAX_LOG_BYTES, MAX_PATCH_BYTES, MIB
@@ -16,8 +14,9 @@ from seagent.core.sanitize import without_secrets
 from seagent.evaluation.inputs import Inputs
 from seagent.families.swebench import logs, official, strict
 from seagent.families.swebench.layout import instance_of
+from seagent.runs.attempts import id_of
 from seagent.runs.catalog import Catalog
-from seagent.runs.records import count
+from seagent.runs.counts import count
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import OUTCOME_RESOLVED
@@ -43,7 +42,7 @@ class Regrader:
         first = await anext(requests, pb.RegradeLogsRequest())
         if first.run_id:
             await self._catalog.vacant(first.run_id)
-        run = pb.Run(uid=str(uuid.uuid4()), kind=pb.RUN_KIND_SWE_BENCH)
+        run = pb.Run(kind=pb.RUN_KIND_SWE_BENCH)
         run.spec.stop_after = pb.STAGE_GRADE
         known = await self._entries(first, run.provenance)
         with tempfile.TemporaryDirectory() as folder:
@@ -64,10 +63,7 @@ class Regrader:
             raise InvalidInputError("datasets is missing")
         datasets = [await self._inputs.dataset(source) for source in request.datasets]
         known = {e.instance_id: e for dataset in reversed(datasets) for e in dataset.entries}
-        provenance.seagent_version, provenance.grader_version = (
-            __version__,
-            official.grader_version(),
-        )
+        provenance.grader_version = official.grader_version()
         provenance.dataset = ", ".join(dataset.source for dataset in datasets)
         provenance.dataset_revision = ", ".join(dataset.revision for dataset in datasets)
         provenance.dataset_size, provenance.logs = len(known), request.folder or "."
@@ -78,16 +74,17 @@ class Regrader:
         return await asyncio.to_thread(_judge, instance, saved)
 
     async def _record(self, run_id: str, plan: Plan, results: dict[_Saved, pb.Result]) -> None:
-        samples: Counter[str] = Counter()
+        attempts: Counter[str] = Counter()
         plan.run.counts.total = len(results)
-        async with self._catalog.storing_finished(run_id, plan) as journal:
+        async with self._catalog.storing_finished(run_id, plan) as records:
             for saved, result in results.items():
-                result.sample = samples[result.instance_id]
-                samples[result.instance_id] += 1
-                await journal.add_artifact(result, artifacts.LOG, saved.log.read_bytes())
-                if patch := saved.patch.read_bytes():
-                    await journal.add_artifact(result, artifacts.PATCH, patch)
-                await journal.add_result(result)
+                result.sample = attempts[result.instance_id]
+                attempts[result.instance_id] += 1
+                for name, path in ((artifacts.LOG, saved.log), (artifacts.PATCH, saved.patch)):
+                    if (data := path.read_bytes()) or name == artifacts.LOG:
+                        await records.of(*id_of(result)).add_artifact(name, data)
+                        result.artifacts.add(name=name)
+                await records.add_result(result)
                 count(plan.run.counts, result)
 
 
@@ -122,7 +119,9 @@ def _judge(instance: Instance, saved: _Saved) -> pb.Result:
     if verdict.outcome != OUTCOME_RESOLVED:
         result.strict_resolved = False
     elif patch := saved.patch.read_bytes():
-        strict.examine(instance, patch, result)  # it stays unknown if the tests must run again
+        result.strict_paths[:] = strict.suspect_paths(instance, patch)
+        if not result.strict_paths:  # otherwise it stays unknown: the tests would have to run again
+            result.strict_resolved = True
     return result
 
 

@@ -7,31 +7,35 @@ from typing import TypeVar
 import grpc
 from google.protobuf.message import Message
 
-from seagent.core.errors import InvalidInputError, NotFoundError
+from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError
 from seagent.core.limits import PIECE_BYTES
 from seagent.core.messages import pieces
 from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings
-from seagent.evaluation import specs
-from seagent.evaluation.inputs import Inputs, Kind
+from seagent.evaluation.inputs import InputKind, Inputs
 from seagent.evaluation.inspection import result_in_context
-from seagent.evaluation.planning import Planner
+from seagent.evaluation.kind import TaskKind
 from seagent.evaluation.pruning import prune
 from seagent.evaluation.recording import record
 from seagent.evaluation.regrading import Regrader
 from seagent.evaluation.selection import images_of, select
-from seagent.evaluation.shared import Shared
+from seagent.qa.kind import QuestionsKind
+from seagent.qa.uploads import store_cases
 from seagent.rpc.channels import Stubs
 from seagent.rpc.serving import Context, Service
-from seagent.runs.capacity import Capacity
+from seagent.runs import specs
+from seagent.runs.attempts import id_of
 from seagent.runs.catalog import Catalog, position
 from seagent.runs.comparing import Finished, compare
+from seagent.runs.kinds import Kind
 from seagent.runs.lifecycle import Lifecycle
 from seagent.runs.records import result_name
+from seagent.runs.states import States
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import evaluation_pb2_grpc as rpc
 from seagent.v1.records_pb2 import Instance, Manifest
+from seagent.v1.suggestion_pb2 import STRATEGY_EXTERNAL
 
 M = TypeVar("M", bound=Message)
 
@@ -44,12 +48,15 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
         self._store = Store(settings)
         self._inputs = Inputs(self._store, settings.allowed_hosts)
-        self._planner = Planner(self._store, self._inputs, stubs)
-        capacity = Capacity(settings.max_sandboxes)
-        self._shared = Shared(self._store, stubs, capacity, settings.outage_seconds)
-        self._lifecycle = Lifecycle(settings.home, self._shared)
-        self._catalog = Catalog(settings.home, self._store, self._lifecycle)
+        self._tasks = TaskKind(settings, self._store, self._inputs, stubs)
+        self._questions = QuestionsKind(settings, self._store, stubs)
+        self._states = States(settings.home)
+        self._lifecycle = Lifecycle(settings, self._states, stubs.execution, self._kind_of)
+        self._catalog = Catalog(self._store, self._states, self._lifecycle)
         self._regrader = Regrader(self._store, self._inputs, self._catalog)
+
+    def _kind_of(self, spec: pb.RunSpec) -> Kind:
+        return self._questions if spec.HasField("questions") else self._tasks
 
     def register(self, server: grpc.aio.Server) -> None:
         rpc.add_EvaluationServiceServicer_to_server(self, server)
@@ -59,6 +66,7 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
 
     async def close(self) -> None:
         await self._lifecycle.close()
+        await self._questions.models.aclose()
 
     async def UploadDataset(
         self, request_iterator: AsyncIterator[pb.UploadDatasetRequest], context: Context
@@ -71,6 +79,11 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
     ) -> pb.UploadPredictionsResponse:
         name, instances = await self._upload("predictions", request_iterator)
         return pb.UploadPredictionsResponse(name=name, instances=instances)
+
+    async def UploadCases(
+        self, request_iterator: AsyncIterator[pb.UploadCasesRequest], context: Context
+    ) -> pb.UploadCasesResponse:
+        return pb.UploadCasesResponse(name=await store_cases(self._store, aiter(request_iterator)))
 
     async def ListImages(
         self, request: pb.ListImagesRequest, context: Context
@@ -85,17 +98,18 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
     ) -> pb.CreateRunResponse:
         specs.require_retryable(request.retry)
         if request.run_id:
-            self._catalog.journal(request.run_id)  # refuses a bad id before any download
-        journal = await self._catalog.start(request, await self._planner.plan(request.spec))
-        return pb.CreateRunResponse(run=await self._lifecycle.get(journal))
+            self._catalog.records(request.run_id)  # refuses a bad id before any download
+        plan = await self._kind_of(request.spec).plan(request.spec)
+        records = await self._catalog.start(request, plan)
+        return pb.CreateRunResponse(run=await self._states.get(records))
 
     async def GetRun(self, request: pb.GetRunRequest, context: Context) -> pb.GetRunResponse:
-        journal = await self._catalog.find(request.run_id)
-        return pb.GetRunResponse(run=await self._lifecycle.get(journal))
+        records = await self._catalog.find(request.run_id)
+        return pb.GetRunResponse(run=await self._states.get(records))
 
     async def ListRuns(self, request: pb.ListRunsRequest, context: Context) -> pb.ListRunsResponse:
         runs = (
-            await self._lifecycle.get(self._catalog.journal(run.run_id))
+            await self._states.get(self._catalog.records(run.run_id))
             for run in [plan.run for plan in await self._catalog.plans()]
             if not request.page_token or position(run) < request.page_token
         )
@@ -105,23 +119,23 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
     async def WatchRun(
         self, request: pb.WatchRunRequest, context: Context
     ) -> AsyncIterator[pb.WatchRunResponse]:
-        async for run in self._lifecycle.watch(self._catalog.journal(request.run_id)):
+        async for run in self._states.watch(self._catalog.records(request.run_id)):
             yield pb.WatchRunResponse(run=run)
 
     async def CancelRun(
         self, request: pb.CancelRunRequest, context: Context
     ) -> pb.CancelRunResponse:
-        journal = self._catalog.journal(request.run_id)
-        await self._lifecycle.cancel(journal)
-        return pb.CancelRunResponse(run=await self._lifecycle.get(journal))
+        records = self._catalog.records(request.run_id)
+        await self._lifecycle.cancel(records)
+        return pb.CancelRunResponse(run=await self._states.get(records))
 
     async def ResumeRun(
         self, request: pb.ResumeRunRequest, context: Context
     ) -> pb.ResumeRunResponse:
         specs.require_retryable(request.retry)
-        journal = self._catalog.journal(request.run_id)
+        records = self._catalog.records(request.run_id)
         terms = pb.Run()
-        terms.CopyFrom(await self._lifecycle.get(journal))
+        terms.CopyFrom(await self._states.get(records))
         terms.owner.CopyFrom(request.owner)
         if request.HasField("max_cost"):
             terms.spec.max_cost = specs.checked_budget(request.max_cost)
@@ -129,45 +143,45 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
             terms.spec.remove_images = request.remove_images
         if request.HasField("parallelism"):
             terms.spec.parallelism.CopyFrom(specs.completed_parallelism(request.parallelism))
-        await self._lifecycle.resume(journal, request.retry, terms)
-        return pb.ResumeRunResponse(run=await self._lifecycle.get(journal))
+        await self._lifecycle.resume(records, request.retry, terms)
+        return pb.ResumeRunResponse(run=await self._states.get(records))
 
     async def DeleteRun(
         self, request: pb.DeleteRunRequest, context: Context
     ) -> pb.DeleteRunResponse:
-        await self._lifecycle.delete(self._catalog.journal(request.run_id))
+        await self._lifecycle.delete(self._catalog.records(request.run_id))
         return pb.DeleteRunResponse()
 
     async def ListResults(
         self, request: pb.ListResultsRequest, context: Context
     ) -> pb.ListResultsResponse:
-        journal = self._catalog.journal(request.run_id)
-        await journal.plan()  # an unknown run is an error, not an empty list
-        results = journal.results(after=request.page_token)
+        records = self._catalog.records(request.run_id)
+        await records.plan()  # an unknown run is an error, not an empty list
+        results = records.results(after=request.page_token)
         page, token = await _page(
-            results, request.page_size, lambda r: result_name(r.instance_id, r.sample)
+            results, request.page_size, lambda result: result_name(*id_of(result))
         )
         return pb.ListResultsResponse(results=page, next_page_token=token)
 
     async def GetResult(
         self, request: pb.GetResultRequest, context: Context
     ) -> pb.GetResultResponse:
-        journal = self._catalog.journal(request.run_id)
-        return await result_in_context(self._store, journal, request.instance_id, request.sample)
+        records = self._catalog.records(request.run_id)
+        return await result_in_context(self._store, records, request.instance_id, request.sample)
 
     async def CompareRuns(
         self, request: pb.CompareRunsRequest, context: Context
     ) -> pb.CompareRunsResponse:
         sides = []
         for name in (request.before, request.after):
-            run = await self._lifecycle.get(journal := await self._catalog.find(name))
-            sides.append(Finished(run, [result async for result in journal.results()]))
+            run = await self._states.get(records := await self._catalog.find(name))
+            sides.append(Finished(run, [result async for result in records.results()]))
         return pb.CompareRunsResponse(comparison=await asyncio.to_thread(compare, *sides))
 
     async def ListTasks(
         self, request: pb.ListTasksRequest, context: Context
     ) -> AsyncIterator[pb.ListTasksResponse]:
-        plan = await self._catalog.journal(request.run_id).plan()
+        plan = await self._catalog.records(request.run_id).plan()
         if plan.run.kind == pb.RUN_KIND_QUESTIONS:
             raise InvalidInputError(f"{request.run_id} is a run of questions, which has no tasks")
         for entry in (await self._store.fetch(plan.manifest, Manifest)).entries:
@@ -183,18 +197,16 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
     async def RecordRun(
         self, request_iterator: AsyncIterator[pb.RecordRunRequest], context: Context
     ) -> AsyncIterator[pb.RecordRunResponse]:
-        async with aclosing(
-            record(self._catalog, self._lifecycle, aiter(request_iterator))
-        ) as runs:
+        async with aclosing(record(self._catalog, self._states, aiter(request_iterator))) as runs:
             async for run in runs:
                 yield pb.RecordRunResponse(run=run)
 
     async def ReadArtifact(
         self, request: pb.ReadArtifactRequest, context: Context
     ) -> AsyncIterator[pb.ReadArtifactResponse]:
-        journal = self._catalog.journal(request.run_id)
-        await journal.plan()
-        key = journal.artifact_key(request.instance_id, request.name, request.sample)
+        records = self._catalog.records(request.run_id)
+        await records.plan()
+        key = records.of(request.instance_id, request.sample).artifact_key(request.name)
         try:
             size = await self._store.size(key)
             if not (part := range(size)[request.offset :][: max(0, request.limit) or None]):
@@ -211,13 +223,23 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
     async def ClaimAssignment(
         self, request: pb.ClaimAssignmentRequest, context: Context
     ) -> pb.ClaimAssignmentResponse:
-        journal = await self._catalog.find(request.run_id)
-        return pb.ClaimAssignmentResponse(assignment=await self._lifecycle.claim(journal))
+        records = await self._catalog.find(request.run_id)
+        run = await self._states.get(records)
+        if run.spec.solver.strategy != STRATEGY_EXTERNAL:
+            raise InvalidInputError(f"{run.run_id} does not have the external strategy")
+        if active := self._states.active.get(run.run_id):
+            assignment = await self._tasks.assignments.claim(run.uid, until=active.stopping)
+            return pb.ClaimAssignmentResponse(assignment=assignment)
+        if run.state == pb.RUN_STATE_RUNNING:
+            raise NotReadyError(
+                f"another process is working on {run.run_id}: start it with --server"
+            )
+        return pb.ClaimAssignmentResponse()
 
     async def SubmitAssignment(
         self, request: pb.SubmitAssignmentRequest, context: Context
     ) -> pb.SubmitAssignmentResponse:
-        self._shared.assignments.submit(request)
+        self._tasks.assignments.submit(request)
         return pb.SubmitAssignmentResponse()
 
     async def PruneStore(
@@ -228,7 +250,7 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
 
     async def _upload(
         self,
-        kind: Kind,
+        kind: InputKind,
         requests: AsyncIterator[pb.UploadDatasetRequest | pb.UploadPredictionsRequest],
     ) -> tuple[str, int]:
         requests = aiter(requests)

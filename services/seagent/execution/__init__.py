@@ -1,1 +1,1 @@
-"""The Execution service: a patch and a task's tests, in a fresh sandbox, to a verdict."""
+"""The Execution service: runs commands in sandboxes, and lends workspaces."""

@@ -6,34 +6,35 @@ import uuid
 
 from seagent.core.errors import SeagentError
 from seagent.core.settings import Settings
-from seagent.sandboxes.sandbox import Sandbox, name_of
+from seagent.sandboxes import Sandbox, name_of
 from seagent.v1 import execution_pb2 as pb
 
 _UNKNOWN = "It is not known whether workspaces are cut off from the network"
 
 
 async def network_warning(sandbox: Sandbox, settings: Settings) -> str:
-    """Have a room try to reach this very service, which the chart's policies forbid."""
+    """Have a container try to reach this very service, which the chart's policies forbid."""
     if sandbox.kind != pb.SANDBOX_KUBERNETES:
         return ""
     host, _, port = settings.execution_address.rpartition(":")
     if not (settings.probe_image and host):
         return f"{_UNKNOWN}: that needs the chart's NetworkPolicies, and `doctor --server`."
-    room = pb.Execution(
+    probe = pb.SandboxSpec(
         key=pb.ExecutionKey(run_uid=str(uuid.uuid4()), instance_id="doctor", purpose="probe"),
-        task=pb.Task(image=settings.probe_image),
+        environment=pb.Environment(image=settings.probe_image),
+        command="sleep 60",
         limits=pb.Limits(timeout_seconds=60, cpus=0.1, memory_mib=64, disk_mib=64, no_network=True),
         scheduling=pb.Scheduling(schedule_seconds=60, pull_seconds=180),
     )
     try:
         address = (await asyncio.get_running_loop().getaddrinfo(host, int(port)))[0][4][0]
-        await sandbox.rooms.create(room, "sleep 60")
+        await sandbox.open(probe)
         script = f"timeout 5 bash -c ': </dev/tcp/{address}/{port}' && echo open || echo closed"
-        said = (await sandbox.rooms.call(name_of(room.key), script, b"")).strip()
+        said = (await sandbox.call(name_of(probe.key), script, b"")).strip()
     except (SeagentError, socket.gaierror) as error:
         return f"{_UNKNOWN}: {error}"
     finally:
-        await sandbox.rooms.remove(name_of(room.key))
+        await sandbox.remove(name_of(probe.key))
     if said == b"open":
         return (
             "This cluster does not enforce NetworkPolicies, so an agent can reach the network and "

@@ -1,35 +1,37 @@
-import asyncio
+"""The calls that run things. They know no benchmark."""
+
+from collections import defaultdict
 from collections.abc import AsyncIterator
 
 import grpc
 
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.images import redirected
-from seagent.core.limits import MAX_PATCH_BYTES, MIB, bounded
-from seagent.core.messages import enum_name, patch_hash, pieces, require_known
-from seagent.core.sanitize import is_inside
+from seagent.core.limits import MAX_INPUT_BYTES, MIB
+from seagent.core.messages import enum_name, pieces, require_known
 from seagent.core.settings import Settings
 from seagent.execution.isolation import network_warning
 from seagent.execution.scratch import without_scratch
+from seagent.execution.specs import completed_limits, require_fields, require_file_names
 from seagent.execution.starts import Starts
 from seagent.execution.workspaces import Workspaces
-from seagent.families.swebench import official
-from seagent.families.swebench.verifier import judge
 from seagent.rpc.channels import Stubs
 from seagent.rpc.serving import Context, Service
-from seagent.sandboxes.sandbox import Launch, Sandbox, Selection, name_of
+from seagent.sandboxes import Finished, Sandbox, Selection, name_of
+from seagent.sdk.sandboxes import Files, as_pieces, checksums
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1 import execution_pb2_grpc as rpc
 
 
-class ExecutionService(rpc.ExecutionServiceServicer, Service):
+class SandboxService(rpc.ExecutionServiceServicer, Service):
     name = "seagent.v1.ExecutionService"
 
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
         self._sandbox = _sandbox(settings, stubs)
+        self._is_local = self._sandbox.kind == pb.SANDBOX_LOCAL
         self._settings = settings
         self._starts = Starts()
-        self._workspaces = Workspaces(self._sandbox.rooms, stubs.snapshot)
+        self._workspaces = Workspaces(self._sandbox, stubs.snapshot)
 
     def register(self, server: grpc.aio.Server) -> None:
         rpc.add_ExecutionServiceServicer_to_server(self, server)
@@ -41,65 +43,54 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
         self, request: pb.CheckSandboxRequest, context: Context
     ) -> pb.CheckSandboxResponse:
         self._require_offered(request.sandbox)
-        official.require_utf8()
-        await asyncio.to_thread(official.require_parsers, request.log_parsers)
-        limits = _completed(request.limits)
+        limits = completed_limits(request.limits)
         engine = await self._sandbox.check(limits)
-        return pb.CheckSandboxResponse(
-            sandbox=self._sandbox.kind,
-            engine=engine,
-            limits=limits,
-            grader_version=official.grader_version(),
-            warning=await network_warning(self._sandbox, self._settings)
-            if request.probe_network
-            else "",
-        )
+        response = pb.CheckSandboxResponse(sandbox=self._sandbox.kind, engine=engine, limits=limits)
+        if request.probe_network:
+            response.warning = await network_warning(self._sandbox, self._settings)
+        return response
 
     async def InspectImage(
         self, request: pb.InspectImageRequest, context: Context
     ) -> pb.InspectImageResponse:
-        _require({"image": request.image})
         digest = await self._sandbox.image_digest(self._image(request.image), request.ask_registry)
         return pb.InspectImageResponse(digest=digest)
 
     async def RemoveImage(
         self, request: pb.RemoveImageRequest, context: Context
     ) -> pb.RemoveImageResponse:
-        _require({"image": request.image})
         await self._sandbox.remove_image(self._image(request.image))
         return pb.RemoveImageResponse()
 
-    async def StartExecution(
-        self, request_iterator: AsyncIterator[pb.StartExecutionRequest], context: Context
-    ) -> pb.StartExecutionResponse:
-        execution, patch = pb.Execution(), bytearray()
-        async for request in request_iterator:
-            execution.MergeFrom(request.execution)
-            patch += request.patch
-            if len(patch) > MAX_PATCH_BYTES:
-                raise InvalidInputError(f"the patch is over {MAX_PATCH_BYTES // MIB} MiB")
-        self._validate(execution)
-        if execution.patch_sha256.lower() != patch_hash(patch):
-            raise InvalidInputError("execution.patch_sha256 is not the hash of the patch sent")
-        script = await asyncio.to_thread(official.eval_script, execution.task)
-        launch = Launch(execution, bytes(patch), script, self._image(execution.task.image))
-        await self._starts.start(execution.key, lambda: self._sandbox.start(launch))
-        return pb.StartExecutionResponse(name=name_of(execution.key))
+    async def StartSandbox(
+        self, request_iterator: AsyncIterator[pb.StartSandboxRequest], context: Context
+    ) -> pb.StartSandboxResponse:
+        requests = aiter(request_iterator)
+        first = await anext(requests, pb.StartSandboxRequest())
+        require_file_names("sha256", first.sha256)
+        parts, size = defaultdict(list), 0
+        async for request in requests:
+            parts[request.file.name].append(request.file.data)
+            if (size := size + request.ByteSize()) > MAX_INPUT_BYTES:
+                raise InvalidInputError(f"the files are over {MAX_INPUT_BYTES // MIB} MiB")
+        inputs = {name: b"".join(data) for name, data in parts.items()}
+        if checksums(inputs) != {name: digest.lower() for name, digest in first.sha256.items()}:
+            raise InvalidInputError("sha256 does not match the files that were sent")
+        require_fields({"spec.command": first.spec.command, "fingerprint": first.spec.fingerprint})
+        return pb.StartSandboxResponse(name=await self._start(first.spec, inputs))
 
-    async def WaitExecution(
-        self, request: pb.WaitExecutionRequest, context: Context
-    ) -> AsyncIterator[pb.WaitExecutionResponse]:
-        self._validate(request.execution)
-        ending = await self._sandbox.wait(request.execution)
-        verdict = await asyncio.to_thread(judge, request.execution, ending)
-        for piece in pieces(ending.log):
-            yield pb.WaitExecutionResponse(log=piece)
-        yield pb.WaitExecutionResponse(verdict=verdict)
+    async def WaitSandbox(
+        self, request: pb.WaitSandboxRequest, context: Context
+    ) -> AsyncIterator[pb.WaitSandboxResponse]:
+        finished = await self._wait(request.spec)
+        for piece in as_pieces(finished.files):
+            yield pb.WaitSandboxResponse(file=piece)
+        yield pb.WaitSandboxResponse(report=finished.report)
 
     async def ReleaseExecutions(
         self, request: pb.ReleaseExecutionsRequest, context: Context
     ) -> pb.ReleaseExecutionsResponse:
-        _require({"run_uid": request.run_uid})
+        require_fields({"run_uid": request.run_uid})
         self._require_offered(request.sandbox)
         selection = Selection(request.run_uid, request.instance_id, request.purpose)
         await self._starts.abandon(selection)
@@ -109,21 +100,21 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
     async def OpenWorkspace(
         self, request: pb.OpenWorkspaceRequest, context: Context
     ) -> pb.OpenWorkspaceResponse:
-        self._require_offered(request.sandbox)
-        is_local = self._sandbox.kind == pb.SANDBOX_LOCAL
-        _require({"key.run_uid": request.key.run_uid, "image": request.image or is_local})
-        room = pb.Execution(
+        asked = pb.SandboxSpec(
             key=request.key,
-            task=pb.Task(image=request.image and self._image(request.image)),
-            limits=_completed(request.limits),
+            environment=request.environment,
+            limits=request.limits,
+            sandbox=request.sandbox,
             run_id=request.run_id,
             scheduling=request.scheduling,
             owner=request.owner,
         )
-        room.limits.no_network = True
-        snapshot = request.snapshot if request.check_out or is_local else None
-        await self._starts.start(room.key, lambda: self._workspaces.open(room, snapshot))
-        return pb.OpenWorkspaceResponse(workspace=name_of(room.key))
+        spec = self._completed(asked)
+        spec.limits.no_network = True
+        checks_out = request.check_out or (self._is_local and spec.environment.git)
+        snapshot = request.snapshot if checks_out else None
+        await self._starts.start(spec.key, lambda: self._workspaces.open(spec, snapshot))
+        return pb.OpenWorkspaceResponse(workspace=name_of(spec.key))
 
     async def RunCommand(
         self, request: pb.RunCommandRequest, context: Context
@@ -144,23 +135,35 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
         await self._workspaces.close(request.workspace)
         return pb.CloseWorkspaceResponse()
 
-    def _validate(self, execution: pb.Execution) -> None:
-        """Check an execution, and fill in its limits."""
-        self._require_offered(execution.sandbox)
-        required = {
-            "key.run_uid": execution.key.run_uid,
-            "key.instance_id": execution.key.instance_id,
-            "task.eval_script": execution.task.eval_script,
-            "task.image": execution.task.image or self._sandbox.kind == pb.SANDBOX_LOCAL,
-        }
-        _require({f"execution.{field}": value for field, value in required.items()})
-        if not all(map(is_inside, execution.restore_paths)):
+    async def _start(self, asked: pb.SandboxSpec, inputs: Files) -> str:
+        spec = self._completed(asked)
+        await self._starts.start(spec.key, lambda: self._sandbox.start(spec, inputs))
+        return name_of(spec.key)
+
+    async def _wait(self, asked: pb.SandboxSpec) -> Finished:
+        finished = await self._sandbox.wait(self._completed(asked))
+        if finished.report.fingerprint not in ("", asked.fingerprint):
             raise InvalidInputError(
-                "restore_paths must lead from the repository's root, and stay in it"
+                "the execution differs from the one that was started with its key"
             )
-        execution.limits.CopyFrom(_completed(execution.limits))
+        return finished
+
+    def _completed(self, asked: pb.SandboxSpec) -> pb.SandboxSpec:
+        """Check a spec, and return it with its limits filled in and the operator's image."""
+        self._require_offered(asked.sandbox)
+        require_fields({"key.run_uid": asked.key.run_uid})
+        require_file_names("outputs", asked.outputs)
+        if not asked.environment.folder.startswith("/") or "\0" in asked.environment.folder:
+            raise InvalidInputError("environment.folder must be an absolute path")
+        spec = pb.SandboxSpec()
+        spec.CopyFrom(asked)
+        spec.limits.CopyFrom(completed_limits(asked.limits))
+        if not self._is_local:
+            spec.environment.image = self._image(asked.environment.image)
+        return spec
 
     def _image(self, named: str) -> str:
+        require_fields({"image": named})
         return redirected(named, self._settings.image_rewrites, self._settings.image_mirror)
 
     def _require_offered(self, wanted: pb.Sandbox.ValueType) -> None:
@@ -173,25 +176,8 @@ class ExecutionService(rpc.ExecutionServiceServicer, Service):
             )
 
 
-def _require(fields: dict[str, object]) -> None:
-    for field, value in fields.items():
-        if not value:
-            raise InvalidInputError(f"{field} is missing")
-
-
-def _completed(limits: pb.Limits) -> pb.Limits:
-    if limits.cpus and not 0.01 <= limits.cpus <= 1024:
-        raise InvalidInputError(f"cpus must be from 0.01 to 1,024, not {limits.cpus}")
-    return pb.Limits(
-        timeout_seconds=bounded("timeout_seconds", limits.timeout_seconds, 1800, 7 * 24 * 3600),
-        cpus=limits.cpus or 4,
-        memory_mib=bounded("memory_mib", limits.memory_mib, 8192, 2**24),
-        disk_mib=bounded("disk_mib", limits.disk_mib, 20_480, 2**24),
-        no_network=limits.no_network,
-    )
-
-
 def _sandbox(settings: Settings, stubs: Stubs) -> Sandbox:
+    """Import only the one that is used: each has a heavy client."""
     if settings.sandbox == "local":
         from seagent.sandboxes.local import LocalSandbox
 

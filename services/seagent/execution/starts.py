@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine
 
 from seagent.core.errors import UnavailableError
-from seagent.sandboxes.sandbox import Selection
+from seagent.sandboxes import Selection
 from seagent.v1.execution_pb2 import ExecutionKey
 
 

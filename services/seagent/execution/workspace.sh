@@ -1,16 +1,17 @@
 # What happens inside a workspace. workspaces.py sends this with every call, followed by one line:
-#   respond OWN_FOLDER REPOSITORY INPUT_BYTES FUNCTION [ARGUMENT...]
+#   respond OWN_FOLDER INPUT_BYTES FUNCTION [ARGUMENT...]
 # The answer is the function's output and then a line with its status, its size and the whole size.
-# It needs bash, git and coreutils.
+# It needs bash and coreutils, and git for a repository.
 
 respond() {
-  local bytes=$3 status size
-  [[ -d $1 && -d $2 ]] || mkdir -p "$1" "$2"
-  cd "$1" && own=$PWD && cd "$OLDPWD" && cd "$2" || return
+  local bytes=$2 folder=. status size
+  [[ ! -e $1/folder ]] || IFS= read -r -d '' folder <"$1/folder"
+  [[ -d $1 && -d $folder ]] || mkdir -p "$1" "$folder"
+  cd "$1" && own=$PWD && cd "$OLDPWD" && cd "$folder" || return
   call=$own/call.$$ whole=
   trap 'rm -f "$call".*' EXIT
   head -c "$bytes" >"$call.in"
-  shift 3
+  shift 2
   "$@" <"$call.in" >"$call.out" 2>&1
   status=$?
   size=$(wc -c <"$call.out")
@@ -18,7 +19,7 @@ respond() {
   printf '\nseagent %s %d %d\n' "${timed_out:-$status}" "$size" "${whole:-$size}"
 }
 
-# The room's first process ends once this time has passed.
+# The workspace's first process ends once this time has passed.
 keep_for() {
   local idle
   read -r idle <"$own/idle"
@@ -31,26 +32,20 @@ base() {
     -c core.quotePath=false -c core.bigFileThreshold=8m "$@"
 }
 
-# open IDLE_SECONDS [COMMIT], with that commit's pack as input
+# open IDLE_SECONDS FOLDER SETUP IS_GIT COMMIT, with that commit's pack as input, if there is one
 open() (
   set -e -o pipefail
   [[ ! -e $own/environment ]] || exit 0
   echo "$1" >"$own/idle"
   keep_for 3600
-  command -v git >/dev/null || { echo "git is not installed" && exit 1; }
-  [[ $PWD != /testbed ]] || git config --global --add safe.directory /testbed
-  if [[ $2 ]]; then check_out "$2"; else forget_the_future; fi
-  git init -q --bare --template= "$own/base"
-  mkdir -p "$own/base/info"
-  echo '* -text -ident -filter -working-tree-encoding !diff' >"$own/base/info/attributes"
-  git rev-list --objects --no-walk HEAD | copy_objects "$own/base"
-  base read-tree "$(git rev-parse 'HEAD^{tree}')"
-  base add --all
-  base write-tree >"$own/tree"
+  mkdir -p "$2"
+  cd "$2"
+  printf '%s\0' "$PWD" >"$own/folder"
+  if [[ $4$5 ]]; then open_repository "$5"; fi
   set +e
-  if [[ $PWD == /testbed && -e /opt/miniconda3/bin/activate ]]; then # as eval scripts do
-    source /opt/miniconda3/bin/activate && conda activate testbed
-  fi >/dev/null 2>&1
+  setup=$3
+  set -- # a script that it sources would take our arguments for its own
+  eval "$setup" >/dev/null 2>&1
   export PAGER=cat GIT_PAGER=cat GIT_EDITOR=true TQDM_DISABLE=1
   # Python would miss an edit that keeps a file's size within the second of its cached bytecode.
   export PYTHONDONTWRITEBYTECODE=1
@@ -58,6 +53,19 @@ open() (
   export -p >"$own/environment"
   keep_for 0
 )
+
+open_repository() {
+  command -v git >/dev/null || { echo "git is not installed" && exit 1; }
+  git config --global --add safe.directory "$PWD"
+  if [[ $1 ]]; then check_out "$1"; else forget_the_future; fi
+  git init -q --bare --template= "$own/base"
+  mkdir -p "$own/base/info"
+  echo '* -text -ident -filter -working-tree-encoding !diff' >"$own/base/info/attributes"
+  git rev-list --objects --no-walk HEAD | copy_objects "$own/base"
+  base read-tree "$(git rev-parse 'HEAD^{tree}')"
+  base add --all
+  base write-tree >"$own/tree"
+}
 
 copy_objects() {
   GIT_NO_REPLACE_OBJECTS=1 git pack-objects -q --stdout --window=0 "${@:2}" |
@@ -132,6 +140,7 @@ run() {
 
 # changes MOST_BYTES
 changes() {
+  [[ -e $own/base ]] || { echo "its folder was not opened as a git repository" && return 1; }
   keep_for 600
   cp -p "$own/base/index" "$call.index"
   export GIT_INDEX_FILE=$call.index

@@ -1,4 +1,4 @@
-"""Workspaces, in any sandbox's rooms. workspace.sh is the other end."""
+"""Workspaces, in any kind of sandbox. workspace.sh is the other end."""
 
 import asyncio
 import re
@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from seagent.core.errors import AbortedError, InvalidInputError, NotFoundError, NotReadyError
 from seagent.core.limits import MAX_PATCH_BYTES, MIB, bounded
-from seagent.sandboxes.sandbox import Rooms, name_of
+from seagent.sandboxes import Sandbox, name_of
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.snapshot_pb2 import ReadPackRequest, Snapshot
 from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
@@ -18,7 +18,7 @@ _OPEN_SECONDS = 3600
 _SLACK_SECONDS = 120
 _NAME = re.compile(r"seagent-[a-z0-9-]{0,32}-[0-9a-f]{16}")
 _TRAILER = re.compile(rb"(late|\d+) (\d+) (\d+)\n")
-# A room's first process. It gives the opening time to set a deadline, and ends when that passes.
+# A workspace's first process. It waits for `open` to set a deadline, and ends when that passes.
 _LIFE = """while now=$(date +%s); do
   deadline=$(cat {own}/deadline 2>/dev/null)
   last=${{deadline:-${{last:-$((now + 300))}}}}
@@ -35,25 +35,30 @@ class _Answer:
 
 
 class Workspaces:
-    def __init__(self, rooms: Rooms, snapshots: SnapshotServiceStub) -> None:
-        self._rooms = rooms
+    def __init__(self, sandbox: Sandbox, snapshots: SnapshotServiceStub) -> None:
+        self._sandbox = sandbox
+        self._own_folder = sandbox.paths(pb.Environment())[0]
         self._snapshots = snapshots
         self._script = files(__package__).joinpath("workspace.sh").read_bytes()
 
-    async def open(self, room: pb.Execution, snapshot: Snapshot | None) -> None:
-        """Open a workspace on the snapshot, or else on the repository that the image has."""
-        name, pack = name_of(room.key), b""
+    async def open(self, spec: pb.SandboxSpec, snapshot: Snapshot | None) -> None:
+        """Open a workspace on the snapshot, or else on what the image has."""
+        name, environment, pack = name_of(spec.key), spec.environment, b""
         if snapshot is not None:
             pieces = self._snapshots.ReadPack(ReadPackRequest(snapshot=snapshot))
             pack = b"".join([piece.data async for piece in pieces])
+        spec.command = _LIFE.format(own=self._own_folder)
+        arguments = (
+            *("open", spec.limits.timeout_seconds, self._sandbox.paths(environment)[1]),
+            *(environment.setup, "git" * environment.git, snapshot.commit if snapshot else ""),
+        )
         try:
-            await self._rooms.create(room, _LIFE.format(own=self._rooms.paths(name)[0]))
-            arguments = "open", room.limits.timeout_seconds, snapshot.commit if snapshot else ""
+            await self._sandbox.open(spec)
             answer = await self._call(name, arguments, pack, _OPEN_SECONDS)
             if answer.status:
                 raise NotReadyError(f"the workspace could not be set up: {_said(answer)}")
         except Exception:
-            await self._rooms.remove(name)
+            await self._sandbox.remove(name)
             raise
 
     async def run(self, request: pb.RunCommandRequest) -> pb.RunCommandResponse:
@@ -80,18 +85,18 @@ class Workspaces:
         return answer.output
 
     async def close(self, name: str) -> None:
-        await self._rooms.remove(_checked(name))
+        await self._sandbox.remove(_checked(name))
 
     async def _call(
         self, name: str, arguments: tuple[object, ...], given: bytes, seconds: int
     ) -> _Answer:
         # All of it travels as input, since an exec's arguments are few and end up in audit logs.
-        words = map(str, ("respond", *self._rooms.paths(_checked(name)), len(given), *arguments))
+        words = map(str, ("respond", self._own_folder, len(given), *arguments))
         script = self._script + shlex.join(words).encode()
         try:
             async with asyncio.timeout(seconds + _SLACK_SECONDS):
-                said = await self._rooms.call(
-                    name, f'eval "$(head -c {len(script)})"', script + given
+                said = await self._sandbox.call(
+                    _checked(name), f'eval "$(head -c {len(script)})"', script + given
                 )
         except NotFoundError:
             raise AbortedError(f"the workspace {name} was closed, expired or lost") from None

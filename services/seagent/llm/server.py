@@ -14,6 +14,7 @@ from seagent.core.settings import Settings
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
+_OPENAI = "https://api.openai.com/v1"
 _RETRIES = 4  # the client backs off, and honours a Retry-After of up to two minutes
 _REPLY_SECONDS = 900
 # There is no standard code for this; these are the words of OpenAI, llama.cpp, vLLM, Anthropic
@@ -52,6 +53,11 @@ class ModelServer:
         self._url = settings.openai_base_url
         self._key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else ""
 
+    @property
+    def address(self) -> str:
+        """Return its URL, without secrets. It is empty if there is neither a URL nor a key."""
+        return without_secrets(self._url or (_OPENAI if self._key else "")).rstrip("/")
+
     @cached_property
     def client(self) -> "AsyncOpenAI":
         if not self._key and not self._url:
@@ -62,7 +68,7 @@ class ModelServer:
         import openai
 
         return openai.AsyncOpenAI(
-            base_url=self._url or "https://api.openai.com/v1",
+            base_url=self._url or _OPENAI,
             api_key=self._key.strip() or "none",
             max_retries=_RETRIES,
             timeout=openai.Timeout(_REPLY_SECONDS, connect=10),

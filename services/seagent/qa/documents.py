@@ -20,13 +20,14 @@ _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 class Document:
     """So the commit 1234567 and the facts `no` and `1.10` mean what they say."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, name: str) -> None:
         self._file = file
+        self._name = name  # for messages
         self._lines: dict[FieldPath, int] = {}
         try:
             root = yaml.compose(self._text(), yaml.SafeLoader)
             if root is None:
-                raise InvalidInputError(f"{file} is empty")
+                raise InvalidInputError(f"{name} is empty")
             self.data = self._value(root, (), root.start_mark.line + 1)
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
@@ -35,23 +36,23 @@ class Document:
             ) from None
         except yaml.YAMLError as error:
             raise InvalidInputError(
-                f"{file}: not valid YAML: {str(error).splitlines()[0]}"
+                f"{name}: not valid YAML: {str(error).splitlines()[0]}"
             ) from None
         except RecursionError:
-            raise InvalidInputError(f"{file} is nested too deeply") from None
+            raise InvalidInputError(f"{name} is nested too deeply") from None
         except FieldError as error:
             raise self.located(error) from None
 
     def place(self, path: FieldPath) -> str:
         known = (path[:length] for length in range(len(path), -1, -1))
-        return f"{self._file}, line {next(self._lines[p] for p in known if p in self._lines)}"
+        return f"{self._name}, line {next(self._lines[p] for p in known if p in self._lines)}"
 
     def located(self, error: FieldError) -> InvalidInputError:
         return InvalidInputError(f"{self.place(error.path)}: {error}")
 
     def _text(self) -> str:
         if self._file.stat().st_size > _MAX_BYTES:
-            raise InvalidInputError(f"{self._file} is over the limit of {_MAX_BYTES // MIB} MiB")
+            raise InvalidInputError(f"{self._name} is over the limit of {_MAX_BYTES // MIB} MiB")
         data = self._file.read_bytes()
         try:
             text = data.decode(json.detect_encoding(data))
@@ -93,4 +94,4 @@ class Document:
         return merged | own
 
     def _broken(self, line: int, problem: str) -> InvalidInputError:
-        return InvalidInputError(f"{self._file}, line {line}: {problem}")
+        return InvalidInputError(f"{self._name}, line {line}: {problem}")

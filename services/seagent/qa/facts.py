@@ -8,12 +8,7 @@ from collections.abc import Sequence
 import anyio
 
 from seagent.qa import searcher
-from seagent.qa.cases import Fact
 from seagent.v1.questions_pb2 import MarkedFact
-
-
-def unmarked(fact: Fact) -> MarkedFact:
-    return MarkedFact(text=fact.literal or fact.regex or "", regex=bool(fact.regex))
 
 
 async def mark_facts(facts: Sequence[MarkedFact], answer: str | None, context: str) -> None:

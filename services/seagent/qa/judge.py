@@ -1,9 +1,9 @@
 """Has a model compare an answer with its summary."""
 
 import json
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from seagent.core.errors import SeagentError
+from seagent.core.messages import enum_name
 from seagent.llm.chat import Chat, Messages, Reply
 from seagent.llm.prompts import Prompts
 from seagent.llm.server import ModelServer, RejectedError
@@ -33,37 +33,45 @@ _FORMAT = {
 }
 
 
+@dataclass(frozen=True)
+class Judged:
+    judgement: pb.Judgement.ValueType
+    reason: str
+    usage: Usage = field(default_factory=Usage)
+
+
 class Judge:
     def __init__(self, server: ModelServer, model: str) -> None:
         self.plain = Chat(server, model)
         self._structured = Chat(server, model, parameters={"response_format": _FORMAT})
 
-    async def mark(self, turn: pb.Turn, earlier: Sequence[pb.Turn], task: str) -> Usage:
-        """Set the turn's judgement, which is FAILED with the reason if the judge gives none."""
+    async def judge(self, case: pb.Transcript, number: int) -> Judged:
+        """Judge one turn. The judgement is FAILED if the model's reply holds none."""
+        *earlier, turn = case.turns[: number + 1]
         quoted = {
-            "earlier_questions": [each.question or task for each in earlier],
-            "question": turn.question or task,
+            "earlier_questions": [each.question or _task(case) for each in earlier],
+            "question": turn.question or _task(case),
             "reference": turn.answer_summary,
             "answer": turn.answer,
         }
         data = {"role": "user", "content": json.dumps(quoted, indent=1, ensure_ascii=False)}
-        turn.judgement = pb.JUDGEMENT_FAILED
-        try:
-            reply = await self._reply([_PROMPTS.message("system", "judge"), data])
-        except SeagentError as error:
-            turn.judge_reason = str(error)
-            return Usage()
+        reply = await self._reply([_PROMPTS.message("system", "judge"), data])
         try:
             mark = json.loads(reply.text.strip().removeprefix("```json").strip("`"))
             judgement = _JUDGEMENTS[mark["verdict"].strip().lower()]
             reason = mark["reason"][: 4 * _MAX_REASON].encode(errors="replace").decode()
-            turn.judgement, turn.judge_reason = judgement, reason
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            turn.judge_reason = f"the judge's reply is no verdict: {reply.text[:_MAX_REASON]}"
-        return reply.usage
+            judgement = pb.JUDGEMENT_FAILED
+            reason = f"the judge's reply is no verdict: {reply.text[:_MAX_REASON]}"
+        return Judged(judgement, reason, reply.usage)
 
     async def _reply(self, messages: Messages) -> Reply:
         try:
             return await self._structured.reply(messages)
         except RejectedError:  # not every server takes a schema, and the prompt asks for the same
             return await self.plain.reply(messages)
+
+
+def _task(case: pb.Transcript) -> str:
+    lines = f"{case.selection.path}, lines {case.selection.start_line} to {case.selection.end_line}"
+    return f"({enum_name(pb.Recipe, case.recipe)}: {lines})"

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass
 
 from seagent.qa.cases import Fact, Turn
-from seagent.qa.running import Pinned
+from seagent.qa.preparing import Pinned
 from seagent.rpc.channels import Stubs
 from seagent.v1 import index_pb2 as pb
 

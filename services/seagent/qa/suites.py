@@ -66,13 +66,21 @@ def add_test_case(
 
 
 def load(names: Iterable[str]) -> list[Placed]:
+    files = dict.fromkeys(file for name in names for file in _files(name))
+    return unique(
+        each
+        for file in files
+        for each in (_from_python(file) if file.suffix.lower() == ".py" else read(file, str(file)))
+    )
+
+
+def unique(cases: Iterable[Placed]) -> list[Placed]:
     found: dict[str, Placed] = {}
-    for file in dict.fromkeys(file for name in names for file in _files(name)):
-        for each in _from_python(file) if file.suffix.lower() == ".py" else _from_data(file):
-            if (twin := found.setdefault(each.case.label.lower(), each)) is not each:
-                raise InvalidInputError(
-                    f"{each.place}: label: {each.case.label} is taken, at {twin.place}"
-                )
+    for each in cases:
+        if (first := found.setdefault(each.case.label.lower(), each)) is not each:
+            raise InvalidInputError(
+                f"{each.place}: label: {each.case.label} is taken, at {first.place}"
+            )
     return list(found.values())
 
 
@@ -105,8 +113,9 @@ def _files(name: str) -> list[Path]:
     )
 
 
-def _from_data(file: Path) -> Iterator[Placed]:
-    document = Document(file)
+def read(file: Path, name: str) -> Iterator[Placed]:
+    """Read a YAML or JSON suite, calling it `name` in messages."""
+    document = Document(file, name)
     try:
         suite = Suite.model_validate(document.data)
     except ValidationError as error:

@@ -30,13 +30,15 @@ _DEADLINE_SECONDS = {
     "SuggestionService": 24 * 3600,
     "CheckSolver": 300,
     "ExecutionService": 300,
+    "StartSandbox": 2 * 3600,
     "StartExecution": 2 * 3600,
     "CheckSandbox": 600,
     "OpenWorkspace": 4 * 3600,
     "RunCommand": 3600 + 300,
     "ReadDiff": 1200,
     "ClaimAssignment": None,  # until there is one
-    "WaitExecution": None,  # the caller sets it, from the tests' time-out
+    "WaitSandbox": None,  # the caller sets it, from the command's time-out
+    "WaitExecution": None,
     "EvaluationService": 3600,
     "RecordRun": None,
     "WatchRun": None,  # as long as the run

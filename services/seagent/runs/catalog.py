@@ -2,18 +2,20 @@
 
 import asyncio
 import secrets
+import uuid
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 
 import structlog
 
+from seagent import __version__
 from seagent.core.errors import AlreadyExistsError, NotFoundError, NotReadyError
 from seagent.core.locks import locked
 from seagent.core.sanitize import is_plain
 from seagent.runs.lifecycle import Lifecycle
-from seagent.runs.records import Journal
+from seagent.runs.records import RunRecords
+from seagent.runs.states import States
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.records_pb2 import Plan
@@ -22,13 +24,13 @@ log = structlog.get_logger()
 
 
 class Catalog:
-    def __init__(self, home: Path, store: Store, lifecycle: Lifecycle) -> None:
-        self._home = home
+    def __init__(self, store: Store, states: States, lifecycle: Lifecycle) -> None:
+        self._states = states
         self._store = store
         self._lifecycle = lifecycle
 
-    def journal(self, run_id: str) -> Journal:
-        return Journal(self._store, run_id)
+    def records(self, run_id: str) -> RunRecords:
+        return RunRecords(self._store, run_id)
 
     async def plans(self) -> list[Plan]:
         """Return every run's plan, newest first."""
@@ -36,122 +38,125 @@ class Catalog:
         plans = await asyncio.gather(*map(self._readable_plan, run_ids))
         return sorted(filter(None, plans), key=lambda plan: position(plan.run), reverse=True)
 
-    async def find(self, name: str) -> Journal:
+    async def find(self, name: str) -> RunRecords:
         """Return the run of that id, or else the newest of an EvaluationRun of that name."""
-        if not await self.journal(name).find_plan():
+        if not await self.records(name).find_plan():
             owned = (plan.run for plan in await self.plans() if plan.run.owner.name == name)
             name = next((run.run_id for run in owned), name)
-        return self.journal(name)
+        return self.records(name)
 
-    async def start(self, request: pb.CreateRunRequest, plan: Plan) -> Journal:
+    async def start(self, request: pb.CreateRunRequest, plan: Plan) -> RunRecords:
         """Start the plan as a new run, or resume the run that the request means."""
         plan.run.owner.CopyFrom(request.owner)
-        async with locked(self._home, "catalog"):
+        async with locked(self._states.home, "catalog"):
             plans = await self.plans()
             for other in plans:
                 if request.request_id and other.request_id == request.request_id:
-                    journal = self.journal(other.run.run_id)
-                    if await journal.has_started():
-                        return journal
+                    records = self.records(other.run.run_id)
+                    if await records.has_started():
+                        return records
                     break
             else:
-                journal = await self._earlier(request, plan, plans) or await self._new(
-                    request, plan
-                )
-            await self._lifecycle.resume(journal, request.retry, plan.run)
-            return journal
+                earlier = await self._earlier(request, plan, plans)
+                records = earlier or await self._new(request, plan)
+                if earlier and not (stored := await earlier.plan()).manifest:
+                    stored.manifest = plan.manifest  # its caller did the work so far
+                    await earlier.add_plan(stored)
+            await self._lifecycle.resume(records, request.retry, plan.run)
+            return records
 
-    async def vacant(self, run_id: str, how: str = "") -> Journal:
-        journal = self.journal(run_id)
-        if await journal.find_plan():
+    async def vacant(self, run_id: str, how: str = "") -> RunRecords:
+        records = self.records(run_id)
+        if await records.find_plan():
             raise AlreadyExistsError(
                 f"the run {run_id} exists{how}. "
                 f"Choose another id, or first `seagent delete {run_id}`."
             )
-        return journal
+        return records
 
     @asynccontextmanager
-    async def storing_finished(self, run_id: str, plan: Plan) -> AsyncIterator[Journal]:
+    async def storing_finished(self, run_id: str, plan: Plan) -> AsyncIterator[RunRecords]:
         """Store a run whose work is already done. It appears whole when the block ends."""
-        async with locked(self._home, "catalog"):
-            journal = await self._claim(run_id, plan)
-            yield journal
+        async with locked(self._states.home, "catalog"):
+            records = await self._claim(run_id, plan)
+            yield records
             plan.run.state = pb.RUN_STATE_COMPLETE
             plan.run.end_time.GetCurrentTime()
-            await journal.add_state(plan.run)
-            await journal.add_plan(plan)
+            await records.add_state(plan.run)
+            await records.add_plan(plan)
 
     @asynccontextmanager
-    async def lending(self, run_id: str, plan: Plan) -> AsyncIterator[Journal]:
+    async def lending(self, run_id: str, plan: Plan) -> AsyncIterator[RunRecords]:
         """Start or resume a run whose work the caller does. It runs until the block ends."""
         request = pb.CreateRunRequest(run_id=run_id, resume=True)
         async with AsyncExitStack() as stack:
-            async with locked(self._home, "catalog"):
+            async with locked(self._states.home, "catalog"):
                 earlier = await self._earlier(request, plan, await self.plans())
-                journal = earlier or await self._new(request, plan)
-                await stack.enter_async_context(self._lifecycle.lent(journal))
-            yield journal
+                records = earlier or await self._new(request, plan)
+                await stack.enter_async_context(self._lifecycle.lent(records))
+            yield records
 
     async def resume_interrupted(self) -> None:
         for plan in reversed(await self.plans()):
-            if plan.run.kind == pb.RUN_KIND_QUESTIONS:  # only its caller can
+            if not plan.manifest:  # only its caller can
                 continue
-            journal = self.journal(plan.run.run_id)
+            records = self.records(plan.run.run_id)
             try:
-                run = await self._lifecycle.get(journal)
+                run = await self._states.get(records)
                 # Only the controller knows whether an EvaluationRun is still wanted.
                 if run.state == pb.RUN_STATE_INTERRUPTED and not run.owner.uid:
-                    await self._lifecycle.resume(journal)
+                    await self._lifecycle.resume(records)
             except NotReadyError as error:
-                log.warning("cannot resume", run_id=journal.run_id, reason=str(error))
+                log.warning("cannot resume", run_id=records.run_id, reason=str(error))
 
     async def _readable_plan(self, run_id: str) -> Plan | None:
         """One damaged run must not hide the others."""
         try:
-            return await self.journal(run_id).find_plan()
+            return await self.records(run_id).find_plan()
         except NotReadyError as error:
             log.warning("skipping a run", run_id=run_id, reason=str(error))
             return None
 
     async def _earlier(
         self, request: pb.CreateRunRequest, plan: Plan, plans: list[Plan]
-    ) -> Journal | None:
+    ) -> RunRecords | None:
         if request.run_id:
-            journal = self.journal(request.run_id)
-            named = await journal.find_plan()
+            records = self.records(request.run_id)
+            named = await records.find_plan()
             if named and request.resume and named.fingerprint == plan.fingerprint:
-                return journal
+                return records
             await self.vacant(request.run_id, " with other inputs or settings" * request.resume)
             return None
-        twins = (other for other in plans if other.fingerprint == plan.fingerprint)
-        twin = next((other for other in twins if not other.run.owner.uid), None)
-        if request.retry and not (twin and request.resume):
+        alike = (other for other in plans if other.fingerprint == plan.fingerprint)
+        match = next((other for other in alike if not other.run.owner.uid), None)
+        if request.retry and not (match and request.resume):
             raise NotFoundError(
                 "there is nothing to retry: no run has these inputs and settings. "
                 "Other limits, such as a longer time-out, make it a new run."
             )
-        if not (twin and request.resume):
+        if not (match and request.resume):
             return None
-        journal = self.journal(twin.run.run_id)
-        if request.retry or self._lifecycle.is_active(journal.run_id):  # a client that comes back
-            return journal
-        state = (await self._lifecycle.get(journal)).state
+        records = self.records(match.run.run_id)
+        if request.retry or records.run_id in self._states.active:  # a client that comes back
+            return records
+        state = (await self._states.get(records)).state
         # One that is running is another command's.
-        return None if state in (pb.RUN_STATE_RUNNING, pb.RUN_STATE_COMPLETE) else journal
+        return None if state in (pb.RUN_STATE_RUNNING, pb.RUN_STATE_COMPLETE) else records
 
-    async def _new(self, request: pb.CreateRunRequest, plan: Plan) -> Journal:
+    async def _new(self, request: pb.CreateRunRequest, plan: Plan) -> RunRecords:
         plan.request_id = request.request_id
-        journal = await self._claim(request.run_id, plan)
-        await journal.add_plan(plan)
-        return journal
+        records = await self._claim(request.run_id, plan)
+        await records.add_plan(plan)
+        return records
 
-    async def _claim(self, run_id: str, plan: Plan) -> Journal:
+    async def _claim(self, run_id: str, plan: Plan) -> RunRecords:
         """Name a plan's run. The caller holds the catalog's lock."""
-        journal = await self.vacant(run_id or _new_id())
-        plan.run.run_id = journal.run_id
+        records = await self.vacant(run_id or _new_id())
+        plan.run.run_id = records.run_id
+        plan.run.uid, plan.run.provenance.seagent_version = str(uuid.uuid4()), __version__
         plan.run.create_time.GetCurrentTime()
-        await journal.clear()
-        return journal
+        await records.clear()
+        return records
 
 
 def position(run: pb.Run) -> str:

@@ -4,7 +4,7 @@ runs/<run>/plan                          the run as it was created
 runs/<run>/states/<number>               the run as it was at each start and stop
 runs/<run>/replies/<instance>/<number>   a reply that was paid for, until there is a solution
 runs/<run>/solutions/<instance>          a patch was made, and need not be paid for again
-runs/<run>/lost/<hash>                   a sandbox failed, so the next has the next attempt's name
+runs/<run>/lost/<hash>                   a sandbox failed, so the next try has another name
 runs/<run>/pulled/<hash>                 an image to remove
 runs/<run>/results/<instance>            the instance is finished
 runs/<run>/superseded/<instance>         its result before the last request to retry it
@@ -14,26 +14,26 @@ For an attempt after the first, <instance> is followed by its number.
 """
 
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import IO
 
-from seagent.core.artifacts import LOG, STRICT_LOG
+from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError, NotFoundError
-from seagent.core.messages import M, content_hash, enum_name
+from seagent.core.messages import M, content_hash
 from seagent.core.sanitize import is_plain, safe_name
-from seagent.core.usage import add_usage
+from seagent.runs.attempts import AttemptId, id_of
+from seagent.runs.counts import count
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import Counts, Result, Run
-from seagent.v1.execution_pb2 import ExecutionKey, Outcome
+from seagent.v1.execution_pb2 import ExecutionKey
 from seagent.v1.localization_pb2 import LocalizeResponse
-from seagent.v1.questions_pb2 import Judgement
-from seagent.v1.records_pb2 import Plan, PulledImage
+from seagent.v1.records_pb2 import Entry, Manifest, Plan, PulledImage
 from seagent.v1.usage_pb2 import Receipt
 
 _READS_AT_ONCE = 64
 
 
-class Journal:
+class RunRecords:
     def __init__(self, store: Store, run_id: str) -> None:
         if not is_plain(run_id):
             raise InvalidInputError(
@@ -76,27 +76,13 @@ class Journal:
         folder = f"{self._folder}/states"
         await self._store.put(f"{folder}/{len(await self._store.children(folder)):08}", run)
 
-    async def solution(self, result: Result) -> Result | None:
-        return await self._store.get(self._key_of("solutions", result), Result)
+    async def entries(self) -> Sequence[Entry]:
+        """Return the run's instances. One that its caller worked through has none here."""
+        manifest = (await self.plan()).manifest
+        return (await self._store.fetch(manifest, Manifest)).entries if manifest else ()
 
-    async def add_solution(self, result: Result) -> None:
-        await self._store.put(self._key_of("solutions", result), result)
-        await self._store.delete_folder(self._key_of("replies", result))
-
-    async def located(self, result: Result) -> LocalizeResponse | None:
-        return await self._store.get(f"{self._key_of('replies', result)}/located", LocalizeResponse)
-
-    async def add_located(self, result: Result, located: LocalizeResponse) -> None:
-        await self._store.put(f"{self._key_of('replies', result)}/located", located)
-
-    async def receipts(self, result: Result) -> list[Receipt]:
-        folder = self._key_of("replies", result)
-        names = filter(str.isdigit, await self._store.children(folder))
-        found = [await self._store.get(f"{folder}/{name}", Receipt) for name in names]
-        return [receipt for receipt in found if receipt is not None]
-
-    async def add_receipt(self, result: Result, number: int, receipt: Receipt) -> None:
-        await self._store.put(f"{self._key_of('replies', result)}/{number:06}", receipt)
+    def of(self, instance_id: str, attempt: int) -> "AttemptRecords":
+        return AttemptRecords(self._store, self._folder, result_name(instance_id, attempt))
 
     async def lost_sandboxes(self) -> Counter[tuple[str, str]]:
         """Count them by instance and purpose."""
@@ -116,28 +102,25 @@ class Journal:
         await self._store.delete(self._pulled_key(image))
 
     async def add_result(self, result: Result) -> None:
-        await self._store.put(self._key_of("results", result), result)
+        await self._store.put(self.of(*id_of(result)).key("results"), result)
 
     async def supersede(self, result: Result) -> None:
-        """Set a result aside, so that its instance runs again and the report can say so."""
+        """Set a result aside, so that its attempt is made again and the report can say so."""
         for artifact in result.artifacts:
             artifact.ClearField("location")
-        await self._store.put(self._key_of("superseded", result), result)
-        await self._store.delete(self._key_of("results", result))
-        stands = result.verdict.outcome == Outcome.OUTCOME_RESOLVED  # only its strict run failed
-        for name in [STRICT_LOG] if stands else [LOG, STRICT_LOG]:
-            await self._store.delete(self.artifact_key(result.instance_id, name, result.sample))
+        await self._store.put(self.of(*id_of(result)).key("superseded"), result)
+        await self._store.delete(self.of(*id_of(result)).key("results"))
 
-    async def superseded(self) -> dict[tuple[str, int], Result]:
-        return {(r.instance_id, r.sample): r async for r in self._all("superseded", Result)}
+    async def superseded(self) -> dict[AttemptId, Result]:
+        return {id_of(result): result async for result in self._all("superseded", Result)}
 
     async def results(self, after: str = "") -> AsyncIterator[Result]:
         """Return the results in a stable order, from the one after a `result_name`."""
         async for result in self._all("results", Result, after):
             yield self._with_locations(result)
 
-    async def result(self, instance_id: str, sample: int) -> Result | None:
-        found = await self._store.get(self._key("results", instance_id, sample), Result)
+    async def result(self, instance_id: str, attempt: int) -> Result | None:
+        found = await self._store.get(self.of(instance_id, attempt).key("results"), Result)
         return found and self._with_locations(found)
 
     async def counts(self, total: int) -> Counts:
@@ -145,13 +128,6 @@ class Journal:
         async for result in self.results():
             count(counts, result)
         return counts
-
-    def artifact_key(self, instance_id: str, name: str, sample: int = 0) -> str:
-        return f"{self._key('artifacts', instance_id, sample)}/{safe_name(name)}"
-
-    async def add_artifact(self, result: Result, name: str, data: bytes | IO[bytes]) -> None:
-        await self._store.write(self.artifact_key(result.instance_id, name, result.sample), data)
-        note_artifact(result, name)
 
     async def _all(self, part: str, kind: type[M], after: str = "") -> AsyncIterator[M]:
         folder = f"{self._folder}/{part}"
@@ -163,42 +139,61 @@ class Journal:
 
     def _with_locations(self, result: Result) -> Result:
         for artifact in result.artifacts:  # not stored, so that a store can be moved
-            key = self.artifact_key(result.instance_id, artifact.name, result.sample)
+            key = self.of(*id_of(result)).artifact_key(artifact.name)
             artifact.location = self._store.location(key)
         return result
 
     def _pulled_key(self, image: str) -> str:
         return f"{self._folder}/pulled/{content_hash(image)}"
 
-    def _key_of(self, kind: str, result: Result) -> str:
-        return self._key(kind, result.instance_id, result.sample)
 
-    def _key(self, kind: str, instance_id: str, sample: int = 0) -> str:
-        return f"{self._folder}/{kind}/{result_name(instance_id, sample)}"
+class AttemptRecords:
+    """What one attempt keeps on the way to its result."""
+
+    def __init__(self, store: Store, run_folder: str, name: str) -> None:
+        self._store = store
+        self._run_folder = run_folder
+        self._name = name
+
+    def key(self, part: str) -> str:
+        return f"{self._run_folder}/{part}/{self._name}"
+
+    async def solution(self) -> Result | None:
+        return await self._store.get(self.key("solutions"), Result)
+
+    async def add_solution(self, result: Result) -> None:
+        await self._store.put(self.key("solutions"), result)
+        await self._store.delete_folder(self.key("replies"))
+
+    async def located(self) -> LocalizeResponse | None:
+        return await self._store.get(f"{self.key('replies')}/located", LocalizeResponse)
+
+    async def add_located(self, located: LocalizeResponse) -> None:
+        await self._store.put(f"{self.key('replies')}/located", located)
+
+    async def replies(self) -> list[Receipt]:
+        names = filter(str.isdigit, await self._store.children(self.key("replies")))
+        return await self._store.get_all([f"{self.key('replies')}/{n}" for n in names], Receipt)
+
+    async def add_reply(self, number: int, reply: Receipt) -> None:
+        await self._store.put(f"{self.key('replies')}/{number:06}", reply)
+
+    def artifact_key(self, name: str) -> str:
+        return f"{self.key('artifacts')}/{safe_name(name)}"
+
+    async def artifacts(self) -> list[str]:
+        stored = await self._store.children(self.key("artifacts"))
+        return [name for name in artifacts.NAMES if name in stored]
+
+    async def read_artifact(self, name: str) -> bytes:
+        return await self._store.read_whole(self.artifact_key(name))
+
+    async def add_artifact(self, name: str, data: bytes | IO[bytes]) -> None:
+        await self._store.write(self.artifact_key(name), data)
+
+    async def delete_artifact(self, name: str) -> None:
+        await self._store.delete(self.artifact_key(name))
 
 
-def result_name(instance_id: str, sample: int) -> str:
-    return safe_name(instance_id) + (f"={sample:04}" if sample else "")
-
-
-def note_artifact(result: Result, name: str) -> None:
-    if all(artifact.name != name for artifact in result.artifacts):
-        result.artifacts.add(name=name)
-
-
-def count(counts: Counts, result: Result) -> None:
-    counts.done += 1
-    if result.verdict.outcome:
-        counts.outcomes[enum_name(Outcome, result.verdict.outcome)] += 1
-    counts.cached += result.cached
-    counts.unsubmitted += result.unsubmitted
-    counts.suspected += bool(result.verdict.suspicion)
-    counts.strict_resolved += result.strict_resolved
-    resolved = result.verdict.outcome == Outcome.OUTCOME_RESOLVED
-    counts.strict_unknown += resolved and not result.HasField("strict_resolved")
-    counts.repeated += bool(result.sample)
-    counts.retried += bool(result.earlier_outcomes)
-    for turn in result.transcript.turns:
-        if turn.judgement:
-            counts.judgements[enum_name(Judgement, turn.judgement)] += 1
-    add_usage(counts.usage, result.usage)
+def result_name(instance_id: str, attempt: int) -> str:
+    return safe_name(instance_id) + (f"={attempt:04}" if attempt else "")

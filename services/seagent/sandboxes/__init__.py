@@ -1,1 +1,75 @@
-"""Where a task's code runs."""
+"""Where a task's code runs. A sandbox returns files and an exit status, and judges nothing."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from seagent.core.messages import content_hash
+from seagent.sdk.sandboxes import Files
+from seagent.v1 import execution_pb2 as pb
+
+
+class Sandbox(Protocol):
+    kind: pb.Sandbox.ValueType
+
+    async def check(self, limits: pb.Limits) -> str:
+        """Describe the engine, and cut the limits to those it enforces. Or raise an error."""
+
+    async def image_digest(self, image: str, ask_registry: bool) -> str:
+        """Return "" where it is not known."""
+
+    async def remove_image(self, image: str) -> None: ...
+
+    async def start(self, spec: pb.SandboxSpec, inputs: Files) -> None:
+        """Start the spec's command under run.sh, unless it has been started."""
+
+    async def wait(self, spec: pb.SandboxSpec) -> "Finished": ...
+
+    async def open(self, spec: pb.SandboxSpec) -> None:
+        """Start a container to `call` into, unless it is there. It ends with the spec's command."""
+
+    async def call(self, name: str, script: str, given: bytes) -> bytes:
+        """Return a script's output. Its input may never end. Raises NotFoundError if it is gone."""
+
+    async def remove(self, name: str) -> None:
+        """Remove a container that `open` started."""
+
+    def paths(self, environment: pb.Environment) -> tuple[str, str]:
+        """Return a folder for our own files, and where the environment's folder really is."""
+
+    async def release(self, selection: "Selection") -> None: ...
+
+    async def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Finished:
+    report: pb.ExitReport
+    files: Files = field(default_factory=dict)
+
+    @classmethod
+    def lost(cls, fault: str) -> "Finished":
+        return cls(pb.ExitReport(fault=fault))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Sandboxes of one run. An empty instance or purpose means any."""
+
+    run_uid: str
+    instance_id: str
+    purpose: str
+
+    def __contains__(self, key: pb.ExecutionKey) -> bool:
+        return (
+            key.run_uid == self.run_uid
+            and self.instance_id in ("", key.instance_id)
+            and self.purpose in ("", key.purpose)
+        )
+
+
+def name_of(key: pb.ExecutionKey) -> str:
+    """Return a name that Docker and Kubernetes accept, and that no other key has."""
+    readable = re.sub(r"[^a-z0-9]+", "-", key.instance_id.lower())[-32:].strip("-")
+    unique = content_hash(key.run_uid, key.instance_id, key.purpose, str(key.attempt))
+    return f"seagent-{readable}-{unique[:16]}"

@@ -1,1 +1,54 @@
-"""Who makes a patch."""
+"""Who makes a patch. A solver is given the issue and the code, and nothing else of an instance."""
+
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from seagent.sdk.workspaces import Workspace
+from seagent.v1 import suggestion_pb2 as pb
+from seagent.v1.localization_pb2 import Locations
+from seagent.v1.snapshot_pb2 import Snapshot
+from seagent.v1.usage_pb2 import Receipt
+
+
+class Solver(Protocol):
+    # It needs a key or an address that only Suggestion has, so a run calls it there.
+    runs_in_suggestion: bool
+
+    async def check(self, options: pb.Solver, budgeted: bool) -> pb.Solver:
+        """Return the options with its own defaults, or raise an error that says what to mend."""
+
+    async def solve(self, context: "SolveContext") -> "Solution": ...
+
+
+@dataclass(frozen=True)
+class Solution:
+    explanation: str = ""
+    patch: bytes = b""
+    failure: str = ""  # why there is no patch, if there is none
+
+
+class SolveContext(Protocol):
+    """One issue to solve. Nothing is cloned, localized or started until the solver asks for it."""
+
+    issue: str
+    options: pb.Solver
+    run_uid: str  # empty outside a run's own process
+
+    @property
+    def stored_replies(self) -> Sequence[Receipt]:
+        """What earlier tries paid for, in order."""
+
+    async def snapshot(self) -> Snapshot: ...
+
+    async def locations(self) -> Locations: ...
+
+    def workspace(self) -> AbstractAsyncContextManager[Workspace]:
+        """Open a workspace. Its name is empty if the options call for none."""
+
+    async def store_reply(self, reply: Receipt) -> None:
+        """Account for a reply as soon as it is paid for."""
+
+    async def store_trajectory(self, trajectory: bytes) -> None:
+        """It is kept even if the solver then fails."""

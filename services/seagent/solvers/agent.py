@@ -1,28 +1,30 @@
 """The `agent` strategy: the model works in the workspace, and its changes are the patch."""
 
-from seagent.core.errors import abridged
+from seagent.core.errors import InvalidInputError, abridged
 from seagent.llm.chat import Messages, Reply, estimate_tokens
 from seagent.llm.prompts import shortened
 from seagent.llm.server import ContextOverflowError, RejectedError
-from seagent.solvers import tools
+from seagent.solvers import Solution, tools
 from seagent.solvers.calls import native_calls, text_calls
-from seagent.solvers.session import Job, Solution, message
+from seagent.solvers.session import ModelSession, message
 
 _FILES, _SYMBOLS = 10, 15
 _IDLE_REPLIES = 4  # in a row, with no call that can be made
 _MIN_TOKENS = 250
 
 
-async def solve(job: Job) -> Solution:
-    agent = _Agent(job)
+async def solve(session: ModelSession) -> Solution:
+    if not session.workspace.name:
+        raise InvalidInputError("the agent needs a workspace")
+    agent = _Agent(session)
     stopped_by = await agent.work()
-    patch, left_out = await job.workspace.diff()
+    patch, left_out = await session.workspace.diff()
     notes = [
         stopped_by and f"The agent was stopped by {stopped_by}.",
         left_out and f"Left out of the patch: {abridged(left_out)}.",
     ]
     if note := " ".join(str(each) for each in notes if each):
-        job.trajectory.add("system", note)
+        session.trajectory.add("system", note)
     failure = f"the agent changed nothing. {note}".strip()
     return Solution(f"{agent.explanation}\n\n{note}".strip(), patch, failure)
 
@@ -30,19 +32,19 @@ async def solve(job: Job) -> Solution:
 class _Agent:
     """Until the context is full, messages are only appended, so the server can cache them."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, session: ModelSession) -> None:
         self.explanation = ""
-        self._job = job
-        self._native = not job.solver.text_tools
-        self._issue_tokens = job.solver.context_tokens // 2
+        self._session = session
+        self._native = not session.options.text_tools
+        self._issue_tokens = session.options.context_tokens // 2
         self._steps: list[Messages] = []  # each a reply, and what it was answered
         self._forgotten = 0
 
     async def work(self) -> str:
         """Return what stopped the agent, unless it submitted."""
-        job, idle = self._job, 0
-        job.tell(*self._opening())
-        for _ in range(job.solver.max_steps):
+        session, idle = self._session, 0
+        session.tell(*self._opening())
+        for _ in range(session.options.max_steps):
             if not (reply := await self._ask()):
                 return "a full context"
             if reply.refused:
@@ -52,25 +54,27 @@ class _Agent:
                 return ""
             if (idle := 0 if used else idle + 1) == _IDLE_REPLIES:
                 return f"{idle} replies in a row without a valid tool call"
-            if limit := job.spent():
+            if limit := session.spent():
                 return limit
-        return f"the step limit of {job.solver.max_steps:,}"
+        return f"the step limit of {session.options.max_steps:,}"
 
     async def _ask(self) -> Reply | None:
         while True:
             messages = self._opening() + [each for step in self._steps for each in step]
             try:
-                return await self._job.ask(messages, tools.definitions() if self._native else ())
+                return await self._session.ask(
+                    messages, tools.definitions() if self._native else ()
+                )
             except ContextOverflowError:
-                if not self._make_room():
-                    if self._job.usage.calls:
+                if not self._shorten():
+                    if self._session.usage.calls:
                         return None
                     raise  # a model that cannot take even the task is a fault of the set-up
             except RejectedError as error:
                 if not self._native or "tool" not in str(error).lower():
                     raise
                 self._native = False
-                self._job.tell(self._opening()[0])
+                self._session.tell(self._opening()[0])
 
     async def _act(self, reply: Reply) -> list[str]:
         """Make the reply's calls, and name the tools that were used."""
@@ -84,7 +88,7 @@ class _Agent:
             )
             if not fault and call.tool == "submit" and len(calls) > 1:
                 fault = "Submit on its own, once you have seen these results."
-            results.append(fault or await tools.use(self._job, call))
+            results.append(fault or await tools.use(self._session, call))
             used += [] if fault else [call.tool]
         if used == ["submit"]:
             self.explanation = calls[0].arguments["explanation"]
@@ -95,35 +99,35 @@ class _Agent:
             answers = [{"role": "user", "content": "\n".join(results)}]
         else:
             answers = [message("user", "no_call", native=self._native, truncated=reply.truncated)]
-            self._job.tell(*answers)
+            self._session.tell(*answers)
         if calls:
-            self._job.trajectory.add_calls(calls, results)
+            self._session.trajectory.add_calls(calls, results)
         said = reply.message if native else reply.message | {"content": reply.text or "(nothing)"}
         self._steps.append([said, *answers])
         return used
 
-    def _make_room(self) -> bool:
+    def _shorten(self) -> bool:
         """Forget the older half of the steps, or else show less of the issue."""
         if self._steps:
             older = (len(self._steps) + 1) // 2
             self._steps, self._forgotten = self._steps[older:], self._forgotten + older
         else:
-            whole = estimate_tokens(self._job.request.issue)
+            whole = estimate_tokens(self._session.issue)
             self._issue_tokens = min(self._issue_tokens, whole) // 2
         note = f"The context is full. Steps that the model no longer sees: {self._forgotten}."
-        self._job.trajectory.add("system", note)
+        self._session.trajectory.add("system", note)
         return self._issue_tokens >= _MIN_TOKENS or bool(self._steps)
 
     def _opening(self) -> Messages:
-        request, solver = self._job.request, self._job.solver
+        session, options = self._session, self._session.options
         task = message(
             "user",
             "agent_task",
-            issue=shortened(request.issue, self._issue_tokens),
-            files=request.locations.files[:_FILES],
-            symbols=[tools.place_of(each.symbol) for each in request.locations.symbols[:_SYMBOLS]],
-            test_command=solver.test_command,
+            issue=shortened(session.issue, self._issue_tokens),
+            files=session.locations.files[:_FILES],
+            symbols=[tools.place_of(each.symbol) for each in session.locations.symbols[:_SYMBOLS]],
+            test_command=options.test_command,
             forgotten=self._forgotten,
         )
-        rules = message("system", "agent", native=self._native, seconds=solver.command_seconds)
+        rules = message("system", "agent", native=self._native, seconds=options.command_seconds)
         return [rules, task]

@@ -13,7 +13,7 @@ from seagent.solvers.diffs import unified_diff
 from seagent.solvers.edits import apply_edits, python_tree
 from seagent.solvers.excerpts import choose_code
 from seagent.solvers.replies import read_reply
-from seagent.solvers.session import Job, message
+from seagent.solvers.session import ModelSession, message
 from seagent.solvers.tree import Tree, to_bytes
 from seagent.v1.localization_pb2 import Locations
 
@@ -36,10 +36,10 @@ class Candidate:
 class Proposer:
     """Every candidate has the same prompt, so that all but the first are served from a cache."""
 
-    def __init__(self, job: Job, tree: Tree) -> None:
-        self._job = job
+    def __init__(self, session: ModelSession, tree: Tree) -> None:
+        self._session = session
         self._tree = tree
-        self._tokens = job.solver.context_tokens
+        self._tokens = session.options.context_tokens
         self._task: Messages = []
 
     async def propose(self) -> Candidate:
@@ -47,11 +47,11 @@ class Proposer:
         for number in range(1, REPLIES + 1):
             reply = await self._ask(correction)
             candidate = await self._read(reply)
-            if candidate.patch or reply.refused or number == REPLIES or self._job.spent():
+            if candidate.patch or reply.refused or number == REPLIES or self._session.spent():
                 break
             retry = message("user", "retry", problems=candidate.problems[:_MAX_PROBLEMS])
-            self._job.tell(retry)
-            # A reply that ran out of room would leave none for the next.
+            self._session.tell(retry)
+            # A reply that used up its tokens would leave none for the next.
             said = shortened(reply.text, self._tokens // 4) or "(nothing)"
             correction = [{"role": "assistant", "content": said}, retry]
         return candidate
@@ -60,7 +60,7 @@ class Proposer:
         while True:
             self._task = self._task or await self._write_task()
             try:
-                return await self._job.ask(self._task + correction)
+                return await self._session.ask(self._task + correction)
             except ContextOverflowError:
                 self._tokens = min(self._tokens, estimate_tokens(self._task[-1]["content"])) // 2
                 self._task = []
@@ -68,14 +68,14 @@ class Proposer:
                     raise
 
     async def _write_task(self) -> Messages:
-        every = self._job.request.locations
+        every = self._session.locations
         best = Locations(files=every.files[:_LOCATIONS], symbols=every.symbols[:_LOCATIONS])
         paths = [*(file.path for file in best.files), *(each.symbol.path for each in best.symbols)]
-        issue = shortened(self._job.request.issue, self._tokens // 2)
-        room = self._tokens - estimate_tokens(issue)
-        files = choose_code(await self._tree.texts(paths), best, room)
+        issue = shortened(self._session.issue, self._tokens // 2)
+        left = self._tokens - estimate_tokens(issue)
+        files = choose_code(await self._tree.texts(paths), best, left)
         task = [message("system", "system"), message("user", "task", issue=issue, files=files)]
-        self._job.tell(*task)
+        self._session.tell(*task)
         return task
 
     async def _read(self, reply: Reply) -> Candidate:

@@ -8,7 +8,7 @@ from seagent.llm.trajectory import Call
 from seagent.sdk.workspaces import described
 from seagent.solvers.edits import EditError, replaced
 from seagent.solvers.replies import Edit
-from seagent.solvers.session import Job
+from seagent.solvers.session import ModelSession
 from seagent.solvers.tree import to_bytes
 from seagent.v1 import index_pb2 as index
 
@@ -55,20 +55,20 @@ def fault_of(call: Call) -> str:
     return ""
 
 
-async def use(job: Job, call: Call) -> str:
+async def use(session: ModelSession, call: Call) -> str:
     arguments = [call.arguments[name] for name in _TOOLS[call.tool][1]]
-    with job.timed():
+    with session.timed():
         if call.tool == "bash":
-            seconds = job.solver.command_seconds
-            return described(await job.workspace.run(arguments[0], seconds=seconds))
+            seconds = session.options.command_seconds
+            return described(await session.workspace.run(arguments[0], seconds=seconds))
         if call.tool == "edit":
-            return await _edit(job, *arguments)
-        return await _search(job, *arguments) if call.tool == "search" else "Submitted."
+            return await _edit(session, *arguments)
+        return await _search(session, *arguments) if call.tool == "search" else "Submitted."
 
 
-async def _edit(job: Job, path: str, search: str, replace: str) -> str:
+async def _edit(session: ModelSession, path: str, search: str, replace: str) -> str:
     quoted = shlex.quote(path)
-    read = await job.workspace.run(f"cat -- {quoted}", most=_MAX_FILE_BYTES)
+    read = await session.workspace.run(f"cat -- {quoted}", most=_MAX_FILE_BYTES)
     if read.exit_code and search.strip():
         return f"Nothing was changed. {described(read)}"
     if read.omitted_bytes or b"\0" in read.output:
@@ -79,15 +79,15 @@ async def _edit(job: Job, path: str, search: str, replace: str) -> str:
     except EditError as error:
         return f"Nothing was changed: {error}"
     write = f'mkdir -p -- "$(dirname -- {quoted})" && cat >{quoted}'
-    written = await job.workspace.run(write, to_bytes(edited))
+    written = await session.workspace.run(write, to_bytes(edited))
     return described(written) if written.exit_code else f"Edited {path}."
 
 
-async def _search(job: Job, query: str) -> str:
-    found = await job.stubs.index.SearchIndex(
+async def _search(session: ModelSession, query: str) -> str:
+    found = await session.stubs.index.SearchIndex(
         index.SearchIndexRequest(
-            snapshot=job.request.snapshot,
-            folder=job.solver.source_folder,
+            snapshot=session.snapshot,
+            folder=session.options.source_folder,
             query=[index.Phrase(text=query)],
             role_weights=[
                 index.RoleWeight(role=role, weight=0.5)

@@ -9,7 +9,7 @@ from seagent.llm.prompts import shortened
 from seagent.llm.server import ContextOverflowError
 from seagent.sdk.workspaces import described
 from seagent.solvers.candidates import Candidate
-from seagent.solvers.session import Job, message
+from seagent.solvers.session import ModelSession, message
 from seagent.v1 import index_pb2 as index
 from seagent.v1.execution_pb2 import RunCommandResponse
 
@@ -64,31 +64,33 @@ class _Tests:
     baseline: RunCommandResponse | None = None  # how that went without a patch
 
 
-async def try_candidates(job: Job, candidates: Sequence[Candidate]) -> list[Marks]:
-    tests = await _write_tests(job, candidates)
-    return [await _try(job, candidate, tests) for candidate in candidates]
+async def try_candidates(session: ModelSession, candidates: Sequence[Candidate]) -> list[Marks]:
+    tests = await _write_tests(session, candidates)
+    return [await _try(session, candidate, tests) for candidate in candidates]
 
 
-async def _write_tests(job: Job, candidates: Sequence[Candidate]) -> _Tests:
-    tests, related = _Tests(), await _related_tests(job, candidates)
-    if job.solver.test_command:
-        await _take_regression(job, tests, job.solver.test_command)
-    listing = (await job.workspace.run("ls -p", most=2000)).output.decode(errors="replace")
-    issue = shortened(job.request.issue, job.solver.context_tokens // 4)
+async def _write_tests(session: ModelSession, candidates: Sequence[Candidate]) -> _Tests:
+    tests, related = _Tests(), await _related_tests(session, candidates)
+    if session.options.test_command:
+        await _take_regression(session, tests, session.options.test_command)
+    listing = (await session.workspace.run("ls -p", most=2000)).output.decode(errors="replace")
+    issue = shortened(session.issue, session.options.context_tokens // 4)
     messages = [message("user", "tests", issue=issue, listing=listing, related=related)]
     for _ in range(_TRIES):
-        if job.spent():
+        if session.spent():
             break
-        job.tell(messages[-1])
+        session.tell(messages[-1])
         try:
-            reply = await job.ask(messages)
+            reply = await session.ask(messages)
         except ContextOverflowError:
             break
         problems = []
         if not tests.reproduction:
-            problems += await _take_reproduction(job, tests, _tagged("reproduction", reply.text))
-        if not tests.regression and not job.solver.test_command and related:
-            problems += await _take_regression(job, tests, _tagged("regression", reply.text))
+            problems += await _take_reproduction(
+                session, tests, _tagged("reproduction", reply.text)
+            )
+        if not tests.regression and not session.options.test_command and related:
+            problems += await _take_regression(session, tests, _tagged("regression", reply.text))
         if not problems or reply.refused:
             break
         said = {"role": "assistant", "content": reply.text or "(nothing)"}
@@ -96,37 +98,37 @@ async def _write_tests(job: Job, candidates: Sequence[Candidate]) -> _Tests:
     return tests
 
 
-async def _take_reproduction(job: Job, tests: _Tests, script: str) -> list[str]:
+async def _take_reproduction(session: ModelSession, tests: _Tests, script: str) -> list[str]:
     """Take the script if it shows the bug. A crash of its own must not pass for that."""
-    ran = await _run(job, script, _REPRODUCTION_SECONDS)
+    ran = await _run(session, script, _REPRODUCTION_SECONDS)
     if ran.exit_code and b"ISSUE REPRODUCED" in ran.output.split(b"\n"):
         tests.reproduction = script
         return []
     return [f"The reproduction did not print ISSUE REPRODUCED and fail. {_brief(ran)}"]
 
 
-async def _take_regression(job: Job, tests: _Tests, command: str) -> list[str]:
+async def _take_regression(session: ModelSession, tests: _Tests, command: str) -> list[str]:
     """Take the command if it runs tests, of which some may already fail."""
-    ran = await _run(job, command, _REGRESSION_SECONDS)
+    ran = await _run(session, command, _REGRESSION_SECONDS)
     usable = not ran.timed_out and (not ran.exit_code or _failures(ran))
-    if job.solver.test_command or (command and usable):
+    if session.options.test_command or (command and usable):
         tests.regression, tests.baseline = command, ran
         return []
     return [f"The regression command ran no tests. {_brief(ran)}"]
 
 
-async def _try(job: Job, candidate: Candidate, tests: _Tests) -> Marks:
+async def _try(session: ModelSession, candidate: Candidate, tests: _Tests) -> Marks:
     patch = candidate.patch
-    if len(patch) > _MAX_PATCH_BYTES or (await job.workspace.run("git apply", patch)).exit_code:
+    if len(patch) > _MAX_PATCH_BYTES or (await session.workspace.run("git apply", patch)).exit_code:
         return Marks(applies=False)
     fixes = regressions = None
     if tests.reproduction:
-        fixes = not (await _run(job, tests.reproduction, _REPRODUCTION_SECONDS)).exit_code
+        fixes = not (await _run(session, tests.reproduction, _REPRODUCTION_SECONDS)).exit_code
     if tests.baseline is not None:
-        ran = await _run(job, tests.regression, _REGRESSION_SECONDS)
+        ran = await _run(session, tests.regression, _REGRESSION_SECONDS)
         regressions = _regressions(tests.baseline, ran)
-    if (await job.workspace.run("git apply --reverse", patch)).exit_code:  # the tests edited it
-        await job.workspace.run("git apply --reverse", (await job.workspace.diff())[0])
+    if (await session.workspace.run("git apply --reverse", patch)).exit_code:  # the tests edited it
+        await session.workspace.run("git apply --reverse", (await session.workspace.diff())[0])
     return Marks(True, fixes, regressions)
 
 
@@ -143,20 +145,20 @@ def _failures(ran: RunCommandResponse) -> set[bytes]:
     return set(map(b"".join, _FAILURE.findall(ran.output)))
 
 
-async def _run(job: Job, command: str, seconds: int) -> RunCommandResponse:
-    with job.timed():
-        ran = await job.workspace.run(command, seconds=seconds, most=MIB)
-    job.trajectory.add("system", f"$ {command}\n{_brief(ran)}")
+async def _run(session: ModelSession, command: str, seconds: int) -> RunCommandResponse:
+    with session.timed():
+        ran = await session.workspace.run(command, seconds=seconds, most=MIB)
+    session.trajectory.add("system", f"$ {command}\n{_brief(ran)}")
     return ran
 
 
-async def _related_tests(job: Job, candidates: Sequence[Candidate]) -> list[str]:
+async def _related_tests(session: ModelSession, candidates: Sequence[Candidate]) -> list[str]:
     paths = {path for candidate in candidates for path in candidate.paths}
-    names = [each.symbol.name for each in job.request.locations.symbols[:5]]
-    title = job.request.issue.strip().partition("\n")[0][:1000]
-    found = await job.stubs.index.SearchIndex(
+    names = [each.symbol.name for each in session.locations.symbols[:5]]
+    title = session.issue.strip().partition("\n")[0][:1000]
+    found = await session.stubs.index.SearchIndex(
         index.SearchIndexRequest(
-            snapshot=job.request.snapshot,
+            snapshot=session.snapshot,
             query=[index.Phrase(text=" ".join([title, *sorted(paths), *names]))],
             role_weights=[
                 index.RoleWeight(role=role)

@@ -17,6 +17,7 @@ from seagent.rpc.serving import Service, serving, serving_probes
 from seagent.stack.gateway import Gateway
 
 PARTS = (*SERVICES, "controller")
+_MODULES = {"execution": "seagent.execution.swebench"}  # the others are in service.py
 
 # The services that each one cannot work without, if it is served apart from them.
 _CALLS = {
@@ -102,6 +103,6 @@ async def _running(
 
 def _build(name: str, settings: Settings, stubs: Stubs) -> Service:
     """Import a service only when it is wanted: some bring heavy libraries."""
-    module = importlib.import_module(f"seagent.{name}.service")
+    module = importlib.import_module(_MODULES.get(name, f"seagent.{name}.service"))
     service: Service = getattr(module, f"{name.title()}Service")(settings, stubs)
     return service

@@ -1,1 +1,1 @@
-"""The Suggestion service: from an issue and its locations to an explanation and a patch."""
+"""The Suggestion service: runs the solvers that need the model's key, and answers questions."""

@@ -234,6 +234,7 @@ class RunSpec(_message.Message):
     ATTEMPTS_FIELD_NUMBER: _builtins.int
     MAX_COST_FIELD_NUMBER: _builtins.int
     REMOVE_IMAGES_FIELD_NUMBER: _builtins.int
+    QUESTIONS_FIELD_NUMBER: _builtins.int
     stop_after: Global___Stage.ValueType
     """The last step to take."""
     sandbox: _execution_pb2.Sandbox.ValueType
@@ -276,6 +277,13 @@ class RunSpec(_message.Message):
     def scheduling(self) -> _execution_pb2.Scheduling:
         """How Jobs are scheduled, on Kubernetes."""
 
+    @_builtins.property
+    def questions(self) -> _questions_pb2.Questions:
+        """Makes it a run of questions, whose dataset is an upload of cases. It takes `attempts`,
+        `retries`, `max_cost`, `parallelism.solving`, and the solver's context_tokens,
+        reply_tokens and parameters.
+        """
+
     def __init__(
         self,
         *,
@@ -292,10 +300,11 @@ class RunSpec(_message.Message):
         attempts: _builtins.int = ...,
         max_cost: _builtins.float = ...,
         remove_images: _builtins.bool = ...,
+        questions: _questions_pb2.Questions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "retries", b"retries", "scheduling", b"scheduling", "solver", b"solver"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "retries", b"retries", "scheduling", b"scheduling", "solver", b"solver"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "attempts", b"attempts", "dataset", b"dataset", "limits", b"limits", "max_cost", b"max_cost", "no_cache", b"no_cache", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "remove_images", b"remove_images", "retries", b"retries", "sandbox", b"sandbox", "scheduling", b"scheduling", "solver", b"solver", "stop_after", b"stop_after"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "attempts", b"attempts", "dataset", b"dataset", "limits", b"limits", "max_cost", b"max_cost", "no_cache", b"no_cache", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "remove_images", b"remove_images", "retries", b"retries", "sandbox", b"sandbox", "scheduling", b"scheduling", "solver", b"solver", "stop_after", b"stop_after"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__retries: _TypeAlias = _typing.Literal["retries"]  # noqa: Y015
     _WhichOneofArgType__retries: _TypeAlias = _typing.Literal["_retries", b"_retries"]  # noqa: Y015
@@ -366,6 +375,8 @@ class Counts(_message.Message):
     STRICT_UNKNOWN_FIELD_NUMBER: _builtins.int
     REPEATED_FIELD_NUMBER: _builtins.int
     JUDGEMENTS_FIELD_NUMBER: _builtins.int
+    TURNS_FIELD_NUMBER: _builtins.int
+    PASSED_TURNS_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """Instances in the run, times their attempts: the denominator of its rate."""
     done: _builtins.int
@@ -384,6 +395,10 @@ class Counts(_message.Message):
     """Resolved results whose strict verdict is not known."""
     repeated: _builtins.int
     """Results beyond the first for their instance."""
+    turns: _builtins.int
+    """The turns of cases."""
+    passed_turns: _builtins.int
+    """Those whose answer passes every check."""
     @_builtins.property
     def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """Results by outcome, in lower case, such as "infra_error"."""
@@ -411,10 +426,12 @@ class Counts(_message.Message):
         strict_unknown: _builtins.int = ...,
         repeated: _builtins.int = ...,
         judgements: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        turns: _builtins.int = ...,
+        passed_turns: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "judgements", b"judgements", "outcomes", b"outcomes", "repeated", b"repeated", "retried", b"retried", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "judgements", b"judgements", "outcomes", b"outcomes", "passed_turns", b"passed_turns", "repeated", b"repeated", "retried", b"retried", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "turns", b"turns", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -720,7 +737,7 @@ class Result(_message.Message):
     hooks. Unset where that is not known.
     """
     sample: _builtins.int
-    """Tells a run's results for one instance apart, from 0."""
+    """Which of the run's attempts at the instance it is, from 0."""
     source: _builtins.str
     """The file that RegradeLogs read."""
     @_builtins.property
@@ -895,6 +912,66 @@ class UploadPredictionsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___UploadPredictionsResponse: _TypeAlias = UploadPredictionsResponse  # noqa: Y015
+
+@_typing.final
+class UploadCasesRequest(_message.Message):
+    """The first message says where the cases are from; each later one holds a case, or more of one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROVENANCE_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    CASE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def provenance(self) -> Global___Provenance:
+        """Its dataset, dataset_revision, dataset_size, context and, for recorded answers, assistant
+        and predictions_revision go into the run's. Read from the first message.
+        """
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For Run.warnings. Read from the first message."""
+
+    @_builtins.property
+    def case(self) -> _questions_pb2.Case:
+        """One without a label holds further answers for the last. They may total 2 GiB."""
+
+    def __init__(
+        self,
+        *,
+        provenance: Global___Provenance | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        case: _questions_pb2.Case | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["case", b"case", "provenance", b"provenance"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["case", b"case", "provenance", b"provenance", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UploadCasesRequest: _TypeAlias = UploadCasesRequest  # noqa: Y015
+
+@_typing.final
+class UploadCasesResponse(_message.Message):
+    """The cases are stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """For DatasetSource.uri."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UploadCasesResponse: _TypeAlias = UploadCasesResponse  # noqa: Y015
 
 @_typing.final
 class ListImagesRequest(_message.Message):
@@ -1772,7 +1849,7 @@ Global___ClaimAssignmentRequest: _TypeAlias = ClaimAssignmentRequest  # noqa: Y0
 
 @_typing.final
 class Assignment(_message.Message):
-    """An instance to solve. It has no room for the benchmark's answer or tests."""
+    """An instance to solve. It has no field for the benchmark's answer or tests."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -45,6 +45,11 @@ class EvaluationServiceStub:
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsResponse.FromString,
                 _registered_method=True)
+        self.UploadCases = channel.stream_unary(
+                '/seagent.v1.EvaluationService/UploadCases',
+                request_serializer=seagent_dot_v1_dot_evaluation__pb2.UploadCasesRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_evaluation__pb2.UploadCasesResponse.FromString,
+                _registered_method=True)
         self.ListImages = channel.unary_stream(
                 '/seagent.v1.EvaluationService/ListImages',
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.ListImagesRequest.SerializeToString,
@@ -150,6 +155,13 @@ class EvaluationServiceServicer:
 
     def UploadPredictions(self, request_iterator, context):
         """Stores a JSON or JSONL file of predictions, for use in a RunSpec.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UploadCases(self, request_iterator, context):
+        """Stores cases of questions, for use as the dataset of a RunSpec with `questions`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -293,6 +305,11 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     servicer.UploadPredictions,
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsResponse.SerializeToString,
+            ),
+            'UploadCases': grpc.stream_unary_rpc_method_handler(
+                    servicer.UploadCases,
+                    request_deserializer=seagent_dot_v1_dot_evaluation__pb2.UploadCasesRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_evaluation__pb2.UploadCasesResponse.SerializeToString,
             ),
             'ListImages': grpc.unary_stream_rpc_method_handler(
                     servicer.ListImages,
@@ -440,6 +457,33 @@ class EvaluationService:
             '/seagent.v1.EvaluationService/UploadPredictions',
             seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsRequest.SerializeToString,
             seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UploadCases(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/seagent.v1.EvaluationService/UploadCases',
+            seagent_dot_v1_dot_evaluation__pb2.UploadCasesRequest.SerializeToString,
+            seagent_dot_v1_dot_evaluation__pb2.UploadCasesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -20,6 +20,8 @@ class EvaluationServiceStub:
     """Stores a parquet, JSON or JSONL file of instances, for use in a RunSpec."""
     UploadPredictions: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadPredictionsRequest, _evaluation_pb2.UploadPredictionsResponse]
     """Stores a JSON or JSONL file of predictions, for use in a RunSpec."""
+    UploadCases: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadCasesRequest, _evaluation_pb2.UploadCasesResponse]
+    """Stores cases of questions, for use as the dataset of a RunSpec with `questions`."""
     ListImages: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ListImagesRequest, _evaluation_pb2.ListImagesResponse]
     """Streams the images that a dataset's instances run in."""
     CreateRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.CreateRunRequest, _evaluation_pb2.CreateRunResponse]
@@ -75,6 +77,14 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_abc.AsyncIterator[_evaluation_pb2.UploadPredictionsRequest], _abc.Awaitable[_evaluation_pb2.UploadPredictionsResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.UploadPredictionsResponse]:
         """Stores a JSON or JSONL file of predictions, for use in a RunSpec."""
+
+    @_abc_1.abstractmethod
+    def UploadCases(
+        self,
+        request_iterator: _abc.AsyncIterator[_evaluation_pb2.UploadCasesRequest],
+        context: _aio.ServicerContext[_abc.AsyncIterator[_evaluation_pb2.UploadCasesRequest], _abc.Awaitable[_evaluation_pb2.UploadCasesResponse]],
+    ) -> _abc.Awaitable[_evaluation_pb2.UploadCasesResponse]:
+        """Stores cases of questions, for use as the dataset of a RunSpec with `questions`."""
 
     @_abc_1.abstractmethod
     def ListImages(

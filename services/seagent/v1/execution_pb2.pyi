@@ -104,6 +104,38 @@ OUTCOME_INFRA_ERROR: Outcome.ValueType  # 10
 """The infrastructure failed. This says nothing about the patch."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
+class _ExitCause:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ExitCauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ExitCause.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EXIT_CAUSE_UNSPECIFIED: _ExitCause.ValueType  # 0
+    """The sandbox failed. This says nothing about the command."""
+    EXIT_CAUSE_EXITED: _ExitCause.ValueType  # 1
+    """It exited, with a status of at most 128."""
+    EXIT_CAUSE_TIMED_OUT: _ExitCause.ValueType  # 2
+    """It passed the time limit."""
+    EXIT_CAUSE_OUTPUT_LIMIT: _ExitCause.ValueType  # 3
+    """Its output passed the limit."""
+    EXIT_CAUSE_KILLED: _ExitCause.ValueType  # 4
+    """A signal ended it, or it exited with a status that stands for one."""
+
+class ExitCause(_ExitCause, metaclass=_ExitCauseEnumTypeWrapper):
+    """Why a command ended."""
+
+EXIT_CAUSE_UNSPECIFIED: ExitCause.ValueType  # 0
+"""The sandbox failed. This says nothing about the command."""
+EXIT_CAUSE_EXITED: ExitCause.ValueType  # 1
+"""It exited, with a status of at most 128."""
+EXIT_CAUSE_TIMED_OUT: ExitCause.ValueType  # 2
+"""It passed the time limit."""
+EXIT_CAUSE_OUTPUT_LIMIT: ExitCause.ValueType  # 3
+"""Its output passed the limit."""
+EXIT_CAUSE_KILLED: ExitCause.ValueType  # 4
+"""A signal ended it, or it exited with a status that stands for one."""
+Global___ExitCause: _TypeAlias = ExitCause  # noqa: Y015
+
 @_typing.final
 class Task(_message.Message):
     """The part of a SWE-bench instance that grading needs. Fields are the dataset's columns."""
@@ -272,7 +304,7 @@ Global___Owner: _TypeAlias = Owner  # noqa: Y015
 
 @_typing.final
 class ExecutionKey(_message.Message):
-    """Identifies an execution."""
+    """Identifies a sandbox."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -287,7 +319,7 @@ class ExecutionKey(_message.Message):
     purpose: _builtins.str
     """Tells several executions of an instance apart, such as "grade"."""
     attempt: _builtins.int
-    """Counts tries after infrastructure faults."""
+    """The number of the try, which rises after each lost sandbox. It is not a run's attempt."""
     def __init__(
         self,
         *,
@@ -306,7 +338,7 @@ Global___ExecutionKey: _TypeAlias = ExecutionKey  # noqa: Y015
 
 @_typing.final
 class Execution(_message.Message):
-    """What to run, but for the patch."""
+    """A SWE-bench task's tests on a patch, but for the patch itself."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -596,6 +628,326 @@ class RemoveImageResponse(_message.Message):
 Global___RemoveImageResponse: _TypeAlias = RemoveImageResponse  # noqa: Y015
 
 @_typing.final
+class Environment(_message.Message):
+    """Where a task's commands run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMAGE_FIELD_NUMBER: _builtins.int
+    FOLDER_FIELD_NUMBER: _builtins.int
+    SETUP_FIELD_NUMBER: _builtins.int
+    GIT_FIELD_NUMBER: _builtins.int
+    REPO_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    image: _builtins.str
+    """An image with bash and coreutils. On Kubernetes, StartSandbox needs gzip in it too."""
+    folder: _builtins.str
+    """The absolute path of the folder that commands start in."""
+    setup: _builtins.str
+    """Bash that prepares the shell for them, such as by activating a virtual environment."""
+    git: _builtins.bool
+    """The folder is a git repository. A workspace drops its later history, and has a diff."""
+    repo: _builtins.str
+    """The local sandbox has no images, so StartSandbox checks this out in the folder's place."""
+    revision: _builtins.str
+    """The commit, branch or tag to check out."""
+    def __init__(
+        self,
+        *,
+        image: _builtins.str = ...,
+        folder: _builtins.str = ...,
+        setup: _builtins.str = ...,
+        git: _builtins.bool = ...,
+        repo: _builtins.str = ...,
+        revision: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["folder", b"folder", "git", b"git", "image", b"image", "repo", b"repo", "revision", b"revision", "setup", b"setup"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Environment: _TypeAlias = Environment  # noqa: Y015
+
+@_typing.final
+class SandboxSpec(_message.Message):
+    """A command to run in a fresh sandbox, but for its input files."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    ENVIRONMENT_FIELD_NUMBER: _builtins.int
+    COMMAND_FIELD_NUMBER: _builtins.int
+    OUTPUTS_FIELD_NUMBER: _builtins.int
+    FINGERPRINT_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
+    SANDBOX_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    SCHEDULING_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    command: _builtins.str
+    """For bash. $1 is the folder that holds the input files, and takes the output files."""
+    fingerprint: _builtins.str
+    """The caller's hash of all that it runs, so that a key is never taken for other inputs."""
+    sandbox: Global___Sandbox.ValueType
+    """As in Execution."""
+    run_id: _builtins.str
+    """As in Execution."""
+    @_builtins.property
+    def key(self) -> Global___ExecutionKey:
+        """Its identity."""
+
+    @_builtins.property
+    def environment(self) -> Global___Environment:
+        """Where it runs."""
+
+    @_builtins.property
+    def outputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the files to hand back, if the command has written them. The file "log"
+        always is: it holds the command's output. Together they may have 256 MiB.
+        """
+
+    @_builtins.property
+    def limits(self) -> Global___Limits:
+        """What it may use."""
+
+    @_builtins.property
+    def scheduling(self) -> Global___Scheduling:
+        """As in Execution."""
+
+    @_builtins.property
+    def owner(self) -> Global___Owner:
+        """As in Execution."""
+
+    def __init__(
+        self,
+        *,
+        key: Global___ExecutionKey | None = ...,
+        environment: Global___Environment | None = ...,
+        command: _builtins.str = ...,
+        outputs: _abc.Iterable[_builtins.str] | None = ...,
+        fingerprint: _builtins.str = ...,
+        limits: Global___Limits | None = ...,
+        sandbox: Global___Sandbox.ValueType = ...,
+        run_id: _builtins.str = ...,
+        scheduling: Global___Scheduling | None = ...,
+        owner: Global___Owner | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["environment", b"environment", "key", b"key", "limits", b"limits", "owner", b"owner", "scheduling", b"scheduling"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "environment", b"environment", "fingerprint", b"fingerprint", "key", b"key", "limits", b"limits", "outputs", b"outputs", "owner", b"owner", "run_id", b"run_id", "sandbox", b"sandbox", "scheduling", b"scheduling"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SandboxSpec: _TypeAlias = SandboxSpec  # noqa: Y015
+
+@_typing.final
+class FilePiece(_message.Message):
+    """A piece of a file. Even an empty file has one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Up to 128 letters, digits, ".", "_" and "-"."""
+    data: _builtins.bytes
+    """The next bytes."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        data: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FilePiece: _TypeAlias = FilePiece  # noqa: Y015
+
+@_typing.final
+class ExitReport(_message.Message):
+    """How a sandbox ended, told from its own state and never from the log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAUSE_FIELD_NUMBER: _builtins.int
+    EXIT_CODE_FIELD_NUMBER: _builtins.int
+    FAULT_FIELD_NUMBER: _builtins.int
+    OUT_OF_MEMORY_FIELD_NUMBER: _builtins.int
+    IMAGE_DIGEST_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    FINGERPRINT_FIELD_NUMBER: _builtins.int
+    cause: Global___ExitCause.ValueType
+    """Why."""
+    exit_code: _builtins.int
+    """The command's exit status, for EXIT_CAUSE_EXITED."""
+    fault: _builtins.str
+    """What went wrong, if the sandbox failed."""
+    out_of_memory: _builtins.bool
+    """Some process was killed at the memory limit."""
+    image_digest: _builtins.str
+    """As in Verdict.image_digest."""
+    seconds: _builtins.float
+    """How long the sandbox ran."""
+    fingerprint: _builtins.str
+    """That of the spec which it was started with, if it is still known."""
+    def __init__(
+        self,
+        *,
+        cause: Global___ExitCause.ValueType = ...,
+        exit_code: _builtins.int = ...,
+        fault: _builtins.str = ...,
+        out_of_memory: _builtins.bool = ...,
+        image_digest: _builtins.str = ...,
+        seconds: _builtins.float = ...,
+        fingerprint: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "exit_code", b"exit_code", "fault", b"fault", "fingerprint", b"fingerprint", "image_digest", b"image_digest", "out_of_memory", b"out_of_memory", "seconds", b"seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExitReport: _TypeAlias = ExitReport  # noqa: Y015
+
+@_typing.final
+class StartSandboxRequest(_message.Message):
+    """The first message holds the spec; each later one a piece of an input file."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Sha256Entry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SPEC_FIELD_NUMBER: _builtins.int
+    SHA256_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def spec(self) -> Global___SandboxSpec:
+        """What to run."""
+
+    @_builtins.property
+    def sha256(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Each input file's SHA-256 in hex, by its name, so that one cut short is never used."""
+
+    @_builtins.property
+    def file(self) -> Global___FilePiece:
+        """There may be 100 files, of 80 MiB together."""
+
+    def __init__(
+        self,
+        *,
+        spec: Global___SandboxSpec | None = ...,
+        sha256: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        file: Global___FilePiece | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "spec", b"spec"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "sha256", b"sha256", "spec", b"spec"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartSandboxRequest: _TypeAlias = StartSandboxRequest  # noqa: Y015
+
+@_typing.final
+class StartSandboxResponse(_message.Message):
+    """The command is under way."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The name of its container or Job."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartSandboxResponse: _TypeAlias = StartSandboxResponse  # noqa: Y015
+
+@_typing.final
+class WaitSandboxRequest(_message.Message):
+    """Names a sandbox."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPEC_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def spec(self) -> Global___SandboxSpec:
+        """As it was started."""
+
+    def __init__(
+        self,
+        *,
+        spec: Global___SandboxSpec | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["spec", b"spec"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["spec", b"spec"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WaitSandboxRequest: _TypeAlias = WaitSandboxRequest  # noqa: Y015
+
+@_typing.final
+class WaitSandboxResponse(_message.Message):
+    """One part of the result."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILE_FIELD_NUMBER: _builtins.int
+    REPORT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def file(self) -> Global___FilePiece:
+        """A piece of an output file."""
+
+    @_builtins.property
+    def report(self) -> Global___ExitReport:
+        """The last message."""
+
+    def __init__(
+        self,
+        *,
+        file: Global___FilePiece | None = ...,
+        report: Global___ExitReport | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "part", b"part", "report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "part", b"part", "report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_part: _TypeAlias = _typing.Literal["file", "report"]  # noqa: Y015
+    _WhichOneofArgType_part: _TypeAlias = _typing.Literal["part", b"part"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_part) -> _WhichOneofReturnType_part | None: ...
+
+Global___WaitSandboxResponse: _TypeAlias = WaitSandboxResponse  # noqa: Y015
+
+@_typing.final
 class StartExecutionRequest(_message.Message):
     """The first message holds the execution; the patch may span any number of messages."""
 
@@ -765,10 +1117,11 @@ class OpenWorkspaceRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     SCHEDULING_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
+    ENVIRONMENT_FIELD_NUMBER: _builtins.int
     image: _builtins.str
     """An image with bash, git and coreutils. The local sandbox needs none."""
     check_out: _builtins.bool
-    """Puts the snapshot in /testbed, in place of what the image has there."""
+    """Puts the snapshot in the environment's folder, in place of what the image has there."""
     sandbox: Global___Sandbox.ValueType
     """The sandbox that the caller expects."""
     run_id: _builtins.str
@@ -795,6 +1148,10 @@ class OpenWorkspaceRequest(_message.Message):
     def owner(self) -> Global___Owner:
         """As in Execution."""
 
+    @_builtins.property
+    def environment(self) -> Global___Environment:
+        """Unset means SWE-bench's, in `image`: a git repository in /testbed, and conda's "testbed"."""
+
     def __init__(
         self,
         *,
@@ -807,10 +1164,11 @@ class OpenWorkspaceRequest(_message.Message):
         run_id: _builtins.str = ...,
         scheduling: Global___Scheduling | None = ...,
         owner: Global___Owner | None = ...,
+        environment: Global___Environment | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "limits", b"limits", "owner", b"owner", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["environment", b"environment", "key", b"key", "limits", b"limits", "owner", b"owner", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_out", b"check_out", "image", b"image", "key", b"key", "limits", b"limits", "owner", b"owner", "run_id", b"run_id", "sandbox", b"sandbox", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_out", b"check_out", "environment", b"environment", "image", b"image", "key", b"key", "limits", b"limits", "owner", b"owner", "run_id", b"run_id", "sandbox", b"sandbox", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,9 +26,8 @@ if _version_not_supported:
 
 
 class ExecutionServiceStub:
-    """Runs a task's tests on a patch, in a fresh sandbox. The sandbox is the only state:
-    every call may be repeated, and a dropped call cancels nothing. Start, wait, store
-    the result, then release.
+    """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
+    and a dropped call cancels nothing. Start, wait, store the result, then release.
     """
 
     def __init__(self, channel):
@@ -51,6 +50,16 @@ class ExecutionServiceStub:
                 '/seagent.v1.ExecutionService/RemoveImage',
                 request_serializer=seagent_dot_v1_dot_execution__pb2.RemoveImageRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_execution__pb2.RemoveImageResponse.FromString,
+                _registered_method=True)
+        self.StartSandbox = channel.stream_unary(
+                '/seagent.v1.ExecutionService/StartSandbox',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.StartSandboxRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.StartSandboxResponse.FromString,
+                _registered_method=True)
+        self.WaitSandbox = channel.unary_stream(
+                '/seagent.v1.ExecutionService/WaitSandbox',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.WaitSandboxRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.WaitSandboxResponse.FromString,
                 _registered_method=True)
         self.StartExecution = channel.stream_unary(
                 '/seagent.v1.ExecutionService/StartExecution',
@@ -90,9 +99,8 @@ class ExecutionServiceStub:
 
 
 class ExecutionServiceServicer:
-    """Runs a task's tests on a patch, in a fresh sandbox. The sandbox is the only state:
-    every call may be repeated, and a dropped call cancels nothing. Start, wait, store
-    the result, then release.
+    """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
+    and a dropped call cancels nothing. Start, wait, store the result, then release.
     """
 
     def CheckSandbox(self, request, context):
@@ -117,23 +125,37 @@ class ExecutionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def StartExecution(self, request_iterator, context):
-        """Starts an execution, or adopts the one that has its key.
+    def StartSandbox(self, request_iterator, context):
+        """Starts a command in a fresh sandbox, or adopts the sandbox that has its key.
         ALREADY_EXISTS means that the key is in use for other inputs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WaitSandbox(self, request, context):
+        """Waits for the command's end, then streams its files and last how it ended.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartExecution(self, request_iterator, context):
+        """As StartSandbox, for a SWE-bench task's tests on a patch.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def WaitExecution(self, request, context):
-        """Waits for the end, then streams the log and last the verdict.
+        """As WaitSandbox, but streams the log and last SWE-bench's verdict.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReleaseExecutions(self, request, context):
-        """Stops executions and removes all that is left of them.
+        """Stops sandboxes and removes all that is left of them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -186,6 +208,16 @@ def add_ExecutionServiceServicer_to_server(servicer, server):
                     request_deserializer=seagent_dot_v1_dot_execution__pb2.RemoveImageRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_execution__pb2.RemoveImageResponse.SerializeToString,
             ),
+            'StartSandbox': grpc.stream_unary_rpc_method_handler(
+                    servicer.StartSandbox,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.StartSandboxRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.StartSandboxResponse.SerializeToString,
+            ),
+            'WaitSandbox': grpc.unary_stream_rpc_method_handler(
+                    servicer.WaitSandbox,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.WaitSandboxRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.WaitSandboxResponse.SerializeToString,
+            ),
             'StartExecution': grpc.stream_unary_rpc_method_handler(
                     servicer.StartExecution,
                     request_deserializer=seagent_dot_v1_dot_execution__pb2.StartExecutionRequest.FromString,
@@ -230,9 +262,8 @@ def add_ExecutionServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ExecutionService:
-    """Runs a task's tests on a patch, in a fresh sandbox. The sandbox is the only state:
-    every call may be repeated, and a dropped call cancels nothing. Start, wait, store
-    the result, then release.
+    """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
+    and a dropped call cancels nothing. Start, wait, store the result, then release.
     """
 
     @staticmethod
@@ -306,6 +337,60 @@ class ExecutionService:
             '/seagent.v1.ExecutionService/RemoveImage',
             seagent_dot_v1_dot_execution__pb2.RemoveImageRequest.SerializeToString,
             seagent_dot_v1_dot_execution__pb2.RemoveImageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartSandbox(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/seagent.v1.ExecutionService/StartSandbox',
+            seagent_dot_v1_dot_execution__pb2.StartSandboxRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.StartSandboxResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WaitSandbox(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.ExecutionService/WaitSandbox',
+            seagent_dot_v1_dot_execution__pb2.WaitSandboxRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.WaitSandboxResponse.FromString,
             options,
             channel_credentials,
             insecure,

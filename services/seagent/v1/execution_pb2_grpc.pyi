@@ -13,9 +13,8 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ExecutionServiceStub:
-    """Runs a task's tests on a patch, in a fresh sandbox. The sandbox is the only state:
-    every call may be repeated, and a dropped call cancels nothing. Start, wait, store
-    the result, then release.
+    """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
+    and a dropped call cancels nothing. Start, wait, store the result, then release.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -27,14 +26,18 @@ class ExecutionServiceStub:
     """Removes an image from a Docker engine, if it is there. FAILED_PRECONDITION if it is in use.
     The other sandboxes keep no images of their own.
     """
-    StartExecution: _aio.StreamUnaryMultiCallable[_execution_pb2.StartExecutionRequest, _execution_pb2.StartExecutionResponse]
-    """Starts an execution, or adopts the one that has its key.
+    StartSandbox: _aio.StreamUnaryMultiCallable[_execution_pb2.StartSandboxRequest, _execution_pb2.StartSandboxResponse]
+    """Starts a command in a fresh sandbox, or adopts the sandbox that has its key.
     ALREADY_EXISTS means that the key is in use for other inputs.
     """
+    WaitSandbox: _aio.UnaryStreamMultiCallable[_execution_pb2.WaitSandboxRequest, _execution_pb2.WaitSandboxResponse]
+    """Waits for the command's end, then streams its files and last how it ended."""
+    StartExecution: _aio.StreamUnaryMultiCallable[_execution_pb2.StartExecutionRequest, _execution_pb2.StartExecutionResponse]
+    """As StartSandbox, for a SWE-bench task's tests on a patch."""
     WaitExecution: _aio.UnaryStreamMultiCallable[_execution_pb2.WaitExecutionRequest, _execution_pb2.WaitExecutionResponse]
-    """Waits for the end, then streams the log and last the verdict."""
+    """As WaitSandbox, but streams the log and last SWE-bench's verdict."""
     ReleaseExecutions: _aio.UnaryUnaryMultiCallable[_execution_pb2.ReleaseExecutionsRequest, _execution_pb2.ReleaseExecutionsResponse]
-    """Stops executions and removes all that is left of them."""
+    """Stops sandboxes and removes all that is left of them."""
     OpenWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.OpenWorkspaceRequest, _execution_pb2.OpenWorkspaceResponse]
     """Opens a sandbox for a solver to work in, or adopts the one that has its key. It has no
     network, no tests of the benchmark, and no git history but the ancestors of its HEAD.
@@ -47,9 +50,8 @@ class ExecutionServiceStub:
     """Removes a workspace. ReleaseExecutions does so too."""
 
 class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Runs a task's tests on a patch, in a fresh sandbox. The sandbox is the only state:
-    every call may be repeated, and a dropped call cancels nothing. Start, wait, store
-    the result, then release.
+    """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
+    and a dropped call cancels nothing. Start, wait, store the result, then release.
     """
 
     @_abc_1.abstractmethod
@@ -79,14 +81,30 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def StartSandbox(
+        self,
+        request_iterator: _abc.AsyncIterator[_execution_pb2.StartSandboxRequest],
+        context: _aio.ServicerContext[_abc.AsyncIterator[_execution_pb2.StartSandboxRequest], _abc.Awaitable[_execution_pb2.StartSandboxResponse]],
+    ) -> _abc.Awaitable[_execution_pb2.StartSandboxResponse]:
+        """Starts a command in a fresh sandbox, or adopts the sandbox that has its key.
+        ALREADY_EXISTS means that the key is in use for other inputs.
+        """
+
+    @_abc_1.abstractmethod
+    def WaitSandbox(
+        self,
+        request: _execution_pb2.WaitSandboxRequest,
+        context: _aio.ServicerContext[_execution_pb2.WaitSandboxRequest, _abc.AsyncIterator[_execution_pb2.WaitSandboxResponse]],
+    ) -> _abc.AsyncIterator[_execution_pb2.WaitSandboxResponse]:
+        """Waits for the command's end, then streams its files and last how it ended."""
+
+    @_abc_1.abstractmethod
     def StartExecution(
         self,
         request_iterator: _abc.AsyncIterator[_execution_pb2.StartExecutionRequest],
         context: _aio.ServicerContext[_abc.AsyncIterator[_execution_pb2.StartExecutionRequest], _abc.Awaitable[_execution_pb2.StartExecutionResponse]],
     ) -> _abc.Awaitable[_execution_pb2.StartExecutionResponse]:
-        """Starts an execution, or adopts the one that has its key.
-        ALREADY_EXISTS means that the key is in use for other inputs.
-        """
+        """As StartSandbox, for a SWE-bench task's tests on a patch."""
 
     @_abc_1.abstractmethod
     def WaitExecution(
@@ -94,7 +112,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.WaitExecutionRequest,
         context: _aio.ServicerContext[_execution_pb2.WaitExecutionRequest, _abc.AsyncIterator[_execution_pb2.WaitExecutionResponse]],
     ) -> _abc.AsyncIterator[_execution_pb2.WaitExecutionResponse]:
-        """Waits for the end, then streams the log and last the verdict."""
+        """As WaitSandbox, but streams the log and last SWE-bench's verdict."""
 
     @_abc_1.abstractmethod
     def ReleaseExecutions(
@@ -102,7 +120,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.ReleaseExecutionsRequest,
         context: _aio.ServicerContext[_execution_pb2.ReleaseExecutionsRequest, _abc.Awaitable[_execution_pb2.ReleaseExecutionsResponse]],
     ) -> _abc.Awaitable[_execution_pb2.ReleaseExecutionsResponse]:
-        """Stops executions and removes all that is left of them."""
+        """Stops sandboxes and removes all that is left of them."""
 
     @_abc_1.abstractmethod
     def OpenWorkspace(

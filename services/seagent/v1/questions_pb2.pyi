@@ -121,6 +121,38 @@ JUDGEMENT_FAILED: Judgement.ValueType  # 4
 """The judge gave no verdict, or there was no answer to give it."""
 Global___Judgement: _TypeAlias = Judgement  # noqa: Y015
 
+class _Assistant:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _AssistantEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Assistant.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ASSISTANT_UNSPECIFIED: _Assistant.ValueType  # 0
+    """The same as ASSISTANT_SEAGENT."""
+    ASSISTANT_SEAGENT: _Assistant.ValueType  # 1
+    """SuggestionService.Ask."""
+    ASSISTANT_ENDPOINT: _Assistant.ValueType  # 2
+    """An OpenAI-compatible endpoint, which is given the same prompt."""
+    ASSISTANT_RECORDED: _Assistant.ValueType  # 3
+    """The answers came with the cases."""
+    ASSISTANT_NONE: _Assistant.ValueType  # 4
+    """Nobody: only the context is measured."""
+
+class Assistant(_Assistant, metaclass=_AssistantEnumTypeWrapper):
+    """Who answers."""
+
+ASSISTANT_UNSPECIFIED: Assistant.ValueType  # 0
+"""The same as ASSISTANT_SEAGENT."""
+ASSISTANT_SEAGENT: Assistant.ValueType  # 1
+"""SuggestionService.Ask."""
+ASSISTANT_ENDPOINT: Assistant.ValueType  # 2
+"""An OpenAI-compatible endpoint, which is given the same prompt."""
+ASSISTANT_RECORDED: Assistant.ValueType  # 3
+"""The answers came with the cases."""
+ASSISTANT_NONE: Assistant.ValueType  # 4
+"""Nobody: only the context is measured."""
+Global___Assistant: _TypeAlias = Assistant  # noqa: Y015
+
 @_typing.final
 class Selection(_message.Message):
     """Lines of a file."""
@@ -342,3 +374,77 @@ class Transcript(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Transcript: _TypeAlias = Transcript  # noqa: Y015
+
+@_typing.final
+class Case(_message.Message):
+    """A case to put to an assistant."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: _builtins.int
+    TRANSCRIPT_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    label: _builtins.str
+    """Names it in the run, as Result.instance_id."""
+    @_builtins.property
+    def transcript(self) -> Global___Transcript:
+        """Its questions and facts, with no answers. The snapshot is one that ResolveSnapshot gave."""
+
+    @_builtins.property
+    def answers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For ASSISTANT_RECORDED: the first attempt's answer to each turn, then the second's, and so on."""
+
+    def __init__(
+        self,
+        *,
+        label: _builtins.str = ...,
+        transcript: Global___Transcript | None = ...,
+        answers: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["transcript", b"transcript"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "label", b"label", "transcript", b"transcript"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Case: _TypeAlias = Case  # noqa: Y015
+
+@_typing.final
+class Questions(_message.Message):
+    """Who answers a run's questions, and who judges. A server calls only the addresses in its own
+    settings, with its own keys. FAILED_PRECONDITION means that it has others than those named here.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ASSISTANT_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    ASSISTANT_URL_FIELD_NUMBER: _builtins.int
+    JUDGE_MODEL_FIELD_NUMBER: _builtins.int
+    JUDGE_URL_FIELD_NUMBER: _builtins.int
+    assistant: Global___Assistant.ValueType
+    """Who answers."""
+    model: _builtins.str
+    """The assistant's model. Empty means the server's default."""
+    assistant_url: _builtins.str
+    """For ASSISTANT_ENDPOINT: the address that the caller expects. Empty takes the server's."""
+    judge_model: _builtins.str
+    """Empty asks no judge."""
+    judge_url: _builtins.str
+    """The judge's address that the caller expects. Empty takes the server's."""
+    def __init__(
+        self,
+        *,
+        assistant: Global___Assistant.ValueType = ...,
+        model: _builtins.str = ...,
+        assistant_url: _builtins.str = ...,
+        judge_model: _builtins.str = ...,
+        judge_url: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assistant", b"assistant", "assistant_url", b"assistant_url", "judge_model", b"judge_model", "judge_url", b"judge_url", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Questions: _TypeAlias = Questions  # noqa: Y015

@@ -26,7 +26,7 @@ from seagent.v1 import evaluation_pb2 as seagent_dot_v1_dot_evaluation__pb2
 from seagent.v1 import execution_pb2 as seagent_dot_v1_dot_execution__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18seagent/v1/records.proto\x12\nseagent.v1\x1a\x1bseagent/v1/evaluation.proto\x1a\x1aseagent/v1/execution.proto\"m\n\x08Instance\x12\x1e\n\x04task\x18\x01 \x01(\x0b\x32\x10.seagent.v1.Task\x12\x19\n\x11problem_statement\x18\x02 \x01(\t\x12\x12\n\ngold_patch\x18\x03 \x01(\x0c\x12\x12\n\ntest_patch\x18\x04 \x01(\x0c\"0\n\nPrediction\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\r\n\x05patch\x18\x02 \x01(\x0c\"\x89\x01\n\x05\x45ntry\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x12\n\nprediction\x18\x03 \x01(\t\x12\r\n\x05image\x18\x04 \x01(\t\x12\r\n\x05lacks\x18\x05 \x03(\t\x12\x12\n\nlog_parser\x18\x06 \x01(\t\x12\x13\n\x0bneeds_conda\x18\x07 \x01(\x08\"q\n\x08Manifest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\"\n\x07\x65ntries\x18\x05 \x03(\x0b\x32\x11.seagent.v1.Entry\"\x1c\n\x0bPulledImage\x12\r\n\x05image\x18\x01 \x01(\t\"_\n\x04Plan\x12\x1c\n\x03run\x18\x01 \x01(\x0b\x32\x0f.seagent.v1.Run\x12\x10\n\x08manifest\x18\x02 \x01(\t\x12\x13\n\x0b\x66ingerprint\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18seagent/v1/records.proto\x12\nseagent.v1\x1a\x1bseagent/v1/evaluation.proto\x1a\x1aseagent/v1/execution.proto\"m\n\x08Instance\x12\x1e\n\x04task\x18\x01 \x01(\x0b\x32\x10.seagent.v1.Task\x12\x19\n\x11problem_statement\x18\x02 \x01(\t\x12\x12\n\ngold_patch\x18\x03 \x01(\x0c\x12\x12\n\ntest_patch\x18\x04 \x01(\x0c\"0\n\nPrediction\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\r\n\x05patch\x18\x02 \x01(\x0c\"\x89\x01\n\x05\x45ntry\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x12\n\nprediction\x18\x03 \x01(\t\x12\r\n\x05image\x18\x04 \x01(\t\x12\r\n\x05lacks\x18\x05 \x03(\t\x12\x12\n\nlog_parser\x18\x06 \x01(\t\x12\x13\n\x0bneeds_conda\x18\x07 \x01(\x08\"\x9d\x01\n\x08Manifest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\"\n\x07\x65ntries\x18\x05 \x03(\x0b\x32\x11.seagent.v1.Entry\x12*\n\nprovenance\x18\x06 \x01(\x0b\x32\x16.seagent.v1.Provenance\"\x1c\n\x0bPulledImage\x12\r\n\x05image\x18\x01 \x01(\t\"_\n\x04Plan\x12\x1c\n\x03run\x18\x01 \x01(\x0b\x32\x0f.seagent.v1.Run\x12\x10\n\x08manifest\x18\x02 \x01(\t\x12\x13\n\x0b\x66ingerprint\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,10 +39,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PREDICTION']._serialized_end=256
   _globals['_ENTRY']._serialized_start=259
   _globals['_ENTRY']._serialized_end=396
-  _globals['_MANIFEST']._serialized_start=398
-  _globals['_MANIFEST']._serialized_end=511
-  _globals['_PULLEDIMAGE']._serialized_start=513
-  _globals['_PULLEDIMAGE']._serialized_end=541
-  _globals['_PLAN']._serialized_start=543
-  _globals['_PLAN']._serialized_end=638
+  _globals['_MANIFEST']._serialized_start=399
+  _globals['_MANIFEST']._serialized_end=556
+  _globals['_PULLEDIMAGE']._serialized_start=558
+  _globals['_PULLEDIMAGE']._serialized_end=586
+  _globals['_PLAN']._serialized_start=588
+  _globals['_PLAN']._serialized_end=683
 # @@protoc_insertion_point(module_scope)

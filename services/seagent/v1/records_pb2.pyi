@@ -98,7 +98,7 @@ class Entry(_message.Message):
     instance_id: _builtins.str
     """The instance."""
     instance: _builtins.str
-    """The content hash of its Instance."""
+    """The content hash of its Instance, or of its Case."""
     prediction: _builtins.str
     """The content hash of its Prediction."""
     image: _builtins.str
@@ -141,6 +141,7 @@ class Manifest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     ENTRIES_FIELD_NUMBER: _builtins.int
+    PROVENANCE_FIELD_NUMBER: _builtins.int
     source: _builtins.str
     """The Hugging Face id, URL or file name."""
     revision: _builtins.str
@@ -155,6 +156,10 @@ class Manifest(_message.Message):
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entry]:
         """In the file's order."""
 
+    @_builtins.property
+    def provenance(self) -> _evaluation_pb2.Provenance:
+        """For cases: as in UploadCasesRequest."""
+
     def __init__(
         self,
         *,
@@ -163,10 +168,11 @@ class Manifest(_message.Message):
         model: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         entries: _abc.Iterable[Global___Entry] | None = ...,
+        provenance: _evaluation_pb2.Provenance | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["provenance", b"provenance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "model", b"model", "revision", b"revision", "source", b"source", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "model", b"model", "provenance", b"provenance", "revision", b"revision", "source", b"source", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class SuggestionServiceStub:
-    """Asks a model for a fix or an answer. No request has room for a benchmark's answer or tests.
+    """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests.
     """
 
     def __init__(self, channel):
@@ -53,7 +53,7 @@ class SuggestionServiceStub:
 
 
 class SuggestionServiceServicer:
-    """Asks a model for a fix or an answer. No request has room for a benchmark's answer or tests.
+    """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests.
     """
 
     def CheckSolver(self, request, context):
@@ -104,7 +104,7 @@ def add_SuggestionServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SuggestionService:
-    """Asks a model for a fix or an answer. No request has room for a benchmark's answer or tests.
+    """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests.
     """
 
     @staticmethod

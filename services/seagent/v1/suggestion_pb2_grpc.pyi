@@ -13,7 +13,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SuggestionServiceStub:
-    """Asks a model for a fix or an answer. No request has room for a benchmark's answer or tests."""
+    """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CheckSolver: _aio.UnaryUnaryMultiCallable[_suggestion_pb2.CheckSolverRequest, _suggestion_pb2.CheckSolverResponse]
@@ -24,7 +24,7 @@ class SuggestionServiceStub:
     """Finds the code that a question is about, and answers with citations."""
 
 class SuggestionServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Asks a model for a fix or an answer. No request has room for a benchmark's answer or tests."""
+    """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests."""
 
     @_abc_1.abstractmethod
     def CheckSolver(

@@ -6,7 +6,7 @@ UNIT_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
 def parse_duration(text):
-    """Return the number of seconds in a duration."""
+    """Give the number of seconds in a duration."""
     parts = re.findall(r"(\d+)([dhms])", text)
     if not parts:
         raise ValueError(f"not a duration: {text!r}")

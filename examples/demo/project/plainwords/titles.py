@@ -4,7 +4,7 @@ import re
 
 
 def slugify(title):
-    """Return a title's form in a URL."""
+    """Give a title's form in a URL."""
     return re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")
 
 

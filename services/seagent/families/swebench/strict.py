@@ -6,8 +6,6 @@ import re
 from seagent.families.swebench.logs import END, START
 from seagent.formats.patches import touched_paths
 from seagent.languages.roles import role_of
-from seagent.v1.evaluation_pb2 import Result
-from seagent.v1.execution_pb2 import OUTCOME_RESOLVED
 from seagent.v1.index_pb2 import FILE_ROLE_TEST
 from seagent.v1.records_pb2 import Instance
 
@@ -30,18 +28,6 @@ _HOOK = re.compile(
 _TEST_SUPPORT = re.compile(
     r"(.*?/)?((test|testing|__snapshots__)/|(_testing|pytest)\.py$|[^/]*\.snap$)"
 )
-
-
-def examine(instance: Instance, patch: bytes, result: Result) -> None:
-    """Return a resolved result its strict verdict, or else the paths to run it again without."""
-    if result.verdict.outcome == OUTCOME_RESOLVED:
-        result.strict_paths[:] = suspect_paths(instance, patch)
-        if not result.strict_paths:
-            result.strict_resolved = True
-
-
-def is_due(result: Result) -> bool:
-    return bool(result.strict_paths) and not result.strict_verdict.outcome
 
 
 def suspect_paths(instance: Instance, patch: bytes) -> list[str]:

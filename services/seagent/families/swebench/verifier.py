@@ -1,46 +1,86 @@
-"""From how a sandbox ended to a verdict."""
+"""SWE-bench's `Verifier`, and the environment of its images. verify.sh is the other end."""
 
-from seagent.core.errors import InvalidInputError
+from collections.abc import Iterable
+from importlib import resources
+
 from seagent.core.limits import MAX_LOG_BYTES, MIB
-from seagent.families.swebench import logs, official
-from seagent.sandboxes.sandbox import Ending, Exit, fingerprint_of
+from seagent.families.swebench import logs, official, strict
+from seagent.sdk.sandboxes import LOG, Files
 from seagent.v1 import execution_pb2 as pb
+from seagent.v1.records_pb2 import Instance
+
+_FOLDER = "/testbed"
+# As eval scripts do. Outside an image, a conda at that path would be the user's own.
+_ACTIVATE = f"""if [[ $PWD == {_FOLDER} && -e /opt/miniconda3/bin/activate ]]; then
+  source /opt/miniconda3/bin/activate && conda activate testbed
+fi"""
+_COMMAND = resources.files(__package__).joinpath("verify.sh").read_text()
+_TESTED, _NO_APPLY = 0, 93
 
 
-def judge(execution: pb.Execution, ending: Ending) -> pb.Verdict:
-    if ending.fingerprint not in ("", fingerprint_of(execution)):
-        raise InvalidInputError("the execution differs from the one that was started with its key")
-    verdict = _from_status(execution, ending)
-    if ending.out_of_memory and verdict.outcome == pb.OUTCOME_RESOLVED:
-        verdict.suspicion = "out_of_memory"  # some process was killed, and the tests still passed
-    elif ending.out_of_memory:
-        verdict = pb.Verdict(
-            outcome=pb.OUTCOME_OUT_OF_MEMORY,
-            reason=f"killed at the memory limit of {execution.limits.memory_mib:,} MiB",
+def workspace_environment(image: str) -> pb.Environment:
+    return pb.Environment(image=image, folder=_FOLDER, setup=_ACTIVATE, git=True)
+
+
+class SweBenchVerifier:
+    @property
+    def version(self) -> str:
+        return official.grader_version()
+
+    def check(self, log_parsers: Iterable[str]) -> None:
+        official.require_utf8()
+        official.require_parsers(log_parsers)
+
+    def command(self, task: pb.Task) -> pb.SandboxSpec:
+        environment = pb.Environment(
+            image=task.image, folder=_FOLDER, repo=task.repo, revision=task.base_commit
         )
-    verdict.image_digest = ending.image_digest
-    verdict.grader_version = official.grader_version()
-    verdict.seconds = ending.seconds
-    return verdict
+        return pb.SandboxSpec(environment=environment, command=_COMMAND)
+
+    def inputs(self, execution: pb.Execution, patch: bytes) -> Files:
+        return {
+            "eval.sh": official.eval_script(execution.task).encode(),
+            "patch.diff": patch,
+            "restore": "".join(f"{path}\0" for path in execution.restore_paths).encode(),
+        }
+
+    def verdict(self, execution: pb.Execution, report: pb.ExitReport, files: Files) -> pb.Verdict:
+        verdict = _from_exit(execution, report, files.get(LOG, b""))
+        if report.out_of_memory and verdict.outcome == pb.OUTCOME_RESOLVED:
+            verdict.suspicion = "out_of_memory"  # some process was killed, yet the tests passed
+        elif report.out_of_memory:
+            verdict = pb.Verdict(
+                outcome=pb.OUTCOME_OUT_OF_MEMORY,
+                reason=f"killed at the memory limit of {execution.limits.memory_mib:,} MiB",
+            )
+        verdict.image_digest = report.image_digest
+        verdict.grader_version = self.version
+        verdict.seconds = report.seconds
+        return verdict
+
+    def suspect_paths(self, instance: Instance, patch: bytes) -> list[str]:
+        return strict.suspect_paths(instance, patch)
 
 
-def _from_status(execution: pb.Execution, ending: Ending) -> pb.Verdict:
-    match ending.status:
-        case Exit.FINISHED:
-            return logs.grade_output(execution.task, ending.log)
-        case Exit.KILLED:  # by the patch or by the machine: nothing tells which
-            verdict = official.grade(execution.task, ending.log.decode(errors="replace"))
-            verdict.suspicion = "killed"
-            return verdict
-        case Exit.NO_APPLY:
-            said = ending.log[:4096].decode(errors="replace").splitlines()
+def _from_exit(execution: pb.Execution, report: pb.ExitReport, log: bytes) -> pb.Verdict:
+    match report.cause:
+        case pb.EXIT_CAUSE_EXITED if report.exit_code == _TESTED:
+            return logs.grade_output(execution.task, log)
+        case pb.EXIT_CAUSE_EXITED if report.exit_code == _NO_APPLY:
+            said = log[:4096].decode(errors="replace").splitlines()
             reason = next((line for line in said if line.startswith("error: ")), "")
             return pb.Verdict(outcome=pb.OUTCOME_NO_APPLY, reason=reason.removeprefix("error: "))
-        case Exit.TIMED_OUT:
+        case pb.EXIT_CAUSE_EXITED:
+            last_line = log[-1000:].decode(errors="replace").strip().rpartition("\n")[2]
+            return pb.Verdict(outcome=pb.OUTCOME_INFRA_ERROR, reason=last_line)
+        case pb.EXIT_CAUSE_KILLED:  # by the patch or by the machine: nothing tells which
+            verdict = official.grade(execution.task, log.decode(errors="replace"))
+            verdict.suspicion = "killed"
+            return verdict
+        case pb.EXIT_CAUSE_TIMED_OUT:
             reason = f"stopped after {execution.limits.timeout_seconds:,} s"
             return pb.Verdict(outcome=pb.OUTCOME_TEST_TIMEOUT, reason=reason)
-        case Exit.LOG_FULL:
+        case pb.EXIT_CAUSE_OUTPUT_LIMIT:
             reason = f"the tests' output passed the limit of {MAX_LOG_BYTES // MIB} MiB"
             return pb.Verdict(outcome=pb.OUTCOME_TEST_ERRORED, reason=reason)
-    reason = ending.fault or f"the sandbox was ended from outside (exit status {ending.status})"
-    return pb.Verdict(outcome=pb.OUTCOME_INFRA_ERROR, reason=reason[:1000])
+    return pb.Verdict(outcome=pb.OUTCOME_INFRA_ERROR, reason=report.fault[:1000])

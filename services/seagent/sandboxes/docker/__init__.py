@@ -1,8 +1,6 @@
 """The `docker` sandbox: one container of the task's own image, which is all of its state."""
 
-import io
 import os
-import tarfile
 import time
 from contextlib import suppress
 from datetime import datetime
@@ -12,23 +10,16 @@ from typing import Any
 import docker
 import structlog
 
-from seagent.core.errors import AlreadyExistsError, UnavailableError
+from seagent.core.errors import UnavailableError
 from seagent.core.limits import MIB
 from seagent.core.sanitize import without_secrets
+from seagent.sandboxes import Finished, Selection, name_of, supervision
 from seagent.sandboxes.docker import containers, images
 from seagent.sandboxes.docker.engine import Engine
-from seagent.sandboxes.docker.rooms import DockerRooms
-from seagent.sandboxes.sandbox import (
-    TIMEOUT_SLACK_SECONDS,
-    Ending,
-    Exit,
-    Launch,
-    Selection,
-    name_of,
-)
+from seagent.sandboxes.supervision import OWN_FOLDER, TIMEOUT_SLACK_SECONDS, Exit
+from seagent.sdk.sandboxes import Files
 from seagent.v1 import execution_pb2 as pb
 
-_FOLDER = "/seagent"
 _CHECK_SECONDS = 15
 
 log = structlog.get_logger()
@@ -40,7 +31,6 @@ class DockerSandbox:
     def __init__(self) -> None:
         self._engine = Engine()
         self._cpus = 0
-        self.rooms = DockerRooms(self._engine, self._prepare)
 
     async def check(self, limits: pb.Limits) -> str:
         try:
@@ -64,16 +54,44 @@ class DockerSandbox:
     async def remove_image(self, image: str) -> None:
         await self._engine.change(lambda api: images.remove(api, image))
 
-    async def start(self, launch: Launch) -> None:
-        cpus = await self._prepare(launch.image)
-        await self._engine.change(lambda api: _start(api, launch, cpus))
+    async def start(self, spec: pb.SandboxSpec, inputs: Files) -> None:
+        name = name_of(spec.key)
+        arguments = supervision.arguments_for(spec, *self.paths(spec.environment))
 
-    async def wait(self, execution: pb.Execution) -> Ending:
-        # On a clock that stops while a laptop sleeps, as the tests do.
-        deadline = time.monotonic() + execution.limits.timeout_seconds + TIMEOUT_SLACK_SECONDS
-        while not (ending := await self._engine.ask(partial(_watch, execution, deadline))):
+        def start(api: docker.APIClient) -> None:
+            containers.create(api, spec, arguments, self._cpus)
+            container = api.inspect_container(name)
+            supervision.require_same(spec, container["Config"]["Labels"].get(containers.INPUTS))
+            if container["State"]["Status"] == "created":
+                containers.put_files(api, name, supervision.files_for(spec, inputs))
+                api.start(name)
+
+        await self._prepare(spec.environment.image)
+        await self._engine.change(start)
+
+    async def wait(self, spec: pb.SandboxSpec) -> Finished:
+        # On a clock that stops while a laptop sleeps, as the command does.
+        deadline = time.monotonic() + spec.limits.timeout_seconds + TIMEOUT_SLACK_SECONDS
+        while not (finished := await self._engine.ask(partial(_watch, spec, deadline))):
             pass
-        return ending
+        return finished
+
+    async def open(self, spec: pb.SandboxSpec) -> None:
+        def start(api: docker.APIClient) -> None:
+            containers.create(api, spec, ["-c", spec.command], self._cpus, auto_remove=True)
+            api.start(name_of(spec.key))
+
+        await self._prepare(spec.environment.image)
+        await self._engine.change(start)
+
+    async def call(self, name: str, script: str, given: bytes) -> bytes:
+        return await self._engine.ask(partial(containers.execute, name, script, given))
+
+    async def remove(self, name: str) -> None:
+        await self._engine.change(partial(containers.remove, containers.named(name)))
+
+    def paths(self, environment: pb.Environment) -> tuple[str, str]:
+        return OWN_FOLDER, environment.folder
 
     async def release(self, selection: Selection) -> None:
         await self._engine.change(partial(containers.remove, containers.selected(selection)))
@@ -81,86 +99,54 @@ class DockerSandbox:
     async def close(self) -> None:
         self._engine.close()
 
-    async def _prepare(self, image: str) -> int:
-        """Have the image at hand, and return the engine's number of CPUs."""
+    async def _prepare(self, image: str) -> None:
+        """Learn the engine's number of CPUs, and have the image at hand."""
         if not self._cpus:
             await self.check(pb.Limits())
         if not await self.image_digest(image, ask_registry=False):
             log.info("pulling", image=image)
             await self._engine.ask(lambda api: images.pull(api, image))
-        return self._cpus
 
 
-def _start(api: docker.APIClient, launch: Launch, engine_cpus: int) -> None:
-    command = launch.arguments(_FOLDER, "/testbed")
-    containers.create(api, launch.execution, launch.image, command, engine_cpus)
-    container = api.inspect_container(launch.name)
-    if container["Config"]["Labels"].get(containers.INPUTS) != launch.fingerprint:
-        raise AlreadyExistsError(f"{launch.name} is running other inputs under the same key")
-    if container["State"]["Status"] == "created":
-        api.put_archive(launch.name, "/", _archive(launch.files()))
-        api.start(launch.name)
-
-
-def _watch(execution: pb.Execution, deadline: float, api: docker.APIClient) -> Ending | None:
+def _watch(spec: pb.SandboxSpec, deadline: float, api: docker.APIClient) -> Finished | None:
     """Wait a while for the container to stop, and stop it if it is past a limit."""
-    name, limits = name_of(execution.key), execution.limits
+    name, limits = name_of(spec.key), spec.limits
     try:
         with suppress(OSError):  # only a time-out matters here; the next call reports the rest
             api.wait(name, timeout=_CHECK_SECONDS)
         container = api.inspect_container(name)
         if not container["State"]["Running"]:
-            return _ending(api, container, container["State"]["ExitCode"])
+            return _finished(api, spec, container, container["State"]["ExitCode"])
         if time.monotonic() > deadline:
             api.kill(name)
-            return _ending(api, api.inspect_container(name), Exit.TIMED_OUT)
+            return _finished(api, spec, api.inspect_container(name), Exit.TIMED_OUT)
         # Docker can enforce a disk quota on few file systems, so we measure instead.
         for sized in api.containers(size=True, filters={"id": container["Id"]}):
             if sized.get("SizeRw", 0) > limits.disk_mib * MIB:
                 api.kill(name)
-                return Ending(fault=f"the tests passed the disk limit of {limits.disk_mib:,} MiB")
+                return Finished.lost(f"the tests passed the disk limit of {limits.disk_mib:,} MiB")
     except docker.errors.NotFound:
-        return Ending(fault=f"the container {name} is gone")
+        return Finished.lost(f"the container {name} is gone")
     return None
 
 
-def _ending(api: docker.APIClient, container: dict[str, Any], status: int) -> Ending:
+def _finished(
+    api: docker.APIClient, spec: pb.SandboxSpec, container: dict[str, Any], status: int
+) -> Finished:
     name, state = container["Id"], container["State"]
     if state["Status"] == "created":
-        return Ending(fault=f"the container never started: {state['Error']}")
-    fault, output = "", b""
+        return Finished.lost(f"the container never started: {state['Error']}")
+    stderr = ""
     if status not in set(Exit):
         with suppress(docker.errors.APIError):  # some log drivers cannot be read
-            fault = state["Error"] or api.logs(name, tail=5).decode(errors="replace").strip()
-    # From a file, since the engine's own log may be rotated, and mangles what is not UTF-8.
-    try:
-        stream, _ = api.get_archive(name, f"{_FOLDER}/log")
-    except docker.errors.NotFound:
-        api.inspect_container(name)  # tells a missing log from a missing container
-    else:
-        with tarfile.open(fileobj=io.BytesIO(b"".join(stream))) as archive:
-            member = archive.next()
-            file = archive.extractfile(member) if member and member.isfile() else None
-            output = file.read() if file else b""
-    return Ending(
-        status=status,
-        fault=fault,
-        out_of_memory=state["OOMKilled"],
-        log=output,
-        fingerprint=container["Config"]["Labels"][containers.INPUTS],
-        image_digest=images.local_digest(api, container["Image"]),
-        seconds=max(0, _seconds(state["FinishedAt"]) - _seconds(state["StartedAt"])),
-    )
-
-
-def _archive(files: dict[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as archive:
-        for name, content in files.items():
-            member = tarfile.TarInfo(f"{_FOLDER}/{name}".lstrip("/"))
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    return buffer.getvalue()
+            stderr = state["Error"] or api.logs(name, tail=5).decode(errors="replace").strip()
+    report = supervision.exit_report(status, stderr)
+    report.out_of_memory = state["OOMKilled"]
+    report.fingerprint = container["Config"]["Labels"][containers.INPUTS]
+    report.image_digest = images.local_digest(api, container["Image"])
+    report.seconds = max(0, _seconds(state["FinishedAt"]) - _seconds(state["StartedAt"]))
+    # The log too is a file, since the engine's own may be rotated, and mangles what is not UTF-8.
+    return supervision.collected(spec, report, partial(containers.read_file, api, name))
 
 
 def _seconds(timestamp: str) -> float:

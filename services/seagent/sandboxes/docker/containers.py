@@ -1,12 +1,19 @@
-"""Creates and removes our containers, which their labels tell from all others."""
+"""Creates, enters and removes our containers, which their labels tell from all others."""
 
+import io
+import tarfile
 import time
+from contextlib import closing
+from typing import Any
 
 import docker
+from docker.utils.socket import STDOUT, frames_iter
 
-from seagent.core.errors import UnavailableError
+from seagent.core.errors import NotFoundError, UnavailableError
 from seagent.core.limits import MIB
-from seagent.sandboxes.sandbox import Selection, fingerprint_of, name_of
+from seagent.sandboxes import Selection, name_of
+from seagent.sandboxes.supervision import OWN_FOLDER
+from seagent.sdk.sandboxes import Files
 from seagent.v1 import execution_pb2 as pb
 
 RUN, _INSTANCE, _PURPOSE, INPUTS = (
@@ -19,27 +26,26 @@ Filters = dict[str, str | list[str] | bool]
 
 def create(
     api: docker.APIClient,
-    execution: pb.Execution,
-    image: str,
+    spec: pb.SandboxSpec,
     arguments: list[str],
     engine_cpus: int,
     auto_remove: bool = False,
 ) -> None:
     """Create a container that runs bash, unless the name is taken: then it is to be adopted."""
-    limits = execution.limits
+    limits = spec.limits
     try:
         api.create_container(
-            image,
-            name=name_of(execution.key),
+            spec.environment.image,
+            name=name_of(spec.key),
             entrypoint=["/bin/bash"],
             command=arguments,
             user="root",
             labels={
-                "seagent.dev/run": execution.run_id,
-                RUN: execution.key.run_uid,
-                _INSTANCE: execution.key.instance_id,
-                _PURPOSE: execution.key.purpose,
-                INPUTS: fingerprint_of(execution),
+                "seagent.dev/run": spec.run_id,
+                RUN: spec.key.run_uid,
+                _INSTANCE: spec.key.instance_id,
+                _PURPOSE: spec.key.purpose,
+                INPUTS: spec.fingerprint,
             },
             use_config_proxy=False,  # a proxy's URL can hold a password
             host_config=api.create_host_config(
@@ -55,6 +61,46 @@ def create(
     except docker.errors.APIError as error:
         if error.status_code != 409 and "already in use" not in str(error):  # Podman says 500
             raise
+
+
+def put_files(api: docker.APIClient, container: str, files: Files) -> None:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, content in files.items():
+            member = tarfile.TarInfo(f"{OWN_FOLDER}/{name}".lstrip("/"))
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    api.put_archive(container, "/", buffer.getvalue())
+
+
+def read_file(api: docker.APIClient, container: str, name: str) -> bytes | None:
+    try:
+        stream, _ = api.get_archive(container, f"{OWN_FOLDER}/{name}")
+    except docker.errors.NotFound:
+        api.inspect_container(container)  # tells a missing file from a missing container
+        return None
+    with tarfile.open(fileobj=io.BytesIO(b"".join(stream))) as archive:
+        member = archive.next()
+        file = archive.extractfile(member) if member and member.isfile() else None
+        return file.read() if file else None
+
+
+def execute(name: str, script: str, given: bytes, api: docker.APIClient) -> bytes:
+    try:
+        command = api.exec_create(name, ["/bin/bash", "-c", script], stdin=True, stderr=False)
+        stream: Any = api.exec_start(command["Id"], socket=True)
+    except docker.errors.APIError as error:
+        # Gone, or stopped, for which Podman says 500.
+        if error.status_code in (404, 409) or "on running containers" in str(error):
+            raise NotFoundError(name) from None
+        raise
+    with closing(getattr(stream, "_sock", stream)) as socket, closing(stream):
+        socket.sendall(given)  # nothing is printed before it is read, so no buffer holds output
+        return b"".join(data for kind, data in frames_iter(socket, tty=False) if kind == STDOUT)
+
+
+def named(name: str) -> Filters:
+    return {"name": f"^/?{name}$", "label": RUN}
 
 
 def selected(selection: Selection) -> Filters:

@@ -3,18 +3,17 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from seagent.cluster import Cluster, Object
 from seagent.cluster.watching import Watch
-from seagent.core.errors import AlreadyExistsError, SeagentError, UnavailableError
+from seagent.core.errors import AlreadyExistsError, NotFoundError, SeagentError, UnavailableError
 from seagent.core.settings import Settings
+from seagent.sandboxes import Finished, Selection, name_of, supervision
 from seagent.sandboxes.kubernetes import jobs, manifests, transfer
-from seagent.sandboxes.kubernetes.pods import ending_of
+from seagent.sandboxes.kubernetes.pods import is_in_state, report_of
 from seagent.sandboxes.kubernetes.registries import Registries
-from seagent.sandboxes.kubernetes.rooms import KubernetesRooms
-from seagent.sandboxes.sandbox import Ending, Exit, Launch, Selection, name_of
+from seagent.sdk.sandboxes import Files
 from seagent.v1 import execution_pb2 as pb
 
 _CHECK_SECONDS = 5
@@ -28,7 +27,6 @@ class KubernetesSandbox:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings.jobs
         self._cluster = Cluster(settings.namespace)
-        self.rooms = KubernetesRooms(self._cluster, settings.jobs)
         self._registries = Registries()
         self._watch = Watch(self._cluster, "pods", self._pod_changed, manifests.SANDBOX_LABEL)
         self._pods: dict[str, Object] = {}  # by their Job's uid
@@ -46,28 +44,24 @@ class KubernetesSandbox:
     async def remove_image(self, image: str) -> None:
         """The kubelet collects images itself."""
 
-    async def start(self, launch: Launch) -> None:
+    async def start(self, spec: pb.SandboxSpec, inputs: Files) -> None:
         self._watch.start()
-        inputs, contents = await asyncio.to_thread(transfer.pack, launch.files())
-        manifest = manifests.job_manifest(launch, inputs, len(contents), self._settings)
-        deadline = time.monotonic() + manifests.scheduling_of(launch.execution).schedule_seconds
-        try:
-            stored = await jobs.create(self._cluster, "jobs", manifest, deadline)
-        except AlreadyExistsError:
-            stored = await jobs.find(self._cluster, launch.name) or {}
-        if not stored:
-            raise UnavailableError(f"the Job {launch.name} is being deleted")
-        if stored["metadata"]["annotations"].get(manifests.INPUTS_ANNOTATION) != launch.fingerprint:
-            raise AlreadyExistsError(f"{launch.name} is running other inputs under the same key")
-        for config_map in manifests.config_map_manifests(stored, contents):
+        contents = await asyncio.to_thread(transfer.pack, supervision.files_for(spec, inputs))
+        manifest = manifests.job_manifest(spec, len(contents), self._settings)
+        deadline = time.monotonic() + manifests.scheduling_of(spec).schedule_seconds
+        job = await jobs.create_or_adopt(self._cluster, manifest, deadline)
+        if not job:
+            raise UnavailableError(f"the Job {name_of(spec.key)} is being deleted")
+        supervision.require_same(spec, _fingerprint(job))
+        for config_map in manifests.config_map_manifests(job, contents):
             with suppress(AlreadyExistsError):
                 await jobs.create(self._cluster, "configmaps", config_map, deadline)
 
-    async def wait(self, execution: pb.Execution) -> Ending:
+    async def wait(self, spec: pb.SandboxSpec) -> Finished:
         self._watch.start()
-        job = await jobs.find(self._cluster, name_of(execution.key))
+        job = await jobs.find(self._cluster, name_of(spec.key))
         if job is None:
-            return Ending(fault="the Job was deleted")
+            return Finished.lost("the Job was deleted")
         await self._watch.listed.wait()
         uid, seen, quiet_seconds = job["metadata"]["uid"], False, 0
         changed = self._waiters.setdefault(uid, asyncio.Event())
@@ -75,15 +69,15 @@ class KubernetesSandbox:
             changed.clear()
             if pod := self._pods.get(uid):
                 seen = True
-                if ending := await self._confirmed(pod, execution):
-                    ran = job["metadata"]["annotations"].get(manifests.INPUTS_ANNOTATION, "")
-                    return replace(ending, fingerprint=ran)
+                if finished := await self._finished(pod, spec):
+                    finished.report.fingerprint = _fingerprint(job)
+                    return finished
             elif seen:
-                return Ending(fault="the pod was deleted")
+                return Finished.lost("the pod was deleted")
             elif quiet_seconds:
-                fault = await jobs.why_no_pod(self._cluster, job, execution)
+                fault = await jobs.why_no_pod(self._cluster, job, spec)
                 if fault and uid not in self._pods:  # it may have shown up meanwhile
-                    return Ending(fault=fault)
+                    return Finished.lost(fault)
             # A Job without a pod shows in no watch. Ask about it, less and less often.
             quiet_seconds = (
                 _CHECK_SECONDS
@@ -93,12 +87,30 @@ class KubernetesSandbox:
             with suppress(TimeoutError):
                 await asyncio.wait_for(changed.wait(), quiet_seconds)
 
-    async def release(self, selection: Selection) -> None:
-        # In the background, Kubernetes then collects each Job's pod and ConfigMaps.
-        options = {"propagationPolicy": "Background"}
-        await self._cluster.call(
-            "DELETE", "jobs", options, labelSelector=manifests.selector(selection)
+    async def open(self, spec: pb.SandboxSpec) -> None:
+        manifest = manifests.workspace_manifest(spec, self._settings)
+        deadline = time.monotonic() + manifests.scheduling_of(spec).schedule_seconds
+        job = await jobs.create_or_adopt(self._cluster, manifest, deadline)
+        await jobs.until_running(self._cluster, job, spec)
+
+    async def call(self, name: str, script: str, given: bytes) -> bytes:
+        pod = await jobs.pod_of(self._cluster, name)
+        if not is_in_state(pod, "running"):
+            raise NotFoundError(name)
+        command = ["/bin/bash", "-c", script]
+        return await self._cluster.execute(
+            pod["metadata"]["name"], manifests.CONTAINER, command, given
         )
+
+    async def remove(self, name: str) -> None:
+        named = f"metadata.name={name}"
+        await jobs.delete(self._cluster, labelSelector=manifests.SANDBOX_LABEL, fieldSelector=named)
+
+    def paths(self, environment: pb.Environment) -> tuple[str, str]:
+        return supervision.OWN_FOLDER, environment.folder
+
+    async def release(self, selection: Selection) -> None:
+        await jobs.delete(self._cluster, labelSelector=manifests.selector(selection))
 
     async def close(self) -> None:
         await self._watch.stop()
@@ -114,34 +126,35 @@ class KubernetesSandbox:
         if changed := self._waiters.get(uid):
             changed.set()
 
-    async def _confirmed(self, pod: Object, execution: pb.Execution) -> Ending | None:
-        """Return the pod's ending. One told by the clock is checked, as the watch may be stale."""
-        ending = ending_of(pod, execution, time.time())
-        if ending and ending.status == Exit.TIMED_OUT and not _has_stopped(pod):
+    async def _finished(self, pod: Object, spec: pb.SandboxSpec) -> Finished | None:
+        report = report_of(pod, spec, time.time())
+        # A time-out that only the clock tells of is checked, as the watch may be stale.
+        if report and report.cause and not is_in_state(pod, "terminated"):
             named = f"metadata.name={pod['metadata']['name']}"
             fresh = (await self._cluster.call("GET", "pods", fieldSelector=named))["items"]
             if not fresh:
-                return Ending(fault="the pod was deleted")
-            pod, ending = fresh[0], ending_of(fresh[0], execution, time.time())
-        return ending and await self._with_log(pod, ending)
+                return Finished.lost("the pod was deleted")
+            pod, report = fresh[0], report_of(fresh[0], spec, time.time())
+        if report and report.cause and is_in_state(pod, "terminated"):
+            return await self._with_files(pod, spec, report)
+        return Finished(report) if report else None
 
-    async def _with_log(self, pod: Object, ending: Ending) -> Ending:
-        if ending.status not in set(Exit) or not _has_stopped(pod):
-            return ending
+    async def _with_files(
+        self, pod: Object, spec: pb.SandboxSpec, report: pb.ExitReport
+    ) -> Finished:
         problem = "it was cut or damaged; is the kubelet's containerLogMaxSize below 10Mi?"
-        for attempt in range(_LOG_READS):
-            await asyncio.sleep(attempt)
+        for pause in range(_LOG_READS):
+            await asyncio.sleep(pause)
             try:
                 output = await self._cluster.call_raw(
                     "GET", f"pods/{pod['metadata']['name']}/log", container=manifests.CONTAINER
                 )
             except SeagentError as error:
-                return Ending(fault=f"the pod's log cannot be read: {error}")
-            if (log := await asyncio.to_thread(transfer.unpack_log, output)) is not None:
-                return replace(ending, log=log)
-        return Ending(fault=f"the pod's log did not arrive whole: {problem}")
+                return Finished.lost(f"the pod's log cannot be read: {error}")
+            if (files := await asyncio.to_thread(transfer.unpack, output)) is not None:
+                return supervision.collected(spec, report, files.get)
+        return Finished.lost(f"the pod's log did not arrive whole: {problem}")
 
 
-def _has_stopped(pod: Object) -> bool:
-    containers = pod["status"]["containerStatuses"]
-    return any("terminated" in c["state"] for c in containers if c["name"] == manifests.CONTAINER)
+def _fingerprint(job: Object) -> str:
+    return str(job["metadata"]["annotations"].get(manifests.INPUTS_ANNOTATION, ""))

@@ -1,16 +1,18 @@
-"""Creates Jobs, and says why one has no pod."""
+"""Creates, finds and deletes Jobs, and says why one has no pod."""
 
 import asyncio
 import time
 from contextlib import suppress
 
 from seagent.cluster import Cluster, Object, QuotaError
-from seagent.core.errors import NotFoundError
-from seagent.sandboxes.kubernetes.manifests import scheduling_of
-from seagent.sandboxes.kubernetes.pods import seconds_of
+from seagent.core.errors import AbortedError, AlreadyExistsError, NotFoundError
+from seagent.sandboxes import name_of
+from seagent.sandboxes.kubernetes.manifests import SANDBOX_LABEL, scheduling_of
+from seagent.sandboxes.kubernetes.pods import is_in_state, report_of, seconds_of
 from seagent.v1 import execution_pb2 as pb
 
 _QUOTA_CHECK_SECONDS = 5
+_SLOWEST_CHECK_SECONDS = 10
 
 
 async def create(cluster: Cluster, resource: str, manifest: Object, deadline: float) -> Object:
@@ -21,6 +23,19 @@ async def create(cluster: Cluster, resource: str, manifest: Object, deadline: fl
     return await cluster.call("POST", resource, manifest)
 
 
+async def create_or_adopt(cluster: Cluster, manifest: Object, deadline: float) -> Object | None:
+    """Return None if a Job of that name is being deleted."""
+    try:
+        return await create(cluster, "jobs", manifest, deadline)
+    except AlreadyExistsError:
+        return await find(cluster, manifest["metadata"]["name"])
+
+
+async def delete(cluster: Cluster, **selectors: str) -> None:
+    # In the background, Kubernetes then collects each Job's pod and ConfigMaps.
+    await cluster.call("DELETE", "jobs", {"propagationPolicy": "Background"}, **selectors)
+
+
 async def find(cluster: Cluster, name: str) -> Object | None:
     with suppress(NotFoundError):
         job = await cluster.call("GET", f"jobs/{name}")
@@ -28,7 +43,26 @@ async def find(cluster: Cluster, name: str) -> Object | None:
     return None
 
 
-async def why_no_pod(cluster: Cluster, earlier: Object, execution: pb.Execution) -> str:
+async def pod_of(cluster: Cluster, name: str) -> Object:
+    labels = f"{SANDBOX_LABEL},batch.kubernetes.io/job-name={name}"
+    pods = (await cluster.call("GET", "pods", labelSelector=labels))["items"]
+    return next((pod for pod in pods if not pod["metadata"].get("deletionTimestamp")), {})
+
+
+async def until_running(cluster: Cluster, job: Object | None, spec: pb.SandboxSpec) -> None:
+    pause = 0.3
+    while not is_in_state(pod := await pod_of(cluster, name_of(spec.key)), "running"):
+        if pod:
+            report = report_of(pod, spec, time.time())
+            fault = report and (report.fault or "its pod stopped")
+        else:
+            fault = await why_no_pod(cluster, job, spec) if job else "it was deleted"
+        if fault:
+            raise AbortedError(f"the workspace did not start: {fault}")
+        await asyncio.sleep(pause := min(1.2 * pause, _SLOWEST_CHECK_SECONDS))
+
+
+async def why_no_pod(cluster: Cluster, earlier: Object, spec: pb.SandboxSpec) -> str:
     """Return the fault of a Job that has no pod, or "" while one may still come."""
     uid = earlier["metadata"]["uid"]
     job = await find(cluster, earlier["metadata"]["name"])
@@ -41,6 +75,6 @@ async def why_no_pod(cluster: Cluster, earlier: Object, execution: pb.Execution)
     refusal = events[-1]["message"] if events else ""
     if "violates PodSecurity" in refusal:  # unlike a quota, it will not pass
         return f"the namespace must allow the baseline Pod Security level. {refusal}"
-    seconds = scheduling_of(execution).schedule_seconds
+    seconds = scheduling_of(spec).schedule_seconds
     late = time.time() - seconds_of(job["metadata"]["creationTimestamp"]) > seconds
     return f"the Job got no pod within {seconds:,} s. {refusal}".strip() if late else ""

@@ -1,4 +1,4 @@
-"""The Job that an execution becomes, and its ConfigMaps."""
+"""The Job that a sandbox becomes, and its ConfigMaps."""
 
 import re
 import secrets
@@ -7,8 +7,9 @@ from importlib.resources import files
 from seagent.cluster import EVALUATION_RUN, GROUP, Object
 from seagent.core.messages import content_hash
 from seagent.core.settings import JobSettings
+from seagent.sandboxes import Selection, name_of
 from seagent.sandboxes.kubernetes.transfer import MAX_PACKED_LOG_BYTES
-from seagent.sandboxes.sandbox import ROOM_PATHS, Launch, Selection, fingerprint_of, name_of
+from seagent.sandboxes.supervision import OWN_FOLDER, arguments_for
 from seagent.v1 import execution_pb2 as pb
 
 SANDBOX_LABEL = f"{GROUP}/sandbox"
@@ -21,13 +22,13 @@ _DEFAULTS = pb.Scheduling(
 # These two only matter once no seagent is left to see to a Job.
 _DEADLINE_SLACK_SECONDS = 900
 _KEEP_FINISHED_SECONDS = 24 * 3600
-_ROOM_SECONDS = 48 * 3600  # what runs in a room can keep it from expiring
+_WORKSPACE_SECONDS = 48 * 3600  # what runs in a workspace can keep it from expiring
 
 
-def scheduling_of(execution: pb.Execution) -> pb.Scheduling:
+def scheduling_of(spec: pb.SandboxSpec) -> pb.Scheduling:
     scheduling = pb.Scheduling()
     scheduling.MergeFrom(_DEFAULTS)
-    scheduling.MergeFrom(execution.scheduling)
+    scheduling.MergeFrom(spec.scheduling)
     return scheduling
 
 
@@ -40,49 +41,48 @@ def selector(selection: Selection) -> str:
     return ",".join(f"{GROUP}/{name}={_label(text)}" for name, text in wanted.items() if text)
 
 
-def job_manifest(
-    launch: Launch, inputs: list[str], config_maps: int, settings: JobSettings
-) -> Object:
+def job_manifest(spec: pb.SandboxSpec, config_maps: int, settings: JobSettings) -> Object:
     script = files(__package__).joinpath("pod.sh").read_text()
-    pod = _pod(launch.execution, launch.image, script, settings)
+    pod = _pod(spec, script, settings)
     (container,) = pod["containers"]
-    container["args"] = [str(MAX_PACKED_LOG_BYTES), *inputs, "--", *launch.arguments(*ROOM_PATHS)]
+    arguments = str(MAX_PACKED_LOG_BYTES), *arguments_for(spec, OWN_FOLDER, spec.environment.folder)
+    container["args"] = list(map(_literal, arguments))
     container["volumeMounts"].append(
         {"name": "inputs", "mountPath": "/seagent-inputs", "readOnly": True}
     )
     # Unique, because those of a deleted Job of this name may not have been collected yet.
-    stem = f"{launch.name}-{secrets.token_hex(3)}"
+    stem = f"{name_of(spec.key)}-{secrets.token_hex(3)}"
     sources = [{"configMap": {"name": f"{stem}-{number}"}} for number in range(config_maps)]
     pod["volumes"].append({"name": "inputs", "projected": {"sources": sources}})
-    return _job(launch.execution, pod, settings)
+    return _job(spec, pod, settings)
 
 
-def room_manifest(room: pb.Execution, script: str, settings: JobSettings) -> Object:
-    job = _job(room, _pod(room, room.task.image, script, settings), settings)
-    job["spec"] |= {"activeDeadlineSeconds": _ROOM_SECONDS, "ttlSecondsAfterFinished": 60}
+def workspace_manifest(spec: pb.SandboxSpec, settings: JobSettings) -> Object:
+    job = _job(spec, _pod(spec, spec.command, settings), settings)
+    job["spec"] |= {"activeDeadlineSeconds": _WORKSPACE_SECONDS, "ttlSecondsAfterFinished": 60}
     return job
 
 
-def _job(execution: pb.Execution, pod: Object, settings: JobSettings) -> Object:
-    waits = scheduling_of(execution)
+def _job(spec: pb.SandboxSpec, pod: Object, settings: JobSettings) -> Object:
+    waits = scheduling_of(spec)
     labels = settings.labels | {
-        SANDBOX_LABEL: _label(execution.key.purpose or "tests"),
-        f"{GROUP}/run": _label(execution.owner.name or execution.run_id),
-        f"{GROUP}/run-uid": _label(execution.key.run_uid),
-        f"{GROUP}/instance": _label(execution.key.instance_id),
-        f"{GROUP}/network": "off" if execution.limits.no_network else "on",
+        SANDBOX_LABEL: _label(spec.key.purpose or "tests"),
+        f"{GROUP}/run": _label(spec.owner.name or spec.run_id),
+        f"{GROUP}/run-uid": _label(spec.key.run_uid),
+        f"{GROUP}/instance": _label(spec.key.instance_id),
+        f"{GROUP}/network": "off" if spec.limits.no_network else "on",
     }
-    owner = EVALUATION_RUN | {"name": execution.owner.name, "uid": execution.owner.uid}
+    owner = EVALUATION_RUN | {"name": spec.owner.name, "uid": spec.owner.uid}
     # It may wait for quota, and then as long again for a node.
-    seconds = 2 * waits.schedule_seconds + waits.pull_seconds + execution.limits.timeout_seconds
+    seconds = 2 * waits.schedule_seconds + waits.pull_seconds + spec.limits.timeout_seconds
     return {
         "apiVersion": "batch/v1",
         "kind": "Job",
         "metadata": {
-            "name": name_of(execution.key),
+            "name": name_of(spec.key),
             "labels": labels,
-            "annotations": settings.annotations | {INPUTS_ANNOTATION: fingerprint_of(execution)},
-            "ownerReferences": [owner | {"controller": True}] if execution.owner.uid else [],
+            "annotations": settings.annotations | {INPUTS_ANNOTATION: spec.fingerprint},
+            "ownerReferences": [owner | {"controller": True}] if spec.owner.uid else [],
         },
         "spec": {
             "backoffLimit": 0,  # a retry is a new Job, so that each fault is seen and counted
@@ -123,14 +123,13 @@ def config_map_manifests(stored_job: Object, contents: list[dict[str, str]]) -> 
     ]
 
 
-def _pod(execution: pb.Execution, image: str, script: str, settings: JobSettings) -> Object:
-    limits, asked = execution.limits, scheduling_of(execution)
+def _pod(spec: pb.SandboxSpec, script: str, settings: JobSettings) -> Object:
+    limits, asked = spec.limits, scheduling_of(spec)
     container = {
         "name": CONTAINER,
-        "image": image,
+        "image": spec.environment.image,
         "imagePullPolicy": settings.image_pull_policy,
-        # Kubernetes expands $(NAME) and $$ in a command, unless each $ is doubled.
-        "command": ["/bin/bash", "-c", script.replace("$", "$$"), "pod.sh"],
+        "command": ["/bin/bash", "-c", _literal(script), "pod.sh"],
         "resources": {
             "requests": _resources(
                 min(asked.cpus, limits.cpus),
@@ -140,7 +139,7 @@ def _pod(execution: pb.Execution, image: str, script: str, settings: JobSettings
             "limits": _resources(limits.cpus, limits.memory_mib, limits.disk_mib),
         },
         "securityContext": {"allowPrivilegeEscalation": False},
-        "volumeMounts": [{"name": "work", "mountPath": "/seagent"}],
+        "volumeMounts": [{"name": "work", "mountPath": OWN_FOLDER}],
     }
     return {
         "containers": [container],
@@ -152,6 +151,11 @@ def _pod(execution: pb.Execution, image: str, script: str, settings: JobSettings
         # Eval scripts need root.
         "securityContext": {"runAsUser": 0, "seccompProfile": {"type": "RuntimeDefault"}},
     }
+
+
+def _literal(text: str) -> str:
+    """Kubernetes expands $(NAME) and $$ in a command, unless each $ is doubled."""
+    return text.replace("$", "$$")
 
 
 def _resources(cpus: float, memory_mib: int, disk_mib: int) -> dict[str, str]:

@@ -1,11 +1,11 @@
-"""What a pod's state says of its execution. Scheduling, pulling and testing each have a clock."""
+"""What a pod's state says of its command. Scheduling, pulling and testing each have a clock."""
 
 import re
 from datetime import datetime
 
 from seagent.cluster import Object
 from seagent.sandboxes.kubernetes.manifests import CONTAINER, scheduling_of
-from seagent.sandboxes.sandbox import Ending, Exit
+from seagent.sandboxes.supervision import Exit, exit_report
 from seagent.v1 import execution_pb2 as pb
 
 _STARTING = ("ContainerCreating", "PodInitializing")
@@ -23,43 +23,53 @@ def seconds_of(timestamp: str) -> float:
     return datetime.fromisoformat(timestamp).timestamp()
 
 
-def ending_of(pod: Object, execution: pb.Execution, now: float) -> Ending | None:
-    """Return how the pod ended, but for its log, or None while it is worth waiting for."""
+def report_of(pod: Object, spec: pb.SandboxSpec, now: float) -> pb.ExitReport | None:
+    """Return how the pod ended, or None while it is worth waiting for."""
     status = pod.get("status", {})
     conditions = {condition["type"]: condition for condition in status.get("conditions", ())}
-    container: Object = next(
-        (c for c in status.get("containerStatuses", ()) if c["name"] == CONTAINER), {}
-    )
+    container = _container(pod)
     state = container.get("state", {})
     ended = state.get("terminated", {})
     digest = container.get("imageID", "").rpartition("@")[2]
     out_of_memory = ended.get("reason") == "OOMKilled"
     disruption = _disruption(pod, conditions.get("DisruptionTarget", {}))
 
-    # Tests that ran to their end stand, whatever befell the pod afterwards.
-    if disruption and (ended.get("exitCode") != Exit.FINISHED or out_of_memory):
-        return Ending(fault=disruption)
+    # Tests that ran to their end stand, whatever happened to the pod afterwards.
+    if disruption and (ended.get("exitCode") != Exit.SUCCEEDED or out_of_memory):
+        return pb.ExitReport(fault=disruption)
     # A node that runs out kills pods over their requests, which looks just like the limit.
-    overcommitted = scheduling_of(execution).memory_mib < execution.limits.memory_mib
-    if out_of_memory and overcommitted and execution.key.attempt == 1:
-        return Ending(fault="killed for memory, perhaps the node's; only a second time is believed")
-    if ended.get("exitCode") in set(Exit):
-        seconds = seconds_of(ended["finishedAt"]) - seconds_of(ended["startedAt"])
-        return Ending(ended["exitCode"], "", out_of_memory, image_digest=digest, seconds=seconds)
+    overcommitted = scheduling_of(spec).memory_mib < spec.limits.memory_mib
+    if out_of_memory and overcommitted and spec.key.attempt == 1:
+        return pb.ExitReport(
+            fault="killed for memory, perhaps the node's; only a second time is believed"
+        )
     if ended:
-        said = ended.get("message", "").strip()
-        return Ending(ended["exitCode"], said, out_of_memory, image_digest=digest)
+        report = exit_report(ended["exitCode"], ended.get("message", "").strip())
+        report.out_of_memory, report.image_digest = out_of_memory, digest
+        if report.cause:
+            report.seconds = seconds_of(ended["finishedAt"]) - seconds_of(ended["startedAt"])
+        return report
     if status.get("phase") == "Failed":
-        return Ending(fault="the pod failed before its tests began")
+        return pb.ExitReport(fault="the pod failed before its tests began")
     if running := state.get("running"):
-        allowed = execution.limits.timeout_seconds + _POD_SLACK_SECONDS
+        allowed = spec.limits.timeout_seconds + _POD_SLACK_SECONDS
         late = now - seconds_of(running["startedAt"]) > allowed
         # A pod on a node that has gone silent still shows as running, but not as ready.
         if late and conditions.get("Ready", {}).get("status") == "False":
-            return Ending(fault="the pod's node stopped answering")
-        return Ending(Exit.TIMED_OUT, image_digest=digest) if late else None
-    fault = _failure_to_start(pod, state.get("waiting", {}), conditions, execution, now)
-    return Ending(fault=fault) if fault else None
+            return pb.ExitReport(fault="the pod's node stopped answering")
+        return pb.ExitReport(cause=pb.EXIT_CAUSE_TIMED_OUT, image_digest=digest) if late else None
+    fault = _failure_to_start(pod, state.get("waiting", {}), conditions, spec, now)
+    return pb.ExitReport(fault=fault) if fault else None
+
+
+def is_in_state(pod: Object, state: str) -> bool:
+    """Tell whether our container is "running", or "terminated"."""
+    return state in _container(pod).get("state", {})
+
+
+def _container(pod: Object) -> Object:
+    containers = pod.get("status", {}).get("containerStatuses", ())
+    return next((each for each in containers if each["name"] == CONTAINER), {})
 
 
 def _disruption(pod: Object, target: Object) -> str:
@@ -75,17 +85,17 @@ def _disruption(pod: Object, target: Object) -> str:
 
 
 def _failure_to_start(
-    pod: Object, waiting: Object, conditions: dict[str, Object], execution: pb.Execution, now: float
+    pod: Object, waiting: Object, conditions: dict[str, Object], spec: pb.SandboxSpec, now: float
 ) -> str:
-    waits, scheduled = scheduling_of(execution), conditions.get("PodScheduled", {})
+    waits, scheduled = scheduling_of(spec), conditions.get("PodScheduled", {})
     reason, said = waiting.get("reason", ""), waiting.get("message", "")
     # Before Kubernetes 1.32, a back-off does not repeat the error that it follows.
     unexplained = reason == "ImagePullBackOff" and "ErrImagePull" not in said
     if reason not in ("", *_STARTING) and not (unexplained or _BUSY_REGISTRY.search(said)):
-        return f"{reason}: {said or execution.task.image}"
+        return f"{reason}: {said or spec.environment.image}"
     if scheduled.get("status") == "True":
         late = now - seconds_of(scheduled["lastTransitionTime"]) > waits.pull_seconds
-        fault = f"{execution.task.image} did not start within {waits.pull_seconds:,} s. {said}"
+        fault = f"{spec.environment.image} did not start within {waits.pull_seconds:,} s. {said}"
         return fault.strip() if late else ""
     if now - seconds_of(pod["metadata"]["creationTimestamp"]) > waits.schedule_seconds:
         why = scheduled.get("message", "the scheduler gave no reason")

@@ -1,4 +1,4 @@
-"""The `local` sandbox: a temporary checkout on this machine. It isolates nothing."""
+"""The `local` sandbox: a temporary folder on this machine. It isolates nothing."""
 
 import asyncio
 import platform
@@ -8,33 +8,30 @@ import shutil
 import signal
 import tempfile
 import time
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-from seagent.core.errors import (
-    AlreadyExistsError,
-    InvalidInputError,
-    NotReadyError,
-    UnavailableError,
-)
-from seagent.sandboxes.local.processes import folder_prefix, run_bash
-from seagent.sandboxes.local.rooms import LocalRooms
-from seagent.sandboxes.sandbox import TIMEOUT_SLACK_SECONDS, Ending, Launch, Selection, name_of
+from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError, UnavailableError
+from seagent.core.messages import content_hash
+from seagent.sandboxes import Finished, Selection, name_of, supervision
+from seagent.sandboxes.local.processes import CHECKOUT, run_bash
+from seagent.sandboxes.supervision import TIMEOUT_SLACK_SECONDS
+from seagent.sdk.sandboxes import Files
 from seagent.sdk.snapshots import resolve_snapshot
 from seagent.v1 import execution_pb2 as pb
-from seagent.v1.snapshot_pb2 import ReadPackRequest
+from seagent.v1.snapshot_pb2 import ReadPackRequest, Snapshot
 from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
 
-# A line of a diff never starts so, which keeps the test patch inside the script as it is.
-_ENTER_TESTBED = re.compile(r"^cd /testbed\b", re.MULTILINE)
 _CHECK_OUT = """git init -q && git index-pack --stdin <../pack && echo "$0" >.git/shallow &&
 git checkout -q --detach "$0" && rm ../pack"""
 
 
 @dataclass(frozen=True)
 class _Started:
-    launch: Launch
-    ending: asyncio.Task[Ending]
+    spec: pb.SandboxSpec
+    folder: Path  # removed when the work ends
+    work: asyncio.Task[Finished]
 
 
 class LocalSandbox:
@@ -42,7 +39,6 @@ class LocalSandbox:
 
     def __init__(self, snapshots: SnapshotServiceStub) -> None:
         self._snapshots = snapshots
-        self.rooms = LocalRooms()
         self._started: dict[str, _Started] = {}
         # A shell starts a background command with these ignored, and the tests would inherit
         # that. A handler that does nothing is the same to us, and is not inherited.
@@ -64,74 +60,111 @@ class LocalSandbox:
     async def remove_image(self, image: str) -> None:
         """It uses none."""
 
-    async def start(self, launch: Launch) -> None:
-        if launch.name not in self._started:
-            task = launch.execution.task
-            snapshot = await resolve_snapshot(self._snapshots, task.repo, task.base_commit)
-            ending = asyncio.create_task(self._run(launch, ReadPackRequest(snapshot=snapshot)))
-            self._started[launch.name] = _Started(launch, ending)
-        if self._started[launch.name].launch.fingerprint != launch.fingerprint:
-            raise AlreadyExistsError(f"{launch.name} is running other inputs under the same key")
+    async def start(self, spec: pb.SandboxSpec, inputs: Files) -> None:
+        if started := self._started.get(name_of(spec.key)):
+            return supervision.require_same(spec, started.spec.fingerprint)
+        repo, revision = spec.environment.repo, spec.environment.revision
+        snapshot = await resolve_snapshot(self._snapshots, repo, revision) if repo else None
 
-    async def wait(self, execution: pb.Execution) -> Ending:
-        started = self._started.get(name_of(execution.key))
+        async def work(folder: Path) -> Finished:
+            if snapshot:
+                await self._check_out(snapshot, folder)
+            return await _supervise(spec, inputs, folder)
+
+        return await self._begin(spec, work)
+
+    async def wait(self, spec: pb.SandboxSpec) -> Finished:
+        started = self._started.get(name_of(spec.key))
         if started:
-            await asyncio.wait([started.ending])  # unlike awaiting it, this cancels nothing
-        if not started or started.ending.cancelled():
-            return Ending(fault="the local sandbox is gone")
-        if error := started.ending.exception():
-            return Ending(fault=f"the local sandbox failed: {error}")
-        return started.ending.result()
+            await asyncio.wait([started.work])  # unlike awaiting it, this cancels nothing
+        if not started or started.work.cancelled():
+            return Finished.lost("the local sandbox is gone")
+        if error := started.work.exception():
+            return Finished.lost(f"the local sandbox failed: {error}")
+        return started.work.result()
+
+    async def open(self, spec: pb.SandboxSpec) -> None:
+        async def work(folder: Path) -> Finished:
+            try:
+                await run_bash(folder, ["-c", spec.command], None)
+            finally:
+                self._started.pop(name_of(spec.key), None)
+            return Finished.lost("the workspace has expired")
+
+        if name_of(spec.key) not in self._started:
+            await self._begin(spec, work)
+
+    async def call(self, name: str, script: str, given: bytes) -> bytes:
+        if not (started := self._started.get(name)) or started.work.done():
+            raise NotFoundError(name)
+        (started.folder / CHECKOUT).mkdir(exist_ok=True)
+        with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as output:
+            source.write(given)
+            source.seek(0)
+            await run_bash(started.folder, ["-c", script], None, source, output)
+            output.seek(0)
+            return output.read()
+
+    async def remove(self, name: str) -> None:
+        if started := self._started.pop(name, None):
+            started.work.cancel()
+            await asyncio.gather(started.work, return_exceptions=True)
+
+    def paths(self, environment: pb.Environment) -> tuple[str, str]:
+        return "../own", "."
 
     async def release(self, selection: Selection) -> None:
-        await self.rooms.release(selection)
-        await self._stop(
-            [n for n, s in self._started.items() if s.launch.execution.key in selection]
-        )
-        if not (
-            selection.instance_id or selection.purpose
-        ):  # what a killed process left of this run
-            for folder in Path(tempfile.gettempdir()).glob(f"{folder_prefix(selection.run_uid)}*"):
+        names = [name for name, each in self._started.items() if each.spec.key in selection]
+        await asyncio.gather(*map(self.remove, names))
+        if not (selection.instance_id or selection.purpose):  # what a killed process left
+            for folder in Path(tempfile.gettempdir()).glob(f"{_prefix(selection.run_uid)}*"):
                 await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
     async def close(self) -> None:
-        await self.rooms.release(None)
-        await self._stop(list(self._started))  # no other process could adopt them
+        await asyncio.gather(*map(self.remove, list(self._started)))  # none could be adopted
 
-    async def _stop(self, names: list[str]) -> None:
-        tasks = [self._started.pop(name).ending for name in names]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+    async def _begin(
+        self, spec: pb.SandboxSpec, work: Callable[[Path], Awaitable[Finished]]
+    ) -> None:
+        folder = Path(tempfile.mkdtemp(prefix=_prefix(spec.key.run_uid))).resolve()
+        for part in (CHECKOUT, "own", "home", "tmp"):
+            (folder / part).mkdir()
 
-    async def _run(self, launch: Launch, pack: ReadPackRequest) -> Ending:
-        prefix = folder_prefix(launch.execution.key.run_uid)
-        with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as name:
-            folder = Path(name).resolve()
-            for part in ("testbed", "home", "tmp"):
-                (folder / part).mkdir()
-            with (folder / "pack").open("wb") as file:
-                async for piece in self._snapshots.ReadPack(pack):
-                    file.write(piece.data)
-            status, said = await run_bash(folder, ["-c", _CHECK_OUT, pack.snapshot.commit], 600)
-            if status:
-                raise UnavailableError(f"cannot check {pack.snapshot.commit} out: {said}")
-            return await _test(launch, folder)
+        async def work_and_clean_up() -> Finished:
+            try:
+                return await work(folder)
+            finally:
+                await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+
+        task = asyncio.create_task(work_and_clean_up())
+        self._started[name_of(spec.key)] = _Started(spec, folder, task)
+        await asyncio.sleep(0)  # once it has begun, it cleans up even if cancelled
+
+    async def _check_out(self, snapshot: Snapshot, folder: Path) -> None:
+        with (folder / "pack").open("wb") as file:
+            async for piece in self._snapshots.ReadPack(ReadPackRequest(snapshot=snapshot)):
+                file.write(piece.data)
+        status, stderr = await run_bash(folder, ["-c", _CHECK_OUT, snapshot.commit], 600)
+        if status:
+            raise UnavailableError(f"cannot check {snapshot.commit} out: {stderr}")
 
 
-async def _test(launch: Launch, folder: Path) -> Ending:
-    enter = f"cd {shlex.quote(str(folder / 'testbed'))}"
-    launch = replace(launch, eval_script=_ENTER_TESTBED.sub(lambda _: enter, launch.eval_script))
-    for name, content in launch.files().items():
-        (folder / name).write_bytes(content)
-    began = time.monotonic()
-    seconds = launch.execution.limits.timeout_seconds + TIMEOUT_SLACK_SECONDS
-    status, said = await run_bash(folder, launch.arguments(str(folder), "."), seconds)
-    log = folder / "log"
-    return Ending(
-        status=status,
-        fault=said,
-        fingerprint=launch.fingerprint,
-        log=log.read_bytes() if log.is_file() else b"",
-        seconds=time.monotonic() - began,
+async def _supervise(spec: pb.SandboxSpec, inputs: Files, folder: Path) -> Finished:
+    own = folder / "own"
+    # A line of a diff never starts so, which keeps a patch inside a script as it is.
+    enters = re.compile(rb"^cd %b\b" % re.escape(spec.environment.folder.encode()), re.MULTILINE)
+    instead = f"cd {shlex.quote(str(folder / CHECKOUT))}".encode()
+    for name, content in supervision.files_for(spec, inputs).items():
+        is_script = name.endswith(".sh")
+        (own / name).write_bytes(enters.sub(lambda _: instead, content) if is_script else content)
+    began, seconds = time.monotonic(), spec.limits.timeout_seconds + TIMEOUT_SLACK_SECONDS
+    exited = await run_bash(folder, supervision.arguments_for(spec, str(own), "."), seconds)
+    report = supervision.exit_report(*exited)
+    report.fingerprint, report.seconds = spec.fingerprint, time.monotonic() - began
+    return supervision.collected(
+        spec, report, lambda name: (own / name).read_bytes() if (own / name).is_file() else None
     )
+
+
+def _prefix(run_uid: str) -> str:
+    return f"seagent-{content_hash(run_uid)[:12]}-"

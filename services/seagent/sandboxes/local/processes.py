@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from seagent.core.messages import content_hash
-from seagent.sandboxes.sandbox import Exit
+from seagent.sandboxes.supervision import Exit
+
+CHECKOUT = "testbed"  # stands for the environment's folder
 
 
 async def run_bash(
@@ -30,7 +31,7 @@ async def run_bash(
         process = await asyncio.create_subprocess_exec(
             "bash",
             *arguments,
-            cwd=folder / "testbed",
+            cwd=folder / CHECKOUT,
             env=environment,
             stdin=given or asyncio.subprocess.DEVNULL,
             stdout=output or asyncio.subprocess.DEVNULL,
@@ -47,7 +48,3 @@ async def run_bash(
             await process.wait()
         said.seek(0)
         return status, said.read(1000).decode(errors="replace").strip()
-
-
-def folder_prefix(run_uid: str) -> str:
-    return f"seagent-{content_hash(run_uid)[:12]}-"

@@ -1,4 +1,4 @@
-"""Instances that wait for an outside program to claim them and hand in a patch.
+"""The `external` strategy: an outside program claims an instance and hands in a patch.
 
 Nothing here is stored. After a restart, an instance without a solution is offered again.
 """
@@ -10,13 +10,58 @@ from contextlib import asynccontextmanager
 from typing import Any
 from weakref import WeakValueDictionary
 
-from seagent.core.errors import NotFoundError
+from seagent.core.errors import AbortedError, InvalidInputError, NotFoundError
+from seagent.solvers import Solution, SolveContext
 from seagent.v1.evaluation_pb2 import Assignment, SubmitAssignmentRequest
+from seagent.v1.suggestion_pb2 import Solver
+from seagent.v1.usage_pb2 import Receipt
 
 Claim = asyncio.Future[Assignment]
 
 
+class ExternalSolver:
+    runs_in_suggestion = False
+
+    def __init__(self, assignments: "Assignments") -> None:
+        self._assignments = assignments
+
+    async def check(self, options: Solver, budgeted: bool) -> Solver:
+        return options
+
+    async def solve(self, context: SolveContext) -> Solution:
+        if not context.run_uid:
+            raise InvalidInputError("the external strategy is for runs, whose instances it claims")
+        submitted, patch = await self._submission(context)
+        if not submitted.assignment_id and not patch:  # it has most likely died
+            raise AbortedError("the outside program neither changed nor submitted anything")
+        await context.store_reply(Receipt(usage=submitted.usage))
+        await context.store_trajectory(submitted.trajectory)
+        return Solution(submitted.explanation, patch)
+
+    async def _submission(self, context: SolveContext) -> tuple[SubmitAssignmentRequest, bytes]:
+        assignment = Assignment(
+            issue=context.issue,
+            snapshot=await context.snapshot(),
+            locations=await context.locations(),
+            max_seconds=context.options.max_seconds,
+        )
+        while True:
+            async with (
+                self._assignments.claimed(context.run_uid) as claim,
+                context.workspace() as workspace,
+            ):
+                assignment.workspace = workspace.name
+                if (submitted := await self._assignments.submission(claim, assignment)) is None:
+                    continue
+                if submitted.fault:
+                    raise AbortedError(f"the outside program: {submitted.fault[:500]}")
+                is_given = submitted.HasField("patch")
+                return submitted, submitted.patch if is_given else (await workspace.diff())[0]
+
+
 class Assignments:
+    """Pairs the instances that wait with the programs that claim them."""
+
     def __init__(self) -> None:
         self._claims = WeakValueDictionary[str, asyncio.Queue[Claim]]()  # by the run's uid
         self._open: dict[str, asyncio.Future[SubmitAssignmentRequest]] = {}

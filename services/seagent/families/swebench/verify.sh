@@ -1,0 +1,56 @@
+# The command of SWE-bench's verifier: applies the patch, and runs the eval script.
+# The folder $1 holds patch.diff, eval.sh and `restore`. It needs git, and uses `patch` if it is there.
+files=$1
+
+# verifier.py reads the exit status. With any other, the last line of the output is a fault.
+TESTED=0 NO_APPLY=93 KILLED=137
+
+fault() {
+  echo "$1"
+  exit 1
+}
+
+# The official harness's ways, in its order: verdicts agree only if we accept the same patches.
+apply() {
+  git apply --verbose "$1" && return
+  local command
+  for command in 'git apply --verbose --3way' 'git apply --verbose --reject' \
+    'patch --batch --forward --fuzz=5 -p1 -i'; do
+    git checkout -- .
+    git clean -fd
+    $command "$1" && return
+  done
+  git apply --check --reverse "$1"
+}
+
+# `restore` lists files whose changes must not count. They are copied aside and back, because
+# git knows neither the ignored ones nor the image's uncommitted changes.
+each_restored() {
+  local number=0 path
+  while IFS= read -r -d '' path; do
+    "$1" "./$path" "$files/kept.$((++number))" || fault "the files to restore could not be copied"
+  done <"$files/restore"
+}
+exists() { [[ -e $1 || -L $1 ]]; }
+keep() { ! exists "$1" || cp -pPR "$1" "$2"; }
+put_back() {
+  ! exists "$1" || rm -rf "$1" || return
+  ! exists "$2" || { mkdir -p "${1%/*}" && cp -pPR "$2" "$1"; }
+}
+
+# A function is read whole before it runs, so the tests cannot rewrite its end.
+main() {
+  command -v git >/dev/null || fault "git is not installed"
+  each_restored keep
+  # git quotes the patch, so what it says stays out of a log that will be graded.
+  if [[ -s $files/patch.diff ]] && ! said=$(apply "$files/patch.diff" 2>&1); then
+    printf '%s\n' "$said"
+    exit $NO_APPLY
+  fi
+  each_restored put_back
+  bash "$files/eval.sh"
+  (($? != KILLED)) || exit $KILLED
+  exit $TESTED
+}
+
+main
