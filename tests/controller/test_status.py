@@ -5,6 +5,7 @@ import yaml
 from seagent.controller.specs import run_spec
 from seagent.controller.status import standing_of, status_for
 from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1.questions_pb2 import ASSISTANT_RECORDED
 from tests.support.commands import ROOT
 
 CRD = yaml.safe_load((ROOT / "charts/seagent/files/evaluationrun.yaml").read_text())
@@ -53,3 +54,17 @@ def test_a_spec_with_the_crds_defaults_becomes_a_run_spec():
     assert (spec.scheduling.cpus, spec.limits.cpus, spec.limits.memory_mib) == (0.25, 2, 1536)
     assert (spec.limits.no_network, spec.no_cache, spec.parallelism.solving) == (True, False, 4)
     assert (spec.WhichOneof("patches"), spec.stop_after) == ("solver", pb.STAGE_GRADE)
+
+
+def test_a_run_of_questions_has_its_own_spec_and_message():
+    questions = {"answers": "configmap://a/b", "repeat": 3, "judgeModel": "j", "replyTokens": 9}
+    spec = run_spec(
+        with_defaults({"dataset": {"uri": "bundled"}, "questions": questions}, SCHEMA["spec"])
+    )
+    assert (spec.questions.assistant, spec.questions.judge_model) == (ASSISTANT_RECORDED, "j")
+    assert (spec.attempts, spec.solver.reply_tokens) == (3, 9)
+    counts = pb.Counts(total=2, done=2, turns=4, passed_turns=3, judgements={"failed": 1})
+    run = pb.Run(state=pb.RUN_STATE_COMPLETE, counts=counts, provenance={"assistant": "seagent"})
+    standing = standing_of(run)
+    assert standing.message == "3 of 4 answers pass every check. The judge failed on 1."
+    assert standing.is_trouble

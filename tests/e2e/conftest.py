@@ -1,12 +1,15 @@
 """These tests need real tasks and a real engine; CONTRIBUTING.md lists them. None is skipped."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import docker
 import pytest
 
-from tests.support.commands import read_jsonl
+from tests.support.commands import ROOT, read_jsonl, start
+
+FIRST_RELEASE = "45ceab3"
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -64,3 +67,20 @@ def engine():
     client.ours = lambda **filters: ours(**filters) - before
     yield client
     assert not client.ours()
+
+
+@pytest.fixture(scope="session")
+def released_source(tmp_path_factory):
+    """The folder to put on PYTHONPATH to run the first release. It needs the whole git history."""
+    folder = tmp_path_factory.mktemp("released")
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, "services"], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    return folder / "services"
+
+
+@pytest.fixture
+def start_released(released_source):
+    def run(*arguments):
+        return start(*arguments, env=os.environ | {"PYTHONPATH": str(released_source)})
+
+    return run

@@ -2,11 +2,13 @@
 
 import json
 import subprocess
+import threading
 import urllib.request
 
 import pytest
 import yaml
 
+from tests.compatibility import scenario
 from tests.e2e.conftest import required
 from tests.support import scripts
 from tests.support.cases import awkward_cases, check_cases
@@ -121,6 +123,8 @@ def test_awkward_predictions_end_as_on_docker(release, submit, dataset, setting,
     ("change", "message"),
     [
         ({"solver": {}}, "set either solver or predictions"),
+        ({"questions": {}}, "or else questions"),
+        ({"dataset": {"uri": "bundled"}}, "the dataset of questions"),
         ({"parallelism": 0}, "spec.parallelism"),
         ({"dataset": {"uri": "/etc/passwd"}}, "spec.dataset.uri"),
         ({"predictions": {"uri": "file:///etc/passwd"}}, "spec.predictions.uri"),
@@ -333,6 +337,53 @@ def test_a_solver_passes_through_every_pod_over_tls(
             return all(map(release.calls, release.pods("localization")))
 
         until(both_replicas_answered)
+
+
+def test_questions_are_answered_and_judged_through_the_loss_of_the_controller(
+    release, repo, setting, tmp_path
+):
+    commit, host = repo.commit(scenario.FILES), setting("HOST")
+    example = yaml.safe_load((ROOT / "examples/kubernetes/questions.yaml").read_text())
+    release.kubectl("apply", "--dry-run=server", "--filename=-", given=json.dumps(example))
+    gate, port = threading.Event(), free_port()
+    daemon = ["git", "daemon", "--export-all", f"--listen={host}", f"--port={port}"]
+    with (
+        ScriptedModel(host) as model,
+        ScriptedModel(host) as judge,
+        subprocess.Popen([*daemon, f"--base-path={tmp_path}/remote"]) as git,
+    ):
+        try:
+            judge.key = "for-the-judge"
+            secret = f"--from-literal=OPENAI_API_KEY={judge.key}"
+            release.kubectl("create", "secret", "generic", "judge", secret)
+            values = {
+                "model": {"name": "scripted", "baseUrl": model.base_url},
+                "judge": {"baseUrl": judge.base_url, "existingSecret": "judge"},
+                "git": {"url": f"git://{host}:{port}/{{owner}}/{{name}}"},
+            }
+            release.install(setting("IMAGE"), values)
+            judge.script = scenario.assistant_and_judge
+            model.script = lambda _: (len(model.requests) <= 2 or gate.wait()) and scenario.ANSWER
+            uri = release.config_map("suite", scenario.suite(tmp_path / "suite.json", commit))
+            questions = {"labels": ["asked"], "repeat": 2, "judgeModel": "scripted"}
+            spec = {"dataset": {"uri": uri}, "questions": questions, "parallelism": 1}
+            release.apply(evaluation_run("asked", **spec))
+            until(lambda: len(model.requests) == 3, seconds=180)
+            release.kubectl("delete", "pod", *release.pods("controller"))
+            gate.set()
+            status = release.wait("asked")
+            assert status["message"] == "0 of 4 answers pass every check."
+            assert (status["progress"], len(model.requests), len(judge.requests)) == ("2/2", 5, 4)
+
+            (tmp_path / "broken").write_text("cases:\n  - label: a\n    recipe: sing\n")
+            uri = release.config_map("broken-suite", tmp_path / "broken")
+            release.apply(evaluation_run("unread", dataset={"uri": uri}, questions={}))
+            assert f"{uri}, line 3: cases[0].recipe" in release.wait("unread", "Failed")["message"]
+        finally:
+            gate.set()
+            git.terminate()
+    summary = report(release, "asked")["summary"]
+    assert (summary["judgements"]["partial"], summary["hallucinations"]) == (4, 4)
 
 
 def test_the_live_agent(release, repo, setting, tmp_path):

@@ -14,9 +14,10 @@ from tests.execution.contract import Driver, SandboxContract
 from tests.execution.workspace_contract import WorkspaceContract
 from tests.support.calls import eventually, refusal
 from tests.support.cluster import Namespace
-from tests.support.commands import until
+from tests.support.commands import seagent_json, until, write_jsonl
 from tests.support.repos import new_file_patch
 from tests.support.servers import free_port
+from tests.support.tasks import row
 
 
 @pytest.fixture(scope="module")
@@ -164,3 +165,19 @@ async def test_a_namespace_that_forbids_root_says_so(image):
         namespace.kubectl("label", "namespace", namespace.name, level)
         async with driver(namespace, image) as sandbox:
             assert "baseline Pod Security level" in await fault(sandbox, sandbox.execution())
+
+
+def test_a_job_that_the_first_release_started_is_adopted(
+    start_released, namespace, image, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SEAGENT_NAMESPACE", namespace.name)
+    waiting = row("old", image=image, before="until [ -e /gate ]; do sleep 0.1; done")
+    tasks = write_jsonl(tmp_path / "tasks.jsonl", [waiting])
+    command = "run", "--dataset", tasks, "--predictions=gold", "--sandbox=kubernetes", "--no-cache"
+    process = start_released(*command)
+    pod = until(lambda: namespace.running().get("old"), seconds=180)
+    process.kill()
+    process.communicate()
+    namespace.kubectl("exec", pod, "--", "touch", "/gate")  # a new pod would wait for ever
+    (instance,) = seagent_json(*command)["instances"]
+    assert (instance["outcome"], instance["faults"]) == ("resolved", 0)
