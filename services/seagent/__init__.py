@@ -5,21 +5,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from seagent.api import (
-        Document,
-        Evaluation,
-        Project,
-        ProjectInfo,
-        SeagentError,
-        VectorStore,
-        add_test_case,
-        create_vector_store,
-        evaluate,
-        get_model_report,
-    )
+    from seagent.api import *  # noqa: F403
 
 __version__ = "0.1.0"
-__all__ = [
+__all__ = [  # noqa: F405
     "Document",
     "Evaluation",
     "Project",

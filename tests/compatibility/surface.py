@@ -15,7 +15,8 @@ from fastapi import FastAPI
 from typer.main import get_command
 
 import seagent
-from seagent import cli, run_evaluation, web
+from seagent import cli, web
+from seagent.compat import harness
 from seagent.core.settings import Settings
 from seagent.github.webhook import webhook_app
 from seagent.qa.cases import Suite
@@ -93,7 +94,7 @@ def command_line():
 
 
 def classic_command_line():
-    name, actions = "cli python -m seagent.run_evaluation", run_evaluation._parser()._actions
+    name, actions = "cli python -m seagent.run_evaluation", harness._parser()._actions
     yield f"{name} {_needs(each.option_strings[0] for each in actions if each.required)}"
     for each in actions:
         takes = {0: "", "+": " VALUE..."}.get(each.nargs, " VALUE")

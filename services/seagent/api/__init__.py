@@ -1,22 +1,12 @@
-"""The public Python API, which `seagent` hands on. docs/python.md shows it at work."""
+"""The names in `seagent.__all__`, imported on first use. docs/python.md describes them."""
 
-from seagent.api.classic import get_model_report
-from seagent.api.projects import Evaluation, create_vector_store, evaluate
-from seagent.core.errors import SeagentError
-from seagent.project.info import ProjectInfo
-from seagent.project.project import Project
-from seagent.project.vector_store import Document, VectorStore
-from seagent.qa.suites import add_test_case
-
-__all__ = [
-    "Document",
-    "Evaluation",
-    "Project",
-    "ProjectInfo",
-    "SeagentError",
-    "VectorStore",
-    "add_test_case",
-    "create_vector_store",
-    "evaluate",
-    "get_model_report",
-]
+from seagent.compat.evaluating import Evaluation as Evaluation
+from seagent.compat.evaluating import evaluate as evaluate
+from seagent.compat.model_report import get_model_report as get_model_report
+from seagent.compat.project import Project as Project
+from seagent.compat.vector_store import Document as Document
+from seagent.compat.vector_store import VectorStore as VectorStore
+from seagent.compat.vector_store import create_vector_store as create_vector_store
+from seagent.core.errors import SeagentError as SeagentError
+from seagent.github.projects import ProjectInfo as ProjectInfo
+from seagent.qa.suites import add_test_case as add_test_case

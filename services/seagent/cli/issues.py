@@ -20,12 +20,11 @@ def find_issue(argument: str, repo: str | None, revision: str) -> Issue:
         if not repo:
             raise InvalidInputError("pass --repo, or give --issue the issue's URL on GitHub")
         return Issue(files.read_text(argument), files.repo_of(repo), revision)
-    from seagent.project.conversations import Conversation, issue_at  # every command loads us
-    from seagent.project.hosting import upstream_of
+    from seagent.github.conversations import Conversation, issue_at  # keeps start-up short
 
-    project, number = issue_at(argument, load_settings())
-    text, folder = Conversation.fetch(project, number).text(), project.info.src_folder or ""
+    github, number = issue_at(argument, load_settings())
+    text, folder = Conversation.fetch(github, number).text(), github.info.src_folder or ""
     if repo:
         return Issue(text, files.repo_of(repo), revision, folder)
-    url, branch = upstream_of(project.get_authenticated_github(), project.info)
+    url, branch = github.upstream()
     return Issue(text, url, branch if revision == "HEAD" else revision, folder)

@@ -10,8 +10,8 @@ from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.client.session import execute
 from seagent.core.errors import InvalidInputError, NotFoundError
-from seagent.core.settings import load_settings
-from seagent.project.info import DEFAULT_BUDGET, ProjectInfo, Registration, Registry
+from seagent.core.settings import load_settings, revealed
+from seagent.github.projects import DEFAULT_BUDGET, ProjectInfo, Registration, Registry
 from seagent.reports.terminal import err, print_json, print_table
 
 projects = typer.Typer(help="The repositories in PROJECTS_STORE.", no_args_is_help=True)
@@ -37,7 +37,8 @@ def add(
     """Have `seagent serve github` answer a repository's issues. Adding again replaces."""
 
     async def command() -> bool:
-        from seagent.project.conversations import project_of
+        from seagent.compat.clone import Clone  # slow imports
+        from seagent.compat.project import Project
 
         settings = load_settings()
         registry = Registry(settings.projects)
@@ -46,9 +47,11 @@ def add(
             raise InvalidInputError("--monthly-budget must be a number of dollars")
         if known := registry.find(repo):  # perhaps in another letter case
             info = replace(info, repo_full_name=known.info.repo_full_name)
-        project = project_of(settings, info)
+        project = Project(revealed(settings.github_token), settings.projects, info)
         if clone:
             project.clone_repository()
+        if source_folder and (cloned := Clone(project.repo_folder)).exists():
+            cloned.require_folder(source_folder, main_branch)
         registry.add(Registration(info=info, monthly_budget=monthly_budget))
         err.print(f"Added {info.repo_full_name}, in {project.repo_folder.parent}.")
         return True

@@ -11,10 +11,10 @@ from seagent.core.errors import NotFoundError, NotReadyError, status_of
 from seagent.core.locks import Lock
 from seagent.core.settings import Settings, revealed
 from seagent.github.answering import Answerer
+from seagent.github.client import RateLimitedError
 from seagent.github.inbox import Event, Inbox
+from seagent.github.projects import Registry
 from seagent.github.webhook import webhook_app
-from seagent.project.hosting import RateLimitedError
-from seagent.project.info import Registry
 from seagent.rpc.channels import Stubs
 from seagent.rpc.http import serving_http
 

@@ -11,10 +11,10 @@ from fastapi.responses import PlainTextResponse
 
 from seagent.core.errors import SeagentError
 from seagent.core.limits import MIB
+from seagent.github.comments import is_ours
+from seagent.github.conversations import is_bot
 from seagent.github.inbox import Event, Inbox
-from seagent.project.comments import is_ours
-from seagent.project.conversations import is_bot
-from seagent.project.info import Registry
+from seagent.github.projects import Registry
 from seagent.rpc.http import read_body
 
 _MAX_BYTES = 25 * MIB  # GitHub sends nothing larger

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from seagent import SeagentError, create_vector_store
-from seagent.project.vector_cache import identity_of
+from seagent.compat.vector_cache import identity_of
 from seagent.store.milvus import milvus_client
 from tests.support.commands import ROOT
 from tests.support.embedders import Letters

@@ -1,4 +1,4 @@
-"""What names a project, and the record that `seagent project add` keeps of it."""
+"""The repositories that `seagent project add` has recorded."""
 
 import re
 from dataclasses import dataclass
@@ -62,14 +62,13 @@ class Registry:
         record = self._record(repo_full_name)
         return _read(record) if record else None
 
-    def add(self, registration: Registration) -> None:
-        from seagent.project.clone import Clone  # a slow import
+    def info(self, repo_full_name: str) -> ProjectInfo:
+        """Return what was recorded about a repository, or the defaults if it was never added."""
+        known = self.find(repo_full_name)
+        return known.info if known else ProjectInfo(repo_full_name)
 
-        info = registration.info
-        clone = Clone(self._store / info.repo_full_name / "repo")
-        if info.src_folder and clone.exists():
-            clone.require_folder(info.src_folder, info.main_branch)
-        record = self._store / info.repo_full_name / _RECORD
+    def add(self, registration: Registration) -> None:
+        record = self._store / registration.info.repo_full_name / _RECORD
         record.parent.mkdir(parents=True, exist_ok=True)
         draft = record.with_suffix(".new")
         draft.write_text(f"{registration.model_dump_json(indent=2)}\n")

@@ -1,9 +1,10 @@
-"""The function of the classic harness."""
+"""`get_model_report`: scores a folder of logs, as the classic harness did."""
 
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+from seagent.compat.vector_store import StrPath
 from seagent.core.errors import InvalidInputError, abridged
 from seagent.families.swebench import classic, logs
 from seagent.families.swebench.datasets import read_instances
@@ -11,7 +12,6 @@ from seagent.families.swebench.layout import file_name
 from seagent.formats import downloads
 from seagent.formats.predictions import read_predictions
 from seagent.formats.rows import Row, read_rows
-from seagent.project.project import StrPath
 from seagent.v1.execution_pb2 import OUTCOME_UNSPECIFIED
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import git
 
+from seagent.compat.clone import Clone
 from seagent.core.errors import NotFoundError
-from seagent.project.clone import Clone
 
 _MAX_BYTES = 21_000  # a Milvus field takes 65,535, and an undecodable byte becomes three
 

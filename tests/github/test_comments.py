@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from seagent.project.comments import comment
+from seagent.github.comments import comment
 from seagent.v1.localization_pb2 import Locations
 
 PIECES = ["@mona", "`", "```", "~~~", "\n", "\r", " ", "    ", "> ", "- ", "<img>", "![a](b)", "x"]

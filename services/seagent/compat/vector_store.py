@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -10,18 +11,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from seagent.compat.texts import Source
+from seagent.compat.vector_cache import Embeddings, identity_of, vectors_of
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.locks import Lock
 from seagent.core.messages import content_hash
 from seagent.core.settings import load_settings, revealed
-from seagent.project.texts import Source
-from seagent.project.vector_cache import Embeddings, identity_of, vectors_of
 from seagent.store.milvus import milvus_client
 
 FORMAT_VERSION = 1
 _COLLECTION = "seagent_files"
 _LABEL = "seagent.label"
 _ROWS_PER_INSERT = 100
+
+StrPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,33 @@ class VectorStore:
                 )
             (hits,) = client.search(_COLLECTION, [vector], limit=k, output_fields=["text"])
         return [Document(h["id"], h["entity"]["text"], {"filepath": h["id"]}) for h in hits]
+
+
+def create_vector_store(
+    source_dir: StrPath, uri: StrPath, embeddings: Embeddings, commit_hash: str | None = None
+) -> VectorStore:
+    """Put every text file under a folder in a Milvus store, with its relative path as its id.
+
+    A whole store of the same files and embedder is loaded as it is. Any other, such as a
+    half-built one, is replaced. No text is embedded twice by one embedder, so a commit that was
+    built before is copied to a new uri for nothing.
+
+    Args:
+        source_dir: The folder.
+        uri: A path that ends in .db, or a Milvus server's URL.
+        embeddings: Any object with embed_documents and embed_query, such as LangChain's.
+        commit_hash: The commit to take the files from, if the folder is in a clone. The work
+            tree is then neither read nor moved. By default the files are read from disk.
+
+    Returns:
+        The store.
+
+    Raises:
+        seagent.SeagentError: There is no such folder or commit, or Milvus failed. The embedder's
+            own errors pass through.
+    """
+    cache = load_settings().home / "file-vectors"
+    return build_vector_store(Path(source_dir), str(uri), embeddings, commit_hash, cache)
 
 
 def build_vector_store(

@@ -1,26 +1,24 @@
-"""Works on a project's clone, without GitHub."""
+"""`evaluate`: localizes an issue in a project's clone and suggests a patch, without GitHub."""
 
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 from seagent import stack
-from seagent.api.blocking import wait_for
 from seagent.client.session import LOCALIZING
+from seagent.compat.blocking import wait_for
+from seagent.compat.clone import Clone
+from seagent.compat.project import Project
 from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import require_issue
 from seagent.core.locks import Lock
 from seagent.core.sanitize import is_plain
 from seagent.core.settings import Settings, load_settings
+from seagent.github.comments import likely_files
+from seagent.github.projects import Registry
 from seagent.llm.embeddings import Embedder
 from seagent.llm.server import ModelServer
-from seagent.project.clone import Clone
-from seagent.project.comments import likely_files
-from seagent.project.info import ProjectInfo, Registry
-from seagent.project.project import Project, StrPath
-from seagent.project.vector_cache import Embeddings
-from seagent.project.vector_store import VectorStore, build_vector_store
 from seagent.sdk.suggestions import Suggestion, locate
 from seagent.v1.localization_pb2 import LOCALIZATION_METHOD_SEMANTIC, Locations
 from seagent.v1.snapshot_pb2 import Snapshot
@@ -44,33 +42,6 @@ class Evaluation:
     files: list[str]
     explanation: str
     patch: bytes
-
-
-def create_vector_store(
-    source_dir: StrPath, uri: StrPath, embeddings: Embeddings, commit_hash: str | None = None
-) -> VectorStore:
-    """Put every text file under a folder in a Milvus store, with its relative path as its id.
-
-    A whole store of the same files and embedder is loaded as it is. Any other, such as a
-    half-built one, is replaced. No text is embedded twice by one embedder, so a commit that was
-    built before is copied to a new uri for nothing.
-
-    Args:
-        source_dir: The folder.
-        uri: A path that ends in .db, or a Milvus server's URL.
-        embeddings: Any object with embed_documents and embed_query, such as LangChain's.
-        commit_hash: The commit to take the files from, if the folder is in a clone. The work
-            tree is then neither read nor moved. By default the files are read from disk.
-
-    Returns:
-        The store.
-
-    Raises:
-        seagent.SeagentError: There is no such folder or commit, or Milvus failed. The embedder's
-            own errors pass through.
-    """
-    cache = load_settings().home / "file-vectors"
-    return build_vector_store(Path(source_dir), str(uri), embeddings, commit_hash, cache)
 
 
 def evaluate(
@@ -104,8 +75,7 @@ def evaluate(
         )
     issue = problem_statement.encode(errors="replace").decode()
     require_issue(issue)
-    known = Registry(settings.projects).find(repo_full_name)
-    project = Project(None, settings.projects, known.info if known else ProjectInfo(repo_full_name))
+    project = Project(None, settings.projects, Registry(settings.projects).info(repo_full_name))
     commit = Clone(project.repo_folder).commit(commit_hash)
     request = SuggestRequest(
         snapshot=Snapshot(repo=str(project.repo_folder), commit=commit),
@@ -116,14 +86,16 @@ def evaluate(
     with Lock(settings.home, f"evaluate-{folder}"):
         if settings.embedding_model:
             request.solver.localization = LOCALIZATION_METHOD_SEMANTIC
-            source = f"./{project.info.src_folder or ''}"  # the index, too, takes /src for src
-            embeddings = _Configured(settings)
+            # The store is only an output for the user. The index cannot supply its vectors:
+            # the index embeds each definition, and the store each whole file.
+            source = f"./{project.info.src_folder or ''}"  # /src means src, as in the index
+            embeddings = _ConfiguredEmbeddings(settings)
             project.create_vector_store(source, folder / _VECTOR_STORE, embeddings, commit)
         locations, found = wait_for(_solve(settings, request))
         if not found.patch:
             warnings.warn(f"{instance_id} has no patch: {found.failure}", stacklevel=2)
-        said = found.explanation.decode(errors="replace").strip()
-        explanation = f"{said}\n\n{likely_files(locations)}\n".lstrip()
+        answer = found.explanation.decode(errors="replace").strip()
+        explanation = f"{answer}\n\n{likely_files(locations)}\n".lstrip()
         folder.mkdir(parents=True, exist_ok=True)
         (folder / artifacts.PATCH).write_bytes(found.patch)
         (folder / artifacts.TRAJECTORY).unlink(missing_ok=True)
@@ -148,7 +120,7 @@ async def _solve(settings: Settings, request: SuggestRequest) -> tuple[Locations
     return located.locations, found
 
 
-class _Configured:
+class _ConfiguredEmbeddings:
     """SEAGENT_EMBEDDING_MODEL, as a store's embedder."""
 
     def __init__(self, settings: Settings) -> None:

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from seagent.project.hosting import MAX_COMMENT_CHARACTERS
+from seagent.github.client import MAX_COMMENT_CHARACTERS
 from seagent.v1.localization_pb2 import Locations
 
 _MARK = "<!-- seagent "

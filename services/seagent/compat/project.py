@@ -1,23 +1,18 @@
-"""The public face of a project."""
+"""`Project`: a clone, its issues on GitHub and its vector store, behind one object."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from seagent.core.errors import InvalidInputError
-from seagent.core.git import git_login
+from seagent.compat.clone import Clone
+from seagent.compat.vector_cache import Embeddings
+from seagent.compat.vector_store import StrPath, VectorStore, build_vector_store
 from seagent.core.locks import Lock
 from seagent.core.settings import load_settings
-from seagent.project.clone import Clone
-from seagent.project.hosting import MAX_COMMENT_CHARACTERS, explained, github_client, upstream_of
-from seagent.project.info import ProjectInfo
-from seagent.project.vector_cache import Embeddings
-from seagent.project.vector_store import VectorStore, build_vector_store
+from seagent.github.client import GitHubRepo
+from seagent.github.projects import ProjectInfo
 
 if TYPE_CHECKING:
     from github import Github
-
-StrPath = str | os.PathLike[str]
 
 
 class Project:
@@ -43,7 +38,7 @@ class Project:
         self.info = project_info
         folder = Path(projects_store).expanduser().absolute() / project_info.repo_full_name
         self.repo_folder, self.metadata_folder = folder / "repo", folder / "metadata"
-        self._token = (github_token or "").strip()
+        self._token = github_token or ""
         self._clone = Clone(self.repo_folder)
 
     def get_authenticated_github(self) -> "Github":
@@ -52,7 +47,7 @@ class Project:
         Returns:
             A new PyGithub client, which carries the token if there is one.
         """
-        return github_client(self.info.api_url or load_settings().github_api_url, self._token)
+        return self._github.client()
 
     def clone_repository(self) -> None:
         """Clone the repository from GitHub, unless the clone is there already.
@@ -64,7 +59,7 @@ class Project:
         """
         with self._lock():
             if not self._clone.exists():
-                self._clone.create(*self._remote(), self.info.main_branch)
+                self._clone.create(*self._github.remote(), self.info.main_branch)
         self.metadata_folder.mkdir(exist_ok=True)
 
     def pull_latest_changes(self) -> None:
@@ -76,7 +71,7 @@ class Project:
         """
         with self._lock():
             branch = self._main_branch()
-            self._clone.fetch(*self._remote(), branch)
+            self._clone.fetch(*self._github.remote(), branch)
             self._clone.switch(branch)
             self._clone.fast_forward(branch)
 
@@ -109,14 +104,7 @@ class Project:
         Raises:
             seagent.SeagentError: The comment is too long, or GitHub refused it or failed.
         """
-        if len(comment_body) > MAX_COMMENT_CHARACTERS:
-            raise InvalidInputError(f"a comment has at most {MAX_COMMENT_CHARACTERS:,} characters")
-        with self.get_authenticated_github() as client, explained(self._issue(issue_number)):
-            issue = client.get_repo(self.info.repo_full_name).get_issue(issue_number)
-            # For an issue that has moved, this learns its address. GitHub would answer a POST
-            # to the old one with 307, which PyGithub takes for success.
-            issue.complete()
-            issue.create_comment(comment_body)
+        self._github.post_comment(issue_number, comment_body)
 
     def fetch_issue_comments(self, issue_number: int) -> list[dict[str, Any]]:
         """Fetch all of an issue's comments from GitHub.
@@ -125,16 +113,13 @@ class Project:
             issue_number: The issue.
 
         Returns:
-            The comments, oldest first, each as GitHub's API gives it: with "id", "body", "user"
+            The comments, oldest first, each as GitHub's API returns it: with "id", "body", "user"
             and more.
 
         Raises:
             seagent.SeagentError: GitHub refused, lacks the issue or cannot be reached.
         """
-        with self.get_authenticated_github() as client, explained(self._issue(issue_number)):
-            issue = client.get_repo(self.info.repo_full_name).get_issue(issue_number)
-            # The public raw_data would fetch each comment again.
-            return [comment._rawData for comment in issue.get_comments()]
+        return self._github.comments(issue_number)
 
     def create_vector_store(
         self,
@@ -160,15 +145,12 @@ class Project:
         source = self.repo_folder / source_dir
         return build_vector_store(source, str(uri), embeddings, commit_hash, self.metadata_folder)
 
+    @property
+    def _github(self) -> GitHubRepo:
+        return GitHubRepo(self.info, self._token)  # callers may replace `info`
+
     def _main_branch(self) -> str:
         return self.info.main_branch or self._clone.default_branch()
-
-    def _remote(self) -> tuple[str, dict[str, str]]:
-        url, _ = upstream_of(self.get_authenticated_github(), self.info)
-        return url, git_login(url, "x-access-token", self._token)
-
-    def _issue(self, number: int) -> str:
-        return f"issue {self.info.repo_full_name}#{number}"
 
     def _lock(self) -> Lock:
         return Lock(load_settings().home, f"clone-{self.repo_folder.resolve()}")

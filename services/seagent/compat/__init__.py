@@ -1,0 +1,1 @@
+"""What older scripts call: `Project`, its vector store, `evaluate` and the classic harness."""

@@ -1,1 +1,0 @@
-"""A cloned repository, its GitHub side, and a store of its files' vectors."""
