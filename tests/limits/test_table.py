@@ -3,12 +3,12 @@
 import subprocess
 import sys
 
-from benchmarks import limits
+from benchmarks.limits import runner, trials
 from tests.support.commands import ROOT
 
 
 def test_every_row_has_a_trial_and_every_trial_a_row():
-    assert set(limits.documented()) == set(limits.TRIALS) >= set(limits.NEEDS)
+    assert set(runner.documented()) == set(trials.TRIALS) >= set(trials.NEEDS)
 
 
 def test_a_trial_runs_and_is_reported():
@@ -18,6 +18,6 @@ def test_a_trial_runs_and_is_reported():
 
 
 def test_a_crash_or_another_outcome_is_a_failure():
-    assert limits.is_as_documented("Refused: over 1 MiB", "Refused", "1 MiB")
+    assert runner.is_as_documented("Refused: over 1 MiB", "Refused", "1 MiB")
     for said in ("over 1 MiB", "Refused: it is empty", "Refused: Traceback: 1 MiB"):
-        assert not limits.is_as_documented(said, "Refused", "1 MiB")
+        assert not runner.is_as_documented(said, "Refused", "1 MiB")

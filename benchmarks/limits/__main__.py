@@ -1,0 +1,5 @@
+import sys
+
+from benchmarks.limits.runner import main
+
+sys.exit(main())
