@@ -89,9 +89,7 @@ class Cluster:
         tls, settings = self._client.rest_client.ssl_context, self._client.configuration
         with _reaching():
             async with (
-                aiohttp.ClientSession(
-                    trust_env=True
-                ) as session,  # so as to hold no pooled connection
+                aiohttp.ClientSession(trust_env=True) as session,  # holds no pooled connection
                 session.ws_connect(
                     url,
                     params=query,

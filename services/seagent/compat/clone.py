@@ -1,6 +1,5 @@
 """A clone with a work tree. Nothing here discards a commit or an uncommitted change."""
 
-import posixpath
 import tempfile
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -15,7 +14,7 @@ from seagent.core.errors import (
     UnavailableError,
     abridged,
 )
-from seagent.core.git import FETCH_SECONDS, UNATTENDED, git_said, require_revision
+from seagent.core.git import FETCH_SECONDS, UNATTENDED, git_said, require_revision, tree_path
 
 # Without this, git overwrites an ignored file that the other commit tracks.
 _CAREFULLY = ("--quiet", "--no-overwrite-ignore")
@@ -54,9 +53,9 @@ class Clone:
         raise NotReadyError(f"set main_branch: {self._folder} does not say which it is")
 
     def require_folder(self, folder: str, branch: str | None) -> None:
-        """Refuse a source folder that the branch lacks. It is read as the index reads it."""
+        """Refuse a source folder that the branch lacks."""
         branch = branch or self.default_branch()
-        path = posixpath.normpath("/" + folder.replace("\\", "/")).strip("/")
+        path = tree_path(folder)
         folders = self._git("ls-tree", "-rdz", "--name-only", self.commit(branch)).split("\0")
         if path and path not in folders:
             alike = "".join(f" Is it {each}?" for each in get_close_matches(path, folders, 1))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from seagent.compat.texts import Source
+from seagent.compat.texts import read_texts
 from seagent.compat.vector_cache import Embeddings, identity_of, vectors_of
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.locks import Lock
@@ -110,11 +110,7 @@ def build_vector_store(
             raise InvalidInputError(f"uri must be a Milvus server's, or end in .db: {uri}")
         uri = str(Path(uri).expanduser().resolve())
         Path(uri).parent.mkdir(parents=True, exist_ok=True)
-    source, identity = Source.of(folder, revision), identity_of(embeddings)
-    texts = source.texts()
-    if not source.commit:  # a store or its cache may lie under the folder
-        inside = Path(uri).is_relative_to(source.root) and Path(uri).relative_to(source.root)
-        texts = {p: t for p, t in texts.items() if not (inside and Path(p).is_relative_to(inside))}
+    texts, identity = read_texts(folder, revision, Path(uri)), identity_of(embeddings)
     key = content_hash(identity, *(part for entry in texts.items() for part in entry))
     # One builder at a time for a cache, so that no text is paid for twice.
     with Lock(load_settings().home, f"vectors-{cache.resolve()}"):

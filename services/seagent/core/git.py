@@ -1,5 +1,6 @@
 """How git is run against other people's servers."""
 
+import posixpath
 import re
 from urllib.parse import urlsplit
 
@@ -48,3 +49,8 @@ def git_login(url: str, username: str, token: str) -> dict[str, str]:
 def git_said(stderr: str) -> str:
     """Return the words of a GitCommandError, on one line."""
     return without_secrets(" ".join(stderr.strip().removeprefix("stderr:").strip(" '").split()))
+
+
+def tree_path(folder: str) -> str:
+    """Return a user's source folder as git spells it: /src/ is src, and the root is empty."""
+    return posixpath.normpath("/" + folder.replace("\\", "/")).strip("/")

@@ -88,16 +88,11 @@ async def _from_web(url: str, allowed_hosts: Collection[str]) -> AsyncIterator[b
 
 
 def published_rows(dataset: str, split: str = "", revision: str = "") -> tuple[Iterator[Row], str]:
-    """Return the rows of a Hugging Face dataset, and its commit."""
-    files, commit = _download_split(dataset, split or "test", revision)
-    return chain.from_iterable(read_rows(file, f"{dataset}/{file.name}") for file in files), commit
-
-
-def _download_split(dataset: str, split: str, revision: str) -> tuple[list[Path], str]:
-    """Return a split's files and the dataset's commit. Offline, the hub's cache answers."""
+    """Return a Hugging Face dataset's rows and commit. Offline, they come from the hub's cache."""
     import httpx2
     from huggingface_hub import errors, snapshot_download, utils
 
+    split = split or "test"
     if not is_plain(split):
         raise InvalidInputError(f"{split!r} is not the name of a split")
     # The hub's client makes a path of it, which it reads when the hub is down.
@@ -132,5 +127,6 @@ def _download_split(dataset: str, split: str, revision: str) -> tuple[list[Path]
                 "Check the network, or pass a local parquet, JSON or JSONL file."
             ) from None
         if files := sorted({file for pattern in wanted for file in folder.glob(pattern)}):
-            return files, folder.name
+            rows = (read_rows(file, f"{dataset}/{file.name}") for file in files)
+            return chain.from_iterable(rows), folder.name
     raise NotFoundError(f"{dataset} has no parquet, JSONL or JSON files for the split {split!r}")

@@ -1,13 +1,13 @@
 """Builds a snapshot's corpus from parsed blobs, parsing only those not seen before."""
 
 import asyncio
-import posixpath
 from collections.abc import AsyncIterator, Iterable
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
 from seagent.core.errors import NotFoundError
+from seagent.core.git import tree_path
 from seagent.core.limits import MIB
 from seagent.core.locks import locked
 from seagent.core.messages import batches
@@ -46,7 +46,7 @@ class Indexer:
 
     async def corpus(self, snapshot: Snapshot, folder: str) -> tuple[Corpus, int]:
         """Return the corpus, and how many blobs had to be parsed for it."""
-        folder = posixpath.normpath(f"/{folder.replace(chr(92), '/')}").strip("/")
+        folder = tree_path(folder)
         key = snapshot.repo, snapshot.commit, folder
         async with self._building.setdefault(key, asyncio.Lock()):
             if corpus := self._corpora.get(key):

@@ -34,8 +34,10 @@ class SemanticSearch:
         self._embedded: WeakSet[Corpus] = WeakSet()
 
     async def check(self) -> None:
-        await self._embedder.check()
+        """Raise NotReadyError unless the model and Milvus can be used."""
+        self._embedder.require_model()
         try:
+            await self._embedder.embed(["check"])
             await self._vectors.check()
         except UnavailableError as error:
             raise NotReadyError(str(error)) from None

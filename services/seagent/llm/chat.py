@@ -136,15 +136,12 @@ class Chat:
             cached_tokens=(counted.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
         )
         if (price := self._server.prices.get(self.model)) and usage.input_tokens:
-            cached = price.input if price.cached is None else price.cached
-            usage.priced_calls, usage.cost = (
-                1,
-                1e-6
-                * (
-                    (usage.input_tokens - usage.cached_tokens) * price.input
-                    + usage.cached_tokens * cached
-                    + usage.output_tokens * price.output
-                ),
+            cached_price = price.input if price.cached is None else price.cached
+            usage.priced_calls = 1
+            usage.cost = 1e-6 * (
+                (usage.input_tokens - usage.cached_tokens) * price.input
+                + usage.cached_tokens * cached_price
+                + usage.output_tokens * price.output
             )
         elif isinstance(counted.get("cost"), int | float):  # as OpenRouter reports it
             usage.priced_calls, usage.cost = 1, counted["cost"]

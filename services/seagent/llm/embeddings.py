@@ -28,14 +28,6 @@ class Embedder:
                 "or use the lexical method, which needs none."
             )
 
-    async def check(self) -> None:
-        """Raise NotReadyError unless the model can be used."""
-        self.require_model()
-        try:
-            await self.embed(["check"])
-        except UnavailableError as error:
-            raise NotReadyError(str(error)) from None
-
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
         if self._local:
             return await self._local.embed([text[:_MAX_INPUT_BYTES] for text in texts])

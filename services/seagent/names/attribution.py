@@ -6,7 +6,7 @@ from seagent.names.bindings import Bindings
 from seagent.names.cues import Cues, speaks_to_reader
 from seagent.names.glossary import Glossary
 from seagent.names.mentions import Mention, Place
-from seagent.names.standard import RESERVED
+from seagent.names.standard import RESERVED, standard_names
 from seagent.names.syntax import COMPOUND
 
 _PLACEHOLDER = re.compile(r"_*(my|your|some|do|foo|bar|example)(_|(?-i:[A-Z])|$)", re.IGNORECASE)
@@ -35,7 +35,7 @@ class Attribution:
         glossary, is_compound = self._glossary, bool(COMPOUND.search(name))
         if _PLACEHOLDER.match(name) or name.startswith("__") or name.endswith("_"):
             return False
-        if name in glossary.standard and "py" in glossary.suffixes:
+        if name in standard_names() and "py" in glossary.suffixes:
             return False
         is_like_ours = is_compound and ("_" in name or glossary.ends_like_ours(name))
         if name in glossary.prose and (name.isupper() or not is_like_ours):

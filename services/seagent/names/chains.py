@@ -6,11 +6,9 @@ from collections.abc import Sequence
 
 from seagent.names.bindings import Bindings, Parts
 from seagent.names.glossary import Glossary
-from seagent.names.mentions import Mention, Place
+from seagent.names.mentions import INVENTED, UNCHECKED, VERIFIED, Mention, Place, Status
 from seagent.names.python import CALL
-from seagent.names.scopes import Doubt, Scopes
-from seagent.names.status import INVENTED, UNCHECKED, VERIFIED, Status
-from seagent.names.things import Class, Module, Thing, loosened
+from seagent.names.scopes import Class, Doubt, Module, Scopes, Thing, loosened
 
 _MAX_DEPTH = 5  # of variables that are defined by one another
 _LIBRARY_ALIASES = ("np", "pd", "plt", "sp", "tf")  # which answers use without importing
@@ -46,12 +44,7 @@ class Chains:
         if glossary.depends_on(root) or root in _LIBRARY_ALIASES:
             return UNCHECKED
         usual = "" if glossary.is_often_imported(root) else glossary.usual_class(root)
-        objects = [
-            each
-            for name in (root, usual)
-            for each in scopes.defined(name)
-            if isinstance(each, Class)
-        ]
+        objects = scopes.classes_named(root) + scopes.classes_named(usual)
         modules = scopes.modules_named(root)
         status = self._follow([*objects, *modules], rest, mention)
         if status != INVENTED:

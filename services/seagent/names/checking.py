@@ -9,11 +9,19 @@ from seagent.names.bindings import Bindings, Parts
 from seagent.names.chains import Chains
 from seagent.names.code import read_block
 from seagent.names.glossary import Glossary
-from seagent.names.mentions import Mention, Place, prose_mentions, split
+from seagent.names.mentions import (
+    INVENTED,
+    UNCHECKED,
+    VERIFIED,
+    Mention,
+    Place,
+    Status,
+    prose_mentions,
+    split,
+)
 from seagent.names.paths import is_rooted, path_status
 from seagent.names.python import CALL
 from seagent.names.standard import RESERVED
-from seagent.names.status import INVENTED, UNCHECKED, VERIFIED, Status
 from seagent.names.syntax import COMPOUND, WORD
 from seagent.v1 import index_pb2 as pb
 

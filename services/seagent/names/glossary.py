@@ -9,7 +9,6 @@ from functools import cached_property
 from seagent.languages.roles import role_of
 from seagent.names.outlines import Outline
 from seagent.names.python import Scope
-from seagent.names.standard import standard_names
 from seagent.names.syntax import WORD, pieces_of
 from seagent.v1.index_pb2 import FILE_ROLE_SOURCE
 
@@ -23,7 +22,6 @@ class Glossary:
     def __init__(self, repo: str, paths: list[str], outlines: Mapping[str, Outline]) -> None:
         self._outlines = outlines
         self._scopes: dict[str, Scope] = {}
-        self.standard = standard_names()
         self.files = set(paths)
         self.folders = {path[:at] for path in paths for at, c in enumerate(path) if c == "/"}
         self.sources = {path for path in outlines if role_of(path) == FILE_ROLE_SOURCE}

@@ -4,9 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import TypeAlias
 
 from seagent.names.python import CALL
 from seagent.names.syntax import COMPOUND, blank, blanked
+from seagent.v1 import index_pb2 as pb
+
+# What the check of a mention can find.
+Status: TypeAlias = pb.NameStatus.ValueType
+VERIFIED = pb.NAME_STATUS_VERIFIED
+INVENTED = pb.NAME_STATUS_HALLUCINATED
+UNCHECKED = pb.NAME_STATUS_UNCHECKED
 
 _FENCE = re.compile(r"^(?:[ \t>]*|[ \t]*(?:[-*+]|\d+\.) +)(`{3,}|~{3,})([^`\n]*)$", re.MULTILINE)
 _INDENTED = re.compile(r"(\n ?\n)((?: {4}[^`\n]*(?:\n(?: ?\n)*|\Z))+)")

@@ -3,8 +3,7 @@
 import re
 
 from seagent.names.glossary import Glossary
-from seagent.names.mentions import Mention, Place
-from seagent.names.status import INVENTED, UNCHECKED, VERIFIED, Status
+from seagent.names.mentions import INVENTED, UNCHECKED, VERIFIED, Mention, Place, Status
 from seagent.names.syntax import WORD
 
 _PREFIX = re.compile(r".*/(?:site-packages|dist-packages|node_modules)/|^[ab.]/(?=.*/)|^\./")

@@ -2,15 +2,51 @@
 
 import builtins
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from seagent.names.glossary import Glossary
 from seagent.names.python import CALL, Scope
 from seagent.names.standard import standard_class
-from seagent.names.things import Class, Function, Module, Standard, Thing, loosened
 
 _MAX_DEPTH = 20  # imports and aliases can go round in circles
 _JAVA_OBJECT = {"equals", "hashCode", "toString", "getClass", "class", "clone", "new", "this"}
+
+
+@dataclass(frozen=True)
+class Module:
+    path: str  # without .py or /__init__.py
+
+
+@dataclass(frozen=True)
+class Class:
+    """A class, or an instance of it."""
+
+    file: str
+    name: str
+    body: Scope = field(compare=False)
+    exact: bool = True  # else it is what something is said to hold, and may be a subclass
+
+
+@dataclass(frozen=True)
+class Function:
+    file: str
+    returns: str
+
+
+@dataclass(frozen=True)
+class Standard:
+    """A class of the standard library."""
+
+    kind: type
+
+
+# None is something that is there, but that nothing more is known of.
+Thing = Module | Class | Function | Standard | None
+
+
+def loosened(thing: Thing) -> Thing:
+    return replace(thing, exact=False) if isinstance(thing, Class) else thing
 
 
 class Doubt(IntEnum):
@@ -38,6 +74,9 @@ class Scopes:
     def imported(self, root: str) -> list[Thing]:
         path = self._glossary.roots.get(root)
         return [Module(path)] if path else []
+
+    def classes_named(self, name: str) -> list[Thing]:
+        return [each for each in self.defined(name) if isinstance(each, Class)]
 
     def modules_named(self, name: str) -> list[Thing]:
         files = (
@@ -105,21 +144,21 @@ class Scopes:
         """Return a class, and then all that it inherits from."""
         pending: list[Thing] = [start]
         if not start.file.endswith(".py"):  # its methods may stand in other files
-            pending += [each for each in self.defined(start.name) if isinstance(each, Class)]
+            pending += self.classes_named(start.name)
         seen = set()
         while pending:
             if (each := pending.pop(0)) not in seen:
                 seen.add(each)
                 yield each
-                for base in each.body["bases"] if isinstance(each, Class) else ():
-                    assert isinstance(each, Class)
-                    pending += self._base(each, base)
+                if isinstance(each, Class):
+                    for base in each.body["bases"]:
+                        pending += self._base(each, base)
 
     def _base(self, heir: Class, base: str | Thing) -> list[Thing]:
         if not isinstance(base, str):
             return [base]
         if not heir.file.endswith(".py"):
-            return [each for each in self.defined(base) if isinstance(each, Class)] or [None]
+            return self.classes_named(base) or [None]
         found = [each for each in self._evaluate(heir.file, base) if each != heir]
         return found or [None]
 

@@ -139,7 +139,8 @@ class Blobs:
         except FileNotFoundError:
             raise
         except (obstore.exceptions.BaseError, OSError) as error:
-            raise StoreError(f"the store at {self._root}: {_first_line(error)}") from None
+            first_line = str(error).partition("\n")[0]
+            raise StoreError(f"the store at {self._root}: {first_line}") from None
 
 
 def _write_durably(root: Path, key: str, data: bytes | IO[bytes]) -> None:
@@ -157,7 +158,3 @@ def _write_durably(root: Path, key: str, data: bytes | IO[bytes]) -> None:
         raise StoreError(f"the store at {root}: {error}") from None
     finally:
         staged.unlink(missing_ok=True)
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0]
