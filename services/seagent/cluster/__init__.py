@@ -35,12 +35,12 @@ _FRAME_BYTES = 32 * 1024
 _REQUESTS = Counter("seagent_kubernetes_requests", "Requests to the API.", ["method", "resource"])
 
 
-class _PassingError(UnavailableError):
+class _TransientError(UnavailableError):
     """The API server may answer the same request in a moment."""
 
 
 class QuotaError(UnavailableError):
-    """The namespace has no room for the object, for now."""
+    """The namespace's quota does not allow the object, for now."""
 
 
 class Cluster:
@@ -58,23 +58,23 @@ class Cluster:
     async def call_raw(
         self, method: str, resource: str, body: object = None, **query: str
     ) -> bytes:
-        """Make a request, again if it fails in passing. Ours are all safe to repeat."""
+        """Make a request, and retry it after a transient error. All of ours are safe to repeat."""
 
-        async def attempt() -> bytes:
-            with _reaching():
+        async def try_once() -> bytes:
+            with _translating_errors():
                 return await (await self._send(method, resource, body, query, 120)).read()
 
         for seconds in _BACKOFF_SECONDS:
             try:
-                return await attempt()
-            except _PassingError:
+                return await try_once()
+            except _TransientError:
                 await asyncio.sleep(seconds)
-        return await attempt()
+        return await try_once()
 
     async def watch(self, resource: str, **query: str) -> AsyncIterator[Object]:
-        """Return events until the server ends the watch."""
+        """Yield events until the server ends the watch."""
         query |= {"watch": "true", "timeoutSeconds": str(_WATCH_SECONDS)}
-        with _reaching():
+        with _translating_errors():
             async with await self._send(
                 "GET", resource, None, query, _WATCH_SECONDS + 30
             ) as stream:
@@ -87,7 +87,7 @@ class Cluster:
         query += [("command", part) for part in command]
         _, url, headers, *_ = await self._request("GET", f"pods/{pod}/exec", None, [])
         tls, settings = self._client.rest_client.ssl_context, self._client.configuration
-        with _reaching():
+        with _translating_errors():
             async with (
                 aiohttp.ClientSession(trust_env=True) as session,  # holds no pooled connection
                 session.ws_connect(
@@ -117,7 +117,7 @@ class Cluster:
         timeout = aiohttp.ClientTimeout(total=seconds, sock_connect=10)
         response: aiohttp.ClientResponse = (await self._client.call_api(*request, timeout)).response
         if not response.ok:
-            raise _refusal(response.status, await response.text(errors="replace"))
+            raise _error_of(response.status, await response.text(errors="replace"))
         return response
 
     async def _request(
@@ -159,23 +159,23 @@ class Cluster:
 
 
 @contextmanager
-def _reaching() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
     try:
         yield
     except (aiohttp.ClientError, TimeoutError) as error:
-        raise _PassingError(f"Kubernetes does not answer: {error or 'timed out'}") from None
+        raise _TransientError(f"Kubernetes does not answer: {error or 'timed out'}") from None
 
 
-def _refusal(status: int, text: str) -> SeagentError:
+def _error_of(status: int, text: str) -> SeagentError:
     try:
-        said = json.loads(text)
-        reason, message = said["reason"], f"Kubernetes: {said['message']}"
+        body = json.loads(text)
+        reason, message = body["reason"], f"Kubernetes: {body['message']}"
     except (ValueError, KeyError, TypeError):
         reason, message = "", f"Kubernetes answered {status}: {text[:300]}"
     if reason == "AlreadyExists":
         return AlreadyExistsError(message)
     if status in (409, 429) or status >= 500:
-        return _PassingError(message)
+        return _TransientError(message)
     if "exceeded quota" in message or "status unknown for quota" in message:
         return QuotaError(message)
     kinds = {404: NotFoundError, 401: NotReadyError, 403: NotReadyError}

@@ -43,7 +43,7 @@ class Watch:
                 await asyncio.sleep(1)
 
     async def _list_and_watch(self) -> None:
-        """Listing anew each time catches whatever was missed between two watches."""
+        """Listing again each time catches whatever was missed between two watches."""
         listing = await self._cluster.call("GET", self._resource, labelSelector=self._labels)
         present = {item["metadata"]["uid"] for item in listing["items"]}
         for uid in self.objects.keys() - present:

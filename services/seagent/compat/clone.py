@@ -14,10 +14,10 @@ from seagent.core.errors import (
     UnavailableError,
     abridged,
 )
-from seagent.core.git import FETCH_SECONDS, UNATTENDED, git_said, require_revision, tree_path
+from seagent.core.git import FETCH_SECONDS, UNATTENDED, git_message, require_revision, tree_path
 
 # Without this, git overwrites an ignored file that the other commit tracks.
-_CAREFULLY = ("--quiet", "--no-overwrite-ignore")
+_CHECKOUT_OPTIONS = ("--quiet", "--no-overwrite-ignore")
 
 
 class Clone:
@@ -31,11 +31,11 @@ class Clone:
         if self._folder.exists() and any(self._folder.iterdir()):
             raise NotReadyError(f"{self._folder} holds files, but is not a clone")
         self._folder.parent.mkdir(parents=True, exist_ok=True)
-        # Made aside, so that half a clone is never taken for a whole one.
-        with tempfile.TemporaryDirectory(dir=self._folder.parent, prefix="cloning-") as aside:
+        # Cloned elsewhere first, so that an interrupted clone is never taken for a complete one.
+        with tempfile.TemporaryDirectory(dir=self._folder.parent, prefix="cloning-") as staging:
             options = [f"--branch={branch}"] if branch else []
-            _run(Path(aside), ["clone", "--quiet", *options, "--", url, "repo"], login)
-            Path(aside, "repo").replace(self._folder)
+            _run(Path(staging), ["clone", "--quiet", *options, "--", url, "repo"], login)
+            Path(staging, "repo").replace(self._folder)
 
     def commit(self, revision: str) -> str:
         require_revision(revision)
@@ -74,14 +74,14 @@ class Clone:
         head = self._git("rev-parse", "HEAD")
         if not self._git("for-each-ref", "--count=1", "--contains", head):
             self._git("branch", f"seagent/kept-{head[:12]}", head)
-        self._git("switch", *_CAREFULLY, *target)
+        self._git("switch", *_CHECKOUT_OPTIONS, *target)
 
     def fetch(self, url: str, login: Mapping[str, str], branch: str) -> None:
         refspec = f"+refs/heads/{branch}:refs/remotes/origin/{branch}"
         self._git("fetch", "--quiet", "--", url, refspec, login=login)
 
     def fast_forward(self, branch: str) -> None:
-        self._git("merge", *_CAREFULLY, "--ff-only", f"refs/remotes/origin/{branch}")
+        self._git("merge", *_CHECKOUT_OPTIONS, "--ff-only", f"refs/remotes/origin/{branch}")
 
     def _find(self, revision: str) -> str:
         self._require()
@@ -109,4 +109,4 @@ def _run(folder: Path, arguments: list[str], login: Mapping[str, str] | None) ->
         )
     except git.GitCommandError as error:
         kind: type[SeagentError] = NotReadyError if login is None else UnavailableError
-        raise kind(f"git {arguments[0]} failed: {git_said(error.stderr)}") from None
+        raise kind(f"git {arguments[0]} failed: {git_message(error.stderr)}") from None

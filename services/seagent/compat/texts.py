@@ -50,7 +50,7 @@ def _committed(clone: Path, commit: str, folder: str) -> Iterator[tuple[str, byt
 
 def _on_disk(folder: Path, store: Path) -> Iterator[tuple[str, bytes]]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not _is_bookkeeping(Path(parent, name))]
+        folders[:] = [name for name in folders if not _is_git_or_store(Path(parent, name))]
         for file in (Path(parent, name) for name in names if name != ".git"):
             in_store = store.is_relative_to(folder) and file.is_relative_to(store)
             if file.is_file() and not file.is_symlink() and not in_store:
@@ -58,6 +58,6 @@ def _on_disk(folder: Path, store: Path) -> Iterator[tuple[str, bytes]]:
                     yield file.relative_to(folder).as_posix(), content.read(_MAX_BYTES)
 
 
-def _is_bookkeeping(folder: Path) -> bool:
-    """Tell git's folder, and a store of Milvus Lite's."""
+def _is_git_or_store(folder: Path) -> bool:
+    """Tell whether a folder is git's, or a Milvus Lite store."""
     return folder.name == ".git" or (folder.suffix == ".db" and (folder / "collections").is_dir())

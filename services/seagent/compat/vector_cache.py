@@ -1,4 +1,4 @@
-"""Vectors that have been paid for, by embedder and text."""
+"""Caches vectors on disk by embedder and text, so that no text is paid for twice."""
 
 import re
 import sqlite3
@@ -13,8 +13,8 @@ from seagent.core.messages import content_hash
 
 FORMAT_VERSION = 1
 _BATCH = 32
-_SHAPING = re.compile(r"dim|^size$|width|seed|normali[sz]e")
-_PASSING = re.compile(r"(^|_)(last|query|api_key)(_|$)")  # what no document's vector depends on
+_VECTOR_SETTING = re.compile(r"dim|^size$|width|seed|normali[sz]e")
+_IRRELEVANT = re.compile(r"(^|_)(last|query|api_key)(_|$)")  # to a document's vector
 
 
 class Embeddings(Protocol):
@@ -28,7 +28,7 @@ class Embeddings(Protocol):
 def identity_of(embeddings: Embeddings, depth: int = 3) -> str:
     """Tell embedders apart without calling them: by class, settings and the embedders they wrap.
 
-    Other numbers than those that shape a vector are left out, since they may be counters.
+    Numbers count only if their names suggest that they affect vectors: others may be counters.
     """
     kind = type(embeddings)
     named = {name: getattr(embeddings, name, None) for name in ("model", "model_name")}
@@ -38,9 +38,9 @@ def identity_of(embeddings: Embeddings, depth: int = 3) -> str:
 
 def _settings(attributes: dict[str, Any], depth: int) -> Iterator[str]:
     for name, value in attributes.items():
-        if name.startswith("__") or _PASSING.search(name):
+        if name.startswith("__") or _IRRELEVANT.search(name):
             continue
-        if isinstance(value, str) or (isinstance(value, int) and _SHAPING.search(name)):
+        if isinstance(value, str) or (isinstance(value, int) and _VECTOR_SETTING.search(name)):
             yield f"{name}={value!a}"
         elif depth and isinstance(value, dict) and name.endswith("kwargs"):
             yield from (f"{name}.{each}" for each in _settings(value, depth - 1))
@@ -57,12 +57,12 @@ def vectors_of(
     with closing(sqlite3.connect(file, timeout=60)) as cache:
         cache.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB)")
 
-        def kept(key: str) -> bytes:
+        def cached(key: str) -> bytes:
             row = cache.execute("SELECT vector FROM vectors WHERE key = ?", [key]).fetchone()
             return bytes(row[0]) if row else b""
 
         keys = [content_hash(identity, text) for text in texts]
-        new = list({k: t for k, t in zip(keys, texts, strict=True) if not kept(k)}.items())
+        new = list({k: t for k, t in zip(keys, texts, strict=True) if not cached(k)}.items())
         for start in range(0, len(new), _BATCH):
             batch = dict(new[start : start + _BATCH])
             vectors = embeddings.embed_documents(list(batch.values()))
@@ -74,4 +74,4 @@ def vectors_of(
                 rows = zip(batch, (array("f", each).tobytes() for each in vectors), strict=True)
                 cache.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
         for key in keys:
-            yield array("f", kept(key)).tolist()
+            yield array("f", cached(key)).tolist()

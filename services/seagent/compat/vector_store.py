@@ -37,7 +37,7 @@ class Document:
 
 
 class VectorStore:
-    """What `create_vector_store` gives. It holds Milvus only during a search."""
+    """What `create_vector_store` returns. It holds Milvus only during a search."""
 
     def __init__(self, uri: str, embeddings: Embeddings, key: str) -> None:
         self.uri = uri
@@ -49,7 +49,7 @@ class VectorStore:
 
         Args:
             query: The text.
-            k: How many files to give, from 1 to 16,384.
+            k: How many files to return, from 1 to 16,384.
 
         Returns:
             The files, nearest first by cosine. The id and metadata["filepath"] are the path.
@@ -118,7 +118,7 @@ def build_vector_store(
             # Some models refuse an empty text.
             inputs = [text if text.strip() else path for path, text in texts.items()]
             vectors = list(vectors_of(inputs, embeddings, identity, cache))
-            with _opened(uri, anew=True) as client:
+            with _opened(uri, clear=True) as client:
                 _fill(client, key, texts, vectors)
     return VectorStore(uri, embeddings, key)
 
@@ -134,13 +134,13 @@ def _holds(uri: str, key: str) -> bool:
     return False
 
 
-def _make_room(store: Path) -> None:
+def _clear(store: Path) -> None:
     """Milvus Lite can neither start on a file, nor drop a collection that is damaged."""
     if not store.is_file():
         shutil.rmtree(store / "collections" / _COLLECTION, ignore_errors=True)
     elif store.stat().st_size:
-        aside = store.rename(f"{store}.{time.time_ns()}.old")
-        logging.getLogger(__name__).warning("%s was no store, and is now %s", store, aside)
+        renamed = store.rename(f"{store}.{time.time_ns()}.old")
+        logging.getLogger(__name__).warning("%s was no store, and is now %s", store, renamed)
     else:
         store.unlink()
 
@@ -175,7 +175,7 @@ def _fill(client: Any, key: str, texts: dict[str, str], vectors: list[list[float
 
 
 def _label(client: Any) -> dict[str, Any]:
-    """Return what the collection says that it holds, provided that all of that is there."""
+    """Return the collection's label, or {} if the label or any of the rows is missing."""
     with suppress(ValueError, LookupError):
         if client.has_collection(_COLLECTION):
             label: dict[str, Any] = json.loads(
@@ -189,11 +189,11 @@ def _label(client: Any) -> dict[str, Any]:
 
 
 @contextmanager
-def _opened(uri: str, anew: bool = False) -> Iterator[Any]:
+def _opened(uri: str, clear: bool = False) -> Iterator[Any]:
     settings = load_settings()
     token = revealed(settings.milvus_token) if uri == settings.milvus_uri else ""
     with Lock(settings.home, f"milvus-{content_hash(uri)}"):
-        if anew and "://" not in uri:
-            _make_room(Path(uri))
+        if clear and "://" not in uri:
+            _clear(Path(uri))
         with milvus_client(uri, token) as client:
             yield client

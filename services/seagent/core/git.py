@@ -29,7 +29,7 @@ def require_revision(revision: str) -> None:
 def git_login(url: str, username: str, token: str) -> dict[str, str]:
     """Return the environment in which git offers a token to that URL's host alone, and stores none.
 
-    git asks a helper anew after a redirect, whereas it would send a fixed header along.
+    It uses a credential helper, since git would send a fixed header along with a redirect.
     """
     if not token:
         return {}
@@ -46,8 +46,8 @@ def git_login(url: str, username: str, token: str) -> dict[str, str]:
     }
 
 
-def git_said(stderr: str) -> str:
-    """Return the words of a GitCommandError, on one line."""
+def git_message(stderr: str) -> str:
+    """Return a GitCommandError's message on one line, without secrets."""
     return without_secrets(" ".join(stderr.strip().removeprefix("stderr:").strip(" '").split()))
 
 

@@ -68,8 +68,8 @@ async def _from_web(url: str, allowed_hosts: Collection[str]) -> AsyncIterator[b
             client.stream("GET", url) as response,
         ):
             if not response.is_success:
-                passing = response.is_server_error or response.status_code == 429
-                kind = UnavailableError if passing else NotFoundError
+                transient = response.is_server_error or response.status_code == 429
+                kind = UnavailableError if transient else NotFoundError
                 raise kind(f"{shown} answered {response.status_code} {response.reason_phrase}")
             async for piece in response.aiter_bytes():
                 yield piece

@@ -20,7 +20,7 @@ def read_hunks(patch: bytes) -> dict[str, list[Hunk]]:
     """Return the hunks of each file that the patch edits or deletes, by its old path."""
     files: dict[str, list[Hunk]] = {}
     hunks: list[Hunk] = []
-    old = new = 0  # lines that the hunk still owes
+    old = new = 0  # lines of the hunk that are still to come
     for line in patch.replace(b"\r\n", b"\n").split(b"\n"):
         mark = line[:1] or b" "
         if (old > 0 or new > 0) and mark in b" +-":

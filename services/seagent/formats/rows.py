@@ -1,4 +1,4 @@
-"""Reads a parquet, JSON or JSONL file as rows, each of which knows where it stood.
+"""Reads a parquet, JSON or JSONL file as rows, each with its place in the file.
 
 The content decides the format, because files are often named for another one.
 """
@@ -103,7 +103,7 @@ def _is_row(line: str) -> bool:
 
 
 def _is_keyed(document: dict[str, Any]) -> bool:
-    """Tell an object of rows by instance id from a row."""
+    """Tell whether an object maps instance ids to rows, rather than being a row."""
     if "instance_id" in map(str.lower, document):
         return False
     return not document or any(isinstance(value, dict) for value in document.values())

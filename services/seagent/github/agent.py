@@ -50,7 +50,7 @@ async def running(settings: Settings, stubs: Stubs, listen: str) -> AsyncIterato
 
 
 async def _work(inbox: Inbox, registry: Registry, answerer: Answerer) -> None:
-    limits = 0  # met in a row
+    limits = 0  # rate limits hit in a row
     while True:
         event = await inbox.next()
         while inbox.answered_since(time.time() - 3600) >= _ANSWERS_AN_HOUR:
@@ -58,19 +58,19 @@ async def _work(inbox: Inbox, registry: Registry, answerer: Answerer) -> None:
         try:
             await _handle(event, inbox, registry, answerer)
             limits = 0
-        except RateLimitedError as error:  # it binds the token, and so every event
-            # GitHub asks for growing waits, and may ban a client that keeps knocking.
+        except RateLimitedError as error:  # it applies to the token, and so to every event
+            # GitHub asks for growing waits, and may ban a client that keeps retrying.
             seconds = max(error.seconds, min(error.seconds * 2**limits, 3600))
             limits += 1
             log.warning("waiting for GitHub's rate limit", seconds=round(seconds))
             await asyncio.sleep(seconds)
         except Exception as error:
-            said = status_of(error)[1]
+            reason = status_of(error)[1]
             if isinstance(error, NotFoundError) or event.tries == len(_RETRY_SECONDS):
-                log.error("gave up", key=event.key, error=said)
+                log.error("gave up", key=event.key, error=reason)
                 inbox.drop(event)
             else:
-                log.warning("will try again", key=event.key, error=said)
+                log.warning("will try again", key=event.key, error=reason)
                 inbox.postpone(event, _RETRY_SECONDS[event.tries])
         await asyncio.sleep(_PAUSE_SECONDS)
 

@@ -1,4 +1,4 @@
-"""Words an answer in GitHub's Markdown, where a model's text must stay text."""
+"""Formats an answer as a GitHub comment, in which a model's text must not act as markup."""
 
 import re
 import textwrap
@@ -11,8 +11,8 @@ _MARK = "<!-- seagent "
 _FILES = 5
 _MAX_EXPLANATION = 15_000
 _FENCED = re.compile(r"^ *(`{3,}|~{3,})([\w+#-]*) *\n(.*?)^ *\1 *$", re.MULTILINE | re.DOTALL)
-# Where an invisible character disarms a mention, a tag, an image, an entity or a fence.
-_ARMED = re.compile(
+# The places where an invisible character disables a mention, a tag, an image, an entity or a fence.
+_ACTIVE_MARKUP = re.compile(
     r"(?<=@)(?=\w)|(?<=<)(?=[\w/!?])|(?<=!)(?=\[)|(?<=&)(?=#|\w+;)|(?<=``)(?=`)|(?<=~~)(?=~)"
 )
 _WORD_JOINER = "\u2060"
@@ -33,18 +33,18 @@ def comment(
     if len(explanation) > _MAX_EXPLANATION:
         explanation = f"{explanation[:_MAX_EXPLANATION]}\n\n[cut short]"
 
-    def worded(*middle: str) -> str:
+    def joined(*middle: str) -> str:
         footer = f"<sub>An automatic answer by seagent, for {commit[:12]}. Nothing was run.</sub>"
         return "\n\n".join(filter(None, (mark(token), note, *middle, footer)))
 
-    said, files = _disarmed(explanation), _disarmed(likely_files(locations))
+    body, files = _escaped(explanation), _escaped(likely_files(locations))
     try:
-        whole = worded(said, _fenced(patch.decode(), "diff") if patch else files)
+        whole = joined(body, _fenced(patch.decode(), "diff") if patch else files)
     except UnicodeDecodeError:
         whole = ""
-    # Half a patch is no patch. Bytes are counted, since GitHub's "characters" are not Python's.
+    # A patch is never cut. Bytes are counted, since GitHub's "characters" are not Python's.
     left_out = "The patch is left out: a comment cannot hold it." if patch else ""
-    choices = (whole, worded(said, left_out, files), worded(left_out, files), worded(left_out))
+    choices = (whole, joined(body, left_out, files), joined(left_out, files), joined(left_out))
     return next(each for each in choices if 0 < len(each.encode()) <= MAX_COMMENT_CHARACTERS)
 
 
@@ -62,18 +62,18 @@ def _code(path: str) -> str:
     return f"`{' '.join(path.replace('`', chr(39)).split())}`"
 
 
-def _disarmed(markdown: str) -> str:
-    """Leave code blocks as they are, to be copied, and disarm all else.
+def _escaped(markdown: str) -> str:
+    """Leave code blocks as they are, to be copied, and escape everything else.
 
-    Each block is fenced anew and no other fence survives, so GitHub finds the blocks that we do.
+    Each block gets a new fence and other fences are escaped, so GitHub sees the same blocks as we.
     """
 
     def parts() -> Iterator[str]:
         rest = _FENCED.split(markdown.replace("\r\n", "\n"))
-        yield _ARMED.sub(_WORD_JOINER, rest[0])
+        yield _ACTIVE_MARKUP.sub(_WORD_JOINER, rest[0])
         for language, code, prose in zip(rest[2::4], rest[3::4], rest[4::4], strict=True):
             yield _fenced(textwrap.dedent(code), language)
-            yield _ARMED.sub(_WORD_JOINER, prose)
+            yield _ACTIVE_MARKUP.sub(_WORD_JOINER, prose)
 
     return "\n\n".join(part.strip("\n") for part in parts() if part.strip())
 

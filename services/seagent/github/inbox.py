@@ -27,7 +27,7 @@ PRAGMA user_version = {FORMAT_VERSION};
 class Event:
     key: str  # names what happened, not its delivery, so that a second hook adds nothing
     repo: str
-    issue: int = 0  # or none, for a push
+    issue: int = 0  # 0 for a push
     tries: int = 0
     answer: str = ""  # kept before it is posted, so that it is paid for once
 
@@ -45,7 +45,7 @@ class Inbox:
             raise NotReadyError(f"{file}: {error}") from None
 
     def add(self, event: Event) -> bool:
-        """Say whether the event is new."""
+        """Add an event, and return whether it is new."""
         self._db.execute("DELETE FROM events WHERE answered < ?", [time.time() - _KEPT_SECONDS])
         added = self._db.execute(
             "INSERT OR IGNORE INTO events (key, repo, issue, due) VALUES (?, ?, ?, ?)",
@@ -77,7 +77,7 @@ class Inbox:
         self._update(event, "answer = '', answered = ?", time.time())
 
     def drop(self, event: Event) -> None:
-        """Forget an event, so that a redelivery is taken up anew."""
+        """Forget an event, so that a redelivery is accepted again."""
         self._db.execute("DELETE FROM events WHERE key = ?", [event.key])
 
     def answered_since(self, moment: float) -> int:
@@ -92,7 +92,7 @@ class Inbox:
         )
 
     def spent(self, repo: str) -> float:
-        """Return the dollars of this month, in UTC."""
+        """Return the dollars spent in this month, by UTC."""
         summed = self._db.execute(
             "SELECT total(dollars) FROM spending "
             "WHERE repo = lower(?) AND month = strftime('%Y-%m')",

@@ -66,7 +66,7 @@ class BlobCache(Generic[Row]):
                 f"DELETE FROM blobs WHERE key IN (SELECT key {unused})", [unused_since]
             )
             database.execute(f"DELETE {unused}", [unused_since])
-            database.executescript("PRAGMA incremental_vacuum")  # needs no room, unlike VACUUM
+            database.executescript("PRAGMA incremental_vacuum")  # needs no free disk, unlike VACUUM
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

@@ -1,4 +1,4 @@
-"""BM25 over documents whose terms are only laid end to end, so that a query scans them.
+"""BM25 over one array of all documents' terms, which each query scans.
 
 Sorting them into postings lists would make a query a little faster, and each new commit much
 slower.
@@ -44,7 +44,7 @@ class Matches:
         )
 
     def grouped(self, group_of: Numbers, groups: int) -> "Matches":
-        """Take each group of documents for one, such as a file's chunks."""
+        """Merge each group of documents, such as a file's chunks, into one document."""
         width = self.weights.shape[1] or 1
         entries = np.sort((group_of[self.documents] * width + self.terms) << 16 | self.counts)
         firsts = np.flatnonzero(np.diff(entries >> 16, prepend=-1))

@@ -13,8 +13,8 @@ from seagent.v1.index_pb2 import FILE_ROLE_SOURCE, Query
 from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
 
 _COMMITS = 1000
-_NEAREST = 20  # only these are looked into, since a diff costs far more than a message
-_MAX_FILES = 30  # a larger commit is a sweep, whose message is about none of them
+_NEAREST = 20  # only these are diffed, since a diff costs far more than a message
+_MAX_FILES = 30  # a larger commit's message says little about any one file
 
 
 class History:

@@ -25,7 +25,7 @@ from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
 FORMAT_VERSION = 2  # raise this when chunks or terms change
 MAX_FILE_BYTES = MIB
 _BATCH_BYTES = 16 * MIB
-_LEAST_BYTES = 2048  # that a file counts for, which keeps a batch within what one call may ask for
+_LEAST_BYTES = 2048  # a file counts as at least this, so that a batch stays within a call's limit
 _MEMORY_BYTES = 256 * MIB  # for corpora. A larger one is kept alone.
 _MAX_ABSENT = 0.01  # a clone may leave its largest files out, which we would skip anyway
 

@@ -1,4 +1,4 @@
-"""Picks the best files by their scores, and words them as the API does."""
+"""Picks the best files by their scores, and turns them into the API's messages."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 

@@ -29,7 +29,7 @@ class NameChecker:
         )
 
     async def check(self, request: CheckNamesRequest) -> list[Name]:
-        from seagent.names.checking import check_names  # a search need not compile its cues
+        from seagent.names.checking import check_names  # slow, and a search does not need it
 
         snapshot, text, span = request.snapshot, request.text, request.within
         within = range(span.start, span.end if request.HasField("within") else len(text))

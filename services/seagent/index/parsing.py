@@ -109,7 +109,7 @@ def _analysed(chunk: Chunk, text: bytes) -> tuple[Columns, tuple[int, ...]]:
 
 
 def _counted(terms: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
-    """Do as np.unique, at a third of its cost on short arrays."""
+    """Like np.unique with counts, at a third of its cost on short arrays."""
     ordered, edges = terms.copy(), np.empty(len(terms) + 1, bool)
     ordered.sort()
     edges[0] = edges[-1] = True

@@ -60,7 +60,7 @@ class SemanticSearch:
         return Scores(corpus.best_of_each_file(chunks), chunks)
 
     async def prepare(self, snapshot: Snapshot, corpus: Corpus) -> int:
-        """Embed the chunks that have no vector yet, and say how many they were."""
+        """Embed the chunks that have no vector yet, and return their number."""
         self._embedder.require_model()
         if corpus in self._embedded:
             return 0

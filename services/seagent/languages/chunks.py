@@ -51,27 +51,27 @@ def chunks_of(source: bytes, definitions: Iterable[Definition]) -> list[Chunk]:
     lines = source.split(b"\n")[:-1]
     chunks: list[Chunk] = []
     enclosing: list[Chunk] = []
-    given = 0  # lines that have their chunk
+    assigned = 0  # lines that have their chunk
 
-    def give(stop: int) -> None:
-        """Hand the lines up to `stop` to the innermost definitions that hold them."""
-        nonlocal given
+    def assign_lines(stop: int) -> None:
+        """Add the lines up to `stop` to the innermost definitions that hold them."""
+        nonlocal assigned
         while enclosing:
             end = min(enclosing[-1].end_line, stop)
-            if end > given:
-                enclosing[-1].text += b"\n".join(lines[given:end]) + b"\n"
-                given = end
+            if end > assigned:
+                enclosing[-1].text += b"\n".join(lines[assigned:end]) + b"\n"
+                assigned = end
             if enclosing[-1].end_line > stop:
                 return
             enclosing.pop()
-        chunks.extend(_windows(lines, given, stop))
-        given = max(given, stop)
+        chunks.extend(_windows(lines, assigned, stop))
+        assigned = max(assigned, stop)
 
     for found in definitions:
-        give(found.start_line - 1)
+        assign_lines(found.start_line - 1)
         chunks.append(Chunk(found.name, found.kind, found.start_line, found.end_line, b""))
         enclosing.append(chunks[-1])
-    give(len(lines))
+    assign_lines(len(lines))
     return chunks
 
 

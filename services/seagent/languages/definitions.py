@@ -68,7 +68,7 @@ def parse_definitions(language: str, source: bytes) -> Iterator[Definition]:
 
 
 def parses(language: str, source: str) -> bool:
-    """Tell whether a source is free of syntax errors. Without a grammar, none is."""
+    """Tell whether a source is free of syntax errors. Return False without a grammar."""
     from tree_sitter import Parser
 
     if language == "python":  # whose grammar lets wrong indentation pass
@@ -109,7 +109,7 @@ def _children(
 
 
 def _holds_function(node: "Node") -> bool:
-    """Tell JavaScript's `name = () => {}`, as a variable, a field or a property."""
+    """Tell whether a JavaScript variable, field or property is like `name = () => {}`."""
     value = node.child_by_field_name("value") or node.child_by_field_name("right")
     return value is not None and value.type in _FUNCTION_VALUES
 

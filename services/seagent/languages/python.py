@@ -1,6 +1,6 @@
 """A short cut past tree-sitter for plainly laid out Python, at a twentieth of its cost.
 
-An outline needs only indentation and strings. Whatever leaves doubt is left to the parser.
+An outline needs only indentation and strings. Anything ambiguous is left to the parser.
 """
 
 import re

@@ -14,7 +14,7 @@ _TEST = re.compile(
     r"(^|/)(tests|__tests__|testdata)/|^(test|testing|spec)/|(^|/)src/test/"
     r"|(^|/)(test_[^/]*|conftest\.py|[^/]*(_test|\.test|\.spec)\.\w+|[^/]*_spec\.(rb|js|ts|lua))$"
 )
-_ASIDE = re.compile(r"^(docs?|examples?|benchmarks?)/|(^|/)(node_modules|third_party|vendor)/")
+_NOT_SOURCE = re.compile(r"^(docs?|examples?|benchmarks?)/|(^|/)(node_modules|third_party|vendor)/")
 _GENERATED = re.compile(
     r"(\.(po|pot|mo|svg|eps|pdf|png|jpe?g|gif|ico|ttf|woff2?|gz|zip|jar|lock|map|min\.js|min\.css)"
     r"|-lock\.json)$",
@@ -25,11 +25,11 @@ _GENERATED = re.compile(
 def role_of(path: str) -> FileRole.ValueType:
     if _TEST.search(path):
         return FileRole.FILE_ROLE_TEST
-    if _CODE.search(path) and not _ASIDE.search(path):
+    if _CODE.search(path) and not _NOT_SOURCE.search(path):
         return FileRole.FILE_ROLE_SOURCE
     return FileRole.FILE_ROLE_OTHER
 
 
 def is_generated(path: str) -> bool:
-    """Tell the files that no fix edits by hand: pictures, translations, bundles and locks."""
+    """Tell whether no fix would edit a file by hand: a picture, translation, bundle or lock."""
     return bool(_GENERATED.search(path))

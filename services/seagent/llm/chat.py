@@ -61,7 +61,7 @@ def read_parameters(text: str) -> dict[str, Any]:
 
 
 class Chat:
-    """Unasked, it sends no temperature, stop or max_tokens: reasoning models refuse them."""
+    """It sends no temperature, stop or max_tokens by default: reasoning models refuse them."""
 
     def __init__(
         self,
@@ -114,19 +114,19 @@ class Chat:
         # JSON can spell half of a surrogate pair, which nothing further on could encode.
         completion = json.loads(json.dumps(completion, ensure_ascii=False).encode(errors="replace"))
         choice = completion["choices"][0]
-        said, ending = choice["message"], choice.get("finish_reason") or "stop"
+        received, ending = choice["message"], choice.get("finish_reason") or "stop"
         if ending == "error":  # how a gateway says that its provider failed half-way
             raise ValueError(ending)
-        text = said.get("content") or said.get("refusal") or ""
+        text = received.get("content") or received.get("refusal") or ""
         if isinstance(text, list):
             text = "".join(part.get("text", "") for part in text)
         message = {"role": "assistant", "content": text}
-        if calls := said.get("tool_calls"):
+        if calls := received.get("tool_calls"):
             if not all(isinstance(call["function"], dict) for call in calls):
                 raise ValueError(calls)  # the server's doing, not the model's
-            message |= {name: said[name] for name in _ECHOED if said.get(name) is not None}
+            message |= {name: received[name] for name in _ECHOED if received.get(name) is not None}
         usage = self._usage(completion.get("usage") or {})
-        return Reply(message, "refusal" if said.get("refusal") else ending, usage, seconds)
+        return Reply(message, "refusal" if received.get("refusal") else ending, usage, seconds)
 
     def _usage(self, counted: Mapping[str, Any]) -> Usage:
         usage = Usage(
@@ -155,6 +155,6 @@ class Chat:
 
     async def _is_listed(self) -> bool:
         client = self._server.client.with_options(max_retries=0, timeout=30)
-        with suppress(Exception):  # whatever is wrong, the probe will say it better
+        with suppress(Exception):  # whatever is wrong, the probe gives a better message
             return any(model.id == self.model for model in (await client.models.list()).data)
         return False

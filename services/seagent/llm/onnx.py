@@ -22,7 +22,7 @@ class OnnxEmbedder:
         self._source = source
 
     async def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        # Texts of a length go together, since a batch is padded to its longest.
+        # Texts of similar length go together, since a batch is padded to its longest.
         order = sorted(range(len(texts)), key=lambda number: len(texts[number]))
         vectors: dict[int, list[float]] = {}
         for start in range(0, len(order), _BATCH):

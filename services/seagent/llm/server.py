@@ -1,4 +1,4 @@
-"""The connection to the model's server, and what its failures mean to us."""
+"""The connection to the model's server, which translates its errors into ours."""
 
 import asyncio
 import re
@@ -23,7 +23,7 @@ _OVERFLOW = re.compile(
     "context[ _](length|size|window)|too long|too large to process|input token count", re.IGNORECASE
 )
 _FILTERED = re.compile("content_filter|policy_violation|invalid_prompt|(cyber|bio)_policy")
-# llama.cpp answers 500 where it is the request that it cannot take.
+# llama.cpp answers 500 to these, although the fault is the request's.
 _NO_OUTAGE = re.compile("--jinja|too large to process")
 
 
@@ -80,7 +80,7 @@ class ModelServer:
 
     @asynccontextmanager
     async def calling(self, model: str) -> AsyncIterator[None]:
-        """Wait for a turn, and turn the client's errors into ours."""
+        """Wait for a free slot, and translate the client's errors into ours."""
         where = without_secrets(str(self.client.base_url))
         import openai
 
@@ -91,26 +91,26 @@ class ModelServer:
             message = f"{error.message} ({error.code})" if error.code else error.message
             if not (isinstance(error.body, dict) and isinstance(error.body.get("message"), str)):
                 message += f" - {error.body}"  # the client quotes only OpenAI's form of an error
-            raise self._refusal(model, where, error.status_code, message) from None
+            raise self._error_of(model, where, error.status_code, message) from None
         except openai.APIError as error:
             raise UnavailableError(
                 f"the model server at {where} does not answer ({error.message}). "
                 f"Start it, or check {self._url_setting}."
             ) from None
 
-    def _refusal(self, model: str, where: str, status: int, message: str) -> SeagentError:
+    def _error_of(self, model: str, where: str, status: int, message: str) -> SeagentError:
         if status in (401, 403):  # the message may quote the key
             return NotReadyError(
                 f"{where} refused the key (HTTP {status}). Check {self._key_setting}."
             )
-        said = (message.replace(self._key, "[key]") if self._key else message)[:500]
+        quote = (message.replace(self._key, "[key]") if self._key else message)[:500]
         if status == 404:
             return NotReadyError(
-                f"{where} has no model {model!r}. Check the name and {self._url_setting}. ({said})"
+                f"{where} has no model {model!r}. Check the name and {self._url_setting}. ({quote})"
             )
         if status in (408, 409, 429) or (status >= 500 and not _NO_OUTAGE.search(message)):
-            return UnavailableError(f"the model server at {where} failed: {said}")
+            return UnavailableError(f"the model server at {where} failed: {quote}")
         if status == 413 or _OVERFLOW.search(message):
-            return ContextOverflowError(f"the input does not fit the context of {model}: {said}")
+            return ContextOverflowError(f"the input does not fit the context of {model}: {quote}")
         kind = RefusedError if _FILTERED.search(message) else RejectedError
-        return kind(f"{where} refused the request for {model}: {said}")
+        return kind(f"{where} refused the request for {model}: {quote}")

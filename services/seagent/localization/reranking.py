@@ -17,7 +17,7 @@ _FILES = 10  # each is shown by its best symbol, if none of its symbols is among
 _ISSUE_TOKENS = 2000
 _SYMBOL_TOKENS = 250
 _ARRAY = re.compile(r"\[\s*\d{1,4}(?:\s*,\s*\d{1,4})*\s*\]")
-_OF_THIS_ISSUE = (ContextOverflowError, RejectedError)  # failures that say nothing of the server
+_INPUT_ERRORS = (ContextOverflowError, RejectedError)  # caused by the issue, not by the server
 _REASON = "chosen by the model"
 
 _prompts = Prompts(__package__)
@@ -41,7 +41,7 @@ async def rerank(
         response.usage.CopyFrom(reply.usage)
         chosen = [symbols[number - 1] for number in _numbers(reply.text, len(symbols))]
     except SeagentError as error:
-        if request.require_model and not isinstance(error, _OF_THIS_ISSUE):
+        if request.require_model and not isinstance(error, _INPUT_ERRORS):
             raise
         response.warnings.append(f"reranking failed, so the order is the plain one: {error}")
         return

@@ -123,7 +123,7 @@ def _imported(
     match: Floats,
     voters: NDArray[np.bool_],
 ) -> Floats:
-    """Spread the best matches' share over what they import. What everyone imports gains less."""
+    """Credit the files that the best matches import. A widely imported file gains less."""
     shares = np.exp(4 * match) * voters
     shares /= shares.sum() or 1
     votes, importers = np.zeros(len(files)), np.zeros(len(files))

@@ -1,13 +1,13 @@
-"""Whose is a name that the codebase lacks? Only one that is offered as its own is invented."""
+"""Decides whether a text presents a missing name as the codebase's. Only then is it invented."""
 
 import re
 
 from seagent.names.bindings import Bindings
-from seagent.names.cues import Cues, speaks_to_reader
 from seagent.names.glossary import Glossary
 from seagent.names.mentions import Mention, Place
 from seagent.names.standard import RESERVED, standard_names
 from seagent.names.syntax import COMPOUND
+from seagent.names.wording import Wording, speaks_to_reader
 
 _PLACEHOLDER = re.compile(r"_*(my|your|some|do|foo|bar|example)(_|(?-i:[A-Z])|$)", re.IGNORECASE)
 _ABOUT_READER = re.compile(r"\byou\b(?! (?:can|could|may|should|want))")
@@ -20,18 +20,18 @@ class Attribution:
         self._prose = prose
         self._bound = bound
         self._is_advice = speaks_to_reader(prose)
-        # Code of the reader's, as opposed to a quotation or a line or two.
+        # The text has a program for the reader, not just a quotation or a line or two.
         self._has_own_code = bool(bound.imports) or not all(map(glossary.has, bound.definitions))
 
-    def is_disowned(self, mention: Mention) -> bool:
+    def is_hypothetical(self, mention: Mention) -> bool:
         in_prose = mention.place in (Place.PROSE, Place.BACKTICKS)
-        if not (in_prose or (mention.place == Place.ASIDE and not mention.parts)):
+        if not (in_prose or (mention.place == Place.BLOCK_TEXT and not mention.parts)):
             return False
-        cues = Cues(self._prose, mention)
-        return cues.is_new_file() or (in_prose and cues.disowned())
+        wording = Wording(self._prose, mention)
+        return wording.is_new_file() or (in_prose and wording.is_hypothetical())
 
     def is_claimed(self, mention: Mention, name: str) -> bool:
-        """Tell whether a single word is offered as one of the codebase's names."""
+        """Tell whether a single word is presented as one of the codebase's names."""
         glossary, is_compound = self._glossary, bool(COMPOUND.search(name))
         if _PLACEHOLDER.match(name) or name.startswith("__") or name.endswith("_"):
             return False
@@ -40,37 +40,38 @@ class Attribution:
         is_like_ours = is_compound and ("_" in name or glossary.ends_like_ours(name))
         if name in glossary.prose and (name.isupper() or not is_like_ours):
             return False  # a product, an environment variable or a word, known from the docs
-        if name.isupper() and is_compound and glossary.alien_pieces(name.partition("_")[0]):
+        if name.isupper() and is_compound and glossary.unknown_subwords(name.partition("_")[0]):
             return False  # another product's setting
-        is_alien = bool(glossary.alien_pieces(name))
+        is_unfamiliar = bool(glossary.unknown_subwords(name))
         if mention.place == Place.CODE:
             stars = (module[0] not in glossary.roots for module in self._bound.stars)
-            if any(stars) or (is_alien and self._has_own_code):
+            if any(stars) or (is_unfamiliar and self._has_own_code):
                 return False
             if name.isupper():
                 return is_compound and not self._has_own_code
             if name[0].isupper() and (self._has_own_code or not mention.called):
                 return is_like_ours
             return is_compound and mention.called
-        cues = Cues(self._prose, mention)
-        if is_alien and name.islower() and _ABOUT_READER.search(cues.sentence):
+        wording = Wording(self._prose, mention)
+        if is_unfamiliar and name.islower() and _ABOUT_READER.search(wording.sentence):
             return False
         if mention.parts[1:] and not is_compound:  # such as Invoice.total, but not U.S. or ASP.NET
-            is_code = cues.has_brackets or mention.parts[-1][0].islower()
-            return is_code and not (is_alien and self._is_advice)
-        if is_like_ours or (mention.called and cues.has_brackets):
-            return mention.called or name[0].isupper() or not cues.is_argument
+            is_code = wording.has_brackets or mention.parts[-1][0].islower()
+            return is_code and not (is_unfamiliar and self._is_advice)
+        if is_like_ours or (mention.called and wording.has_brackets):
+            return mention.called or name[0].isupper() or not wording.is_argument
         if mention.place == Place.PROSE:
-            return is_compound and cues.as_code() and not name[-1].isupper()
-        return not cues.is_argument and (is_compound or cues.as_code() or cues.is_beside_path)
+            return is_compound and wording.as_code() and not name[-1].isupper()
+        looks_like_code = is_compound or wording.as_code() or wording.is_beside_path
+        return looks_like_code and not wording.is_argument
 
     def is_someone_elses(self, mention: Mention) -> bool:
-        cues, glossary = Cues(self._prose, mention), self._glossary
+        wording, glossary = Wording(self._prose, mention), self._glossary
         folder, slash, _ = mention.text.partition("/")
-        in_other_tree = slash and not glossary.sources_under(folder)
-        if cues.elsewhere() or (in_other_tree and (self._is_advice or self._has_own_code)):
+        in_other_tree = slash and not glossary.is_source_folder(folder)
+        if wording.elsewhere() or (in_other_tree and (self._is_advice or self._has_own_code)):
             return True
-        owner = cues.owner()
+        owner = wording.owner()
         root = owner.partition(".")[0]
         if not root or root.lower() in glossary.own_names or glossary.endings(owner):
             return False

@@ -15,7 +15,7 @@ _DEFINED = re.compile(
     r"\b(?:def|class|function|fn|type|struct|enum|interface|trait|mod|func(?: \([^()\n]{0,200}\))?)"
     r" +\*?(\w+)"
 )
-# Each gives a stretch of text whose words are all bound there.
+# Each captures text in which every word is a name being bound.
 _BINDERS = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
@@ -53,7 +53,7 @@ class Bindings:
     stars: list[Parts] = field(default_factory=list)  # modules that it imports everything from
 
     def read(self, code: str, used: Mapping[int, Mention]) -> None:
-        """Take in code without comments, strings or imports, and its names by their offsets."""
+        """Record what code binds. It has no comments, strings or imports; `used` is by offset."""
         self.definitions.update(_DEFINED.findall(code))
         stretches = [each for binder in _BINDERS for each in binder.findall(code)]
         self.local.update(
@@ -65,13 +65,13 @@ class Bindings:
         for name, bases in CLASS.findall(code):
             self.bases[name] = [tuple(b.strip().split(".")) for b in bases.split(",") if b.strip()]
         for found in (each for pattern in _DECLARED for each in pattern.finditer(code)):
-            self._give(found["name"], tuple(found["type"].split(".")))
+            self._assign(found["name"], tuple(found["type"].split(".")))
         for found in _ASSIGNED.finditer(code):
             value, rest = used.get(found.end()), code[found.end() : found.end() + 2000]
             is_made = value and value.called and _is_one_call(rest[value.end - value.start :])
-            self._give(found[1], (*value.parts, CALL) if value and is_made else ())
+            self._assign(found[1], (*value.parts, CALL) if value and is_made else ())
 
-    def _give(self, name: str, value: Parts) -> None:
+    def _assign(self, name: str, value: Parts) -> None:
         self.values[name] = value if self.values.get(name, value) == value else ()
 
 

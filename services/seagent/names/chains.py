@@ -8,7 +8,7 @@ from seagent.names.bindings import Bindings, Parts
 from seagent.names.glossary import Glossary
 from seagent.names.mentions import INVENTED, UNCHECKED, VERIFIED, Mention, Place, Status
 from seagent.names.python import CALL
-from seagent.names.scopes import Class, Doubt, Module, Scopes, Thing, loosened
+from seagent.names.scopes import Class, Doubt, Module, Scopes, Target, or_subclass
 
 _MAX_DEPTH = 5  # of variables that are defined by one another
 _LIBRARY_ALIASES = ("np", "pd", "plt", "sp", "tf")  # which answers use without importing
@@ -22,7 +22,7 @@ class Chains:
         self._scopes = Scopes(glossary)
 
     def status(self, mention: Mention) -> Status | None:
-        """Return None unless it is certain what the name starts at."""
+        """Return None unless it is certain what the name's first part refers to."""
         root, *rest = mention.parts
         if mention.is_import:
             return self.imported((*mention.source, *mention.parts), mention)
@@ -30,14 +30,14 @@ class Chains:
             return self.imported((*self._bound.imports[root], *rest), mention)
         if rest and root in ("self", "cls", "this", "super"):
             return self._own(mention, next(part for part in rest if part != CALL))
-        things = self._start(root) if rest else []
-        return self._follow(things, rest, mention) if things else None
+        targets = self._start(root) if rest else []
+        return self._follow(targets, rest, mention) if targets else None
 
     def imported(self, parts: Parts, mention: Mention) -> Status:
         return self._follow(self._scopes.imported(parts[0]), parts[1:], mention)
 
     def guess(self, mention: Mention) -> Status:
-        """Take an unbound variable for what the codebase means by that word."""
+        """Check a name, assuming that its unbound first part means what it does in our code."""
         glossary, scopes, (root, *rest) = self._glossary, self._scopes, mention.parts
         if root in glossary.packages:
             return VERIFIED if glossary.words.issuperset(set(rest) - {CALL}) else INVENTED
@@ -49,32 +49,32 @@ class Chains:
         status = self._follow([*objects, *modules], rest, mention)
         if status != INVENTED:
             return status
-        if len(rest) == 1 and f"{root}.{rest[0]}" in glossary.habits:
+        if len(rest) == 1 and f"{root}.{rest[0]}" in glossary.usages:
             return VERIFIED
         is_module = glossary.is_often_imported(root) or root not in glossary.words
         is_cited = mention.called and mention.place != Place.CODE
-        if is_cited or f"import={root}" in glossary.habits:
+        if is_cited or f"import={root}" in glossary.usages:
             is_module |= not glossary.mentions(rest[-1])
         is_sure = rest[-1] not in glossary.words if objects else is_module
         return INVENTED if is_sure else UNCHECKED
 
-    def _start(self, root: str, depth: int = 0) -> list[Thing]:
+    def _start(self, root: str, depth: int = 0) -> list[Target]:
         scopes, bound = self._scopes, self._bound
-        if target := bound.imports.get(root):
-            return scopes.follow(scopes.imported(target[0]), target[1:]) or [None]
+        if imported := bound.imports.get(root):
+            return scopes.follow(scopes.imported(imported[0]), imported[1:]) or [None]
         if root in bound.bases and not self._glossary.has(root):
             bases = [each for base in bound.bases[root] for each in self._value(base, depth)]
             return [Class("answer.py", root, {"members": {}, "bases": bases})]
         if value := bound.values.get(root):
             made = self._value(value, depth)
-            return made if value[-1] == CALL else list(map(loosened, made))
+            return made if value[-1] == CALL else list(map(or_subclass, made))
         if root in bound.local and root not in bound.bases:
             return []
         is_type = root.lstrip("_")[:1].isupper() and root not in vars(builtins)
-        things = scopes.defined(root) if is_type else scopes.imported(root)
-        return [each for each in things if isinstance(each, Class)] or things
+        targets = scopes.defined(root) if is_type else scopes.imported(root)
+        return [each for each in targets if isinstance(each, Class)] or targets
 
-    def _value(self, parts: Parts, depth: int) -> list[Thing]:
+    def _value(self, parts: Parts, depth: int) -> list[Target]:
         if parts[0] in self._glossary.packages and parts[1:]:
             parts = parts[1:]
         start = self._start(parts[0], depth + 1) if depth < _MAX_DEPTH else []
@@ -91,25 +91,25 @@ class Chains:
             return VERIFIED
         return UNCHECKED if owner else INVENTED
 
-    def _follow(self, things: list[Thing], parts: Sequence[str], mention: Mention) -> Status:
-        if not any(things):
+    def _follow(self, targets: list[Target], parts: Sequence[str], mention: Mention) -> Status:
+        if not any(targets):
             return UNCHECKED
         for part in parts:
             # A package can have a function and a module of one name.
-            known = [each for each in things if isinstance(each, Module | Class)]
+            known = [each for each in targets if isinstance(each, Module | Class)]
             if not known and part != CALL:
                 break
             self._scopes.doubt = Doubt.NONE
-            if not (found := self._scopes.follow(things if part == CALL else known, [part])):
-                return UNCHECKED if None in things else self._missing(known, part, mention)
-            things = found
+            if not (found := self._scopes.follow(targets if part == CALL else known, [part])):
+                return UNCHECKED if None in targets else self._missing(known, part, mention)
+            targets = found
         return VERIFIED
 
     def _missing(self, owners: list[Module | Class], name: str, mention: Mention) -> Status:
         glossary, doubt = self._glossary, self._scopes.doubt
         classes = [owner for owner in owners if isinstance(owner, Class)]
         modules = (each.path.rpartition("/")[2] for each in owners if isinstance(each, Module))
-        is_set = any(f"{module}.{name}=" in glossary.habits for module in modules)
+        is_set = any(f"{module}.{name}=" in glossary.usages for module in modules)
         if is_set or any(self._is_added(owner, name) for owner in classes):
             return VERIFIED
         if name in self._bound.attributes or name in self._bound.definitions:
@@ -123,16 +123,14 @@ class Chains:
         return UNCHECKED if is_loose and name in glossary.words else INVENTED
 
     def _is_added(self, owner: Class, name: str) -> bool:
-        """Tell a member that the codebase uses or sets from outside its class, or one of a
-        subclass that the class's __new__ may give in its place."""
-        habits = self._glossary.habits
-        for each in self._scopes.lineage(owner):
+        """Tell whether the codebase uses or sets a member from outside its class, or the member
+        belongs to a subclass that the class's __new__ may return."""
+        usages = self._glossary.usages
+        for each in self._scopes.with_ancestors(owner):
             if isinstance(each, Class):
                 variable = _LAST_WORD.sub("", each.name).lower()
-                if f"{each.name}.{name}" in habits or f"{variable}.{name}=" in habits:
+                if f"{each.name}.{name}" in usages or f"{variable}.{name}=" in usages:
                     return True
         siblings = self._glossary.scope(owner.file).values()
-        heirs = [
-            each for each in siblings if isinstance(each, dict) and owner.name in each["bases"]
-        ]
-        return "__new__" in owner.body["members"] and any(name in h["members"] for h in heirs)
+        subclasses = [s for s in siblings if isinstance(s, dict) and owner.name in s["bases"]]
+        return "__new__" in owner.body["members"] and any(name in s["members"] for s in subclasses)

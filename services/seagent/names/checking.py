@@ -1,4 +1,4 @@
-"""Decides what each name in a text is. Where it cannot be sure, it accuses nobody."""
+"""Decides whether each name in a text exists. When in doubt, it leaves a name unchecked."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -56,7 +56,7 @@ def check_names(glossary: Glossary, text: str, within: range) -> list[pb.Name]:
 
 
 def _is_member(glossary: Glossary, mention: Mention) -> bool:
-    """Tell a name such as shop.json or Cart.lock, which only looks like a file's."""
+    """Tell whether a name only looks like a file's, as shop.json or Cart.lock may."""
     if mention.parts or "/" in mention.text or mention.text.endswith(".py"):
         return False
     root, _, rest = mention.text.partition(".")
@@ -72,32 +72,32 @@ class _Checker:
         self._attribution = Attribution(glossary, prose, bound)
 
     def statuses(self, uses: dict[str, list[Mention]]) -> dict[str, Status]:
-        """A name that is proposed or denied in one place is invented in none."""
-        found, disowned = {}, set[Parts]()
+        """A name that is hypothetical in one place does not count as invented in any other."""
+        found, hypothetical = {}, set[Parts]()
         for name, each in uses.items():
             seen = set(map(self._status, each))
             found[name] = next(s for s in (INVENTED, VERIFIED, UNCHECKED) if s in seen)
-            if found[name] != VERIFIED and any(map(self._attribution.is_disowned, each)):
-                disowned.update(self._marks(each[0]))
+            if found[name] != VERIFIED and any(map(self._attribution.is_hypothetical, each)):
+                hypothetical.update(self._keys(each[0]))
         for name, (first, *_) in uses.items():
             steps = self._steps(first)
-            aliens = [("new", piece) for piece in self._glossary.alien_pieces(name)]
-            marks = [(name,), *zip(steps), *pairwise(steps), *aliens]
-            if found[name] == INVENTED and not disowned.isdisjoint(marks):
+            unknown = [("new", word) for word in self._glossary.unknown_subwords(name)]
+            keys = [(name,), *zip(steps), *pairwise(steps), *unknown]
+            if found[name] == INVENTED and not hypothetical.isdisjoint(keys):
                 found[name] = UNCHECKED
         return found
 
-    def _marks(self, disowned: Mention) -> Iterator[Parts]:
-        """Return what other names would share with this one: its end, or a word that is new."""
-        steps = self._steps(disowned)
-        yield steps[-1:] if disowned.parts else steps[-2:]
-        yield (disowned.text.rpartition("/")[2],)
+    def _keys(self, mention: Mention) -> Iterator[Parts]:
+        """Yield the keys that related names share with this one: its end, or an unknown word."""
+        steps = self._steps(mention)
+        yield steps[-1:] if mention.parts else steps[-2:]
+        yield (mention.text.rpartition("/")[2],)
         yield from (
-            ("new", piece) for piece in self._glossary.alien_pieces(steps[-1].partition(".")[0])
+            ("new", word) for word in self._glossary.unknown_subwords(steps[-1].partition(".")[0])
         )
 
     def _steps(self, mention: Mention) -> Parts:
-        """Spell a name from its start, and a path as the module that it would be."""
+        """Return a name's fully qualified parts. A path is read as a module's name."""
         if not mention.parts:
             return tuple(mention.text.rstrip("/").removesuffix(".py").split("/"))
         root, *rest = (*mention.source, *mention.parts)
@@ -108,8 +108,8 @@ class _Checker:
             status = path_status(self._glossary, mention)
             is_ours = is_rooted(self._glossary, mention.text)
             return status if is_ours else self._if_ours(status, mention)
-        if mention.place == Place.ASIDE:
-            return self._aside(mention)
+        if mention.place == Place.BLOCK_TEXT:
+            return self._in_block_text(mention)
         if (certain := self._chains.status(mention)) is not None:
             return certain
         root, *rest = mention.parts
@@ -121,7 +121,7 @@ class _Checker:
             return INVENTED if self._bare(mention, root) == INVENTED else UNCHECKED
         return self._if_ours(self._chains.guess(mention), mention)
 
-    def _aside(self, mention: Mention) -> Status:
+    def _in_block_text(self, mention: Mention) -> Status:
         """In strings and shell commands, check only what is marked as the codebase's."""
         glossary, (root, *rest) = self._glossary, mention.parts
         if mention.source:  # the function of a traceback's frame

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from seagent.names.bindings import CLASS, Bindings, Parts
 from seagent.names.mentions import Block, Mention, Place, scan, symbols
-from seagent.names.syntax import WORD, asides, blank, blanked
+from seagent.names.syntax import WORD, blank, blanked, non_code
 
 _PYTHON = {"", "python", "py", "python3", "py3", "pycon", "ipython", "diff", "patch"}
 _CURLY = {"js", "javascript", "jsx", "mjs", "ts", "typescript", "tsx", "go", "golang", "java"}
@@ -31,11 +31,11 @@ def read_block(block: Block, own_names: set[str], bound: Bindings) -> Iterator[M
     text, language = _code_of(block)
     yield from _frames(text, block.start)
     if language == "text":
-        yield from scan(_FRAME.sub(blank, text), block.start, Place.ASIDE)
+        yield from scan(_FRAME.sub(blank, text), block.start, Place.BLOCK_TEXT)
         return
-    for aside in asides(language).finditer(text):
-        yield from scan(aside[0], block.start + aside.start(), Place.ASIDE)
-    quoted, text = text, asides(language).sub(blank, text)
+    for found in non_code(language).finditer(text):
+        yield from scan(found[0], block.start + found.start(), Place.BLOCK_TEXT)
+    quoted, text = text, non_code(language).sub(blank, text)
     if language == "python":
         mentions, text = _python_imports(text, bound)
     else:
@@ -55,7 +55,7 @@ def read_block(block: Block, own_names: set[str], bound: Bindings) -> Iterator[M
 def _code_of(block: Block) -> tuple[str, str]:
     """Blank what is not code in a session or a diff, and tell the language."""
     lines = block.text.split("\n")
-    undocumented = asides("python").sub(blank, block.text).split("\n")  # a doctest is no session
+    undocumented = non_code("python").sub(blank, block.text).split("\n")  # a doctest is no session
     if any(_PROMPT.match(line) and "..." not in line[:84].split() for line in undocumented):
         prompts = map(_PROMPT.match, lines)
         lines = [
@@ -77,10 +77,12 @@ def _code_of(block: Block) -> tuple[str, str]:
 
 def _frames(text: str, offset: int) -> Iterator[Mention]:
     for frame in _FRAME.finditer(text):
-        yield Mention(offset + frame.start(1), offset + frame.end(1), frame[1], Place.ASIDE)
+        yield Mention(offset + frame.start(1), offset + frame.end(1), frame[1], Place.BLOCK_TEXT)
         if name := frame[2]:
             start = offset + frame.start(2)
-            yield Mention(start, start + len(name), name, Place.ASIDE, (name,), source=(frame[1],))
+            yield Mention(
+                start, start + len(name), name, Place.BLOCK_TEXT, (name,), source=(frame[1],)
+            )
 
 
 def _python_imports(text: str, bound: Bindings) -> tuple[list[Mention], str]:

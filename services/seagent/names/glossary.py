@@ -1,4 +1,4 @@
-"""All that a snapshot names, in memory: its paths, its words and its files' scopes."""
+"""Every name in a snapshot, in memory: its paths, its words and its files' scopes."""
 
 import json
 import re
@@ -9,12 +9,12 @@ from functools import cached_property
 from seagent.languages.roles import role_of
 from seagent.names.outlines import Outline
 from seagent.names.python import Scope
-from seagent.names.syntax import WORD, pieces_of
+from seagent.names.syntax import WORD, subwords_of
 from seagent.v1.index_pb2 import FILE_ROLE_SOURCE
 
 _DOCUMENT = re.compile(r"\.(md|mdx|rst|txt|adoc|tex|ipynb)$|(^|/)[A-Z]+$|^docs?/(?!.*\.py$)")
 _CHANGELOG = re.compile(r"^(docs?/)?(releases/|change(s|log)\.(md|rst|txt))", re.IGNORECASE)
-_HUMP = re.compile(r"(?<=[a-zA-Z])[A-Z][a-z]+$")
+_LAST_WORD = re.compile(r"(?<=[a-zA-Z])[A-Z][a-z]+$")
 _USUAL_FILES = 3
 
 
@@ -29,24 +29,24 @@ class Glossary:
         self.suffixes = {path.rpartition(".")[2] for path in self.sources}
         self.words: set[str] = set()  # of code, configuration and templates
         self.prose = set(WORD.findall(" ".join(paths)))  # of comments, documents and paths
-        self.habits = Counter[str]()  # by the number of files that have them
+        self.usages = Counter[str]()  # how many files have each of Outline.habits
         self._definers: dict[str, list[str]] = defaultdict(list)
         for path, outline in outlines.items():
             if _CHANGELOG.search(path):  # it names what is gone
                 continue
             (self.prose if _DOCUMENT.search(path) else self.words).update(outline.words.split())
             self.prose.update(outline.prose.split())
-            self.habits.update(outline.habits.split())
+            self.usages.update(outline.habits.split())
             for name in outline.defined.split():
                 self._definers[name].append(path)
         self.roots = dict(filter(None, map(self._root, sorted(self.sources))))
-        packages = {h[8:] for h in self.habits if h.startswith("package=")} - {"main"}
+        packages = {u[8:] for u in self.usages if u.startswith("package=")} - {"main"}
         name = repo.removesuffix(".git").rstrip("/").rpartition("/")[2].lower()
         self.packages = packages | (set() if self.roots else {name})  # in other languages
         self.own_names = {name, *self.roots, *packages}
         own_words = set[str]().union(*(outlines[path].words.split() for path in self.sources))
-        self._pieces = set(pieces_of(" ".join(own_words)))
-        entries = len(self.words) + len(self.prose) + len(self.habits) + len(paths)
+        self._subwords = set(subwords_of(" ".join(own_words)))
+        entries = len(self.words) + len(self.prose) + len(self.usages) + len(paths)
         self.size = 150 * entries + sum(sum(map(len, each)) for each in outlines.values()) + 1
 
     def scope(self, path: str) -> Scope:
@@ -64,21 +64,21 @@ class Glossary:
         """Tell whether a source file defines the name at its top level."""
         return not self.sources.isdisjoint(self.definers(name))
 
-    def alien_pieces(self, name: str) -> list[str]:
-        """Return the words in a name that no name in the source is made of."""
-        return [piece for piece in pieces_of(name) if piece not in self._pieces]
+    def unknown_subwords(self, name: str) -> list[str]:
+        """Return the words in a name that occur in none of the source's names."""
+        return [word for word in subwords_of(name) if word not in self._subwords]
 
-    def sources_under(self, folder: str) -> bool:
+    def is_source_folder(self, folder: str) -> bool:
         return folder in self._source_folders
 
     def mentions(self, word: str) -> bool:
         return word in self.words or word in self.prose
 
     def depends_on(self, package: str) -> bool:
-        return f"needs={package}" in self.habits and package not in self.roots
+        return f"needs={package}" in self.usages and package not in self.roots
 
     def is_often_imported(self, name: str) -> bool:
-        return self.habits[f"import={name}"] >= _USUAL_FILES
+        return self.usages[f"import={name}"] >= _USUAL_FILES
 
     def endings(self, path: str) -> list[str]:
         """Return the files and folders whose paths end with this one."""
@@ -86,15 +86,15 @@ class Glossary:
         return [each for each in namesakes if f"/{each}".endswith(f"/{path}")]
 
     def usual_class(self, variable: str) -> str:
-        """Name the class, if any, that the codebase mostly gives a variable of this name."""
+        """Return the class, if any, that variables of this name usually have in the codebase."""
         kinds = self._kinds.get(variable, Counter())
         kind, files = kinds.most_common(1)[0] if kinds else ("", 0)
         return kind if files >= _USUAL_FILES and 2 * files > kinds.total() else ""
 
     def ends_like_ours(self, name: str) -> bool:
         """Tell whether a name in camel case ends as one of ours does, such as in Error."""
-        hump = _HUMP.search(name)
-        return bool(hump and hump[0] in self._humps)
+        last = _LAST_WORD.search(name)
+        return bool(last and last[0] in self._last_words)
 
     def _root(self, path: str) -> tuple[str, str] | None:
         """Return the top-level module that a file belongs to, and that module's path."""
@@ -119,13 +119,13 @@ class Glossary:
     @cached_property
     def _kinds(self) -> dict[str, Counter[str]]:
         kinds: dict[str, Counter[str]] = defaultdict(Counter)
-        for habit, files in self.habits.items():
-            variable, _, kind = habit.partition("=")
+        for usage, files in self.usages.items():
+            variable, _, kind = usage.partition("=")
             if kind:
                 kinds[variable][kind] = files
         return kinds
 
     @cached_property
-    def _humps(self) -> set[str]:
+    def _last_words(self) -> set[str]:
         ours = (name for name, paths in self._definers.items() if self.sources.intersection(paths))
-        return {hump[0] for name in ours if (hump := _HUMP.search(f"x{name}"))}
+        return {last[0] for name in ours if (last := _LAST_WORD.search(f"x{name}"))}

@@ -49,7 +49,7 @@ class Place(Enum):
     PROSE = auto()
     BACKTICKS = auto()
     CODE = auto()
-    ASIDE = auto()  # a string, a comment, a shell command or a program's output
+    BLOCK_TEXT = auto()  # a string, a comment, a shell command or a program's output
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from seagent.languages.chunks import chunk_file, source_of
 from seagent.languages.grammars import TEXT
 from seagent.names.python import Scope, python_scope
-from seagent.names.syntax import WORD, asides
+from seagent.names.syntax import WORD, non_code
 from seagent.v1.index_pb2 import SYMBOL_KIND_CLASS
 
 FORMAT_VERSION = 2
@@ -27,9 +27,12 @@ class Outline(NamedTuple):
 
     words: str  # of its code and strings
     prose: str  # its other words: those of comments and docstrings
-    # a.b where it writes that; a.b= where it assigns to it; a=B for `a = B(...)`; and a name after
-    # file=, package=, import= or needs= for a file that it mentions, its Go package, a name that it
-    # imports and the top-level package of an import.
+    # Its usages. The field keeps the name of its column in existing caches.
+    #   a.b, a.b=, a=B   it reads a.b, assigns to a.b, or has `a = B(...)`
+    #   file=x           it mentions the file x
+    #   package=x        it is in the Go package x
+    #   import=x         it imports the name x
+    #   needs=x          it imports from the top-level package x
     habits: str
     defined: str  # the names in its scope that it does not import
     scope: str  # a Scope, as JSON
@@ -37,36 +40,36 @@ class Outline(NamedTuple):
 
 def outline_of(language: str, content: bytes) -> Outline:
     text = source_of(content).decode(errors="replace")
-    habits = {f"file={name}" for name in _FILE.findall(text)}
+    usages = {f"file={name}" for name in _FILE.findall(text)}
     if language == TEXT:
-        return Outline(" ".join(set(WORD.findall(text))), "", " ".join(habits), "", "{}")
+        return Outline(" ".join(set(WORD.findall(text))), "", " ".join(usages), "", "{}")
     code = _without_comments(language, text)
     words = set(WORD.findall(code))
     pairs = {f"{owner}.{name}{stored.strip()}" for owner, name, stored in set(_PAIR.findall(code))}
-    habits |= pairs | {pair.removesuffix("=") for pair in pairs}
-    habits |= {f"{variable}={kind}" for variable, kind in _MADE.findall(code)}
-    habits |= {f"package={name}" for name in _PACKAGE.findall(code)}
+    usages |= pairs | {pair.removesuffix("=") for pair in pairs}
+    usages |= {f"{variable}={kind}" for variable, kind in _MADE.findall(code)}
+    usages |= {f"package={name}" for name in _PACKAGE.findall(code)}
     scope = python_scope(content, text) if language == "python" else None
     if scope is None:
         scope = _rough_scope(language, content)
     imports = {n: v for n, v in scope.items() if isinstance(v, str) and v.startswith("import ")}
-    habits |= {f"import={name}" for name in imports}
-    habits |= {f"needs={value.split()[1].partition('.')[0]}" for value in imports.values()}
+    usages |= {f"import={name}" for name in imports}
+    usages |= {f"needs={value.split()[1].partition('.')[0]}" for value in imports.values()}
     return Outline(
         " ".join(words),
         " ".join(set(WORD.findall(text)) - words),
-        " ".join(habits),
+        " ".join(usages),
         " ".join(scope.keys() - imports.keys()),
         json.dumps(scope, separators=(",", ":")),
     )
 
 
 def _without_comments(language: str, text: str) -> str:
-    return asides(language).sub(lambda found: " " if found["comment"] else found[0], text)
+    return non_code(language).sub(lambda found: " " if found["comment"] else found[0], text)
 
 
 def _rough_scope(language: str, content: bytes) -> Scope:
-    """Take a type to have its methods, and every word of its body outside them."""
+    """Assume that a type's members are its methods and every other word in its body."""
     scope: Scope = {"*": ["?"]}  # a file has more at its top level than definitions
     for chunk in chunk_file(language, content):
         *owners, name = chunk.name.split(".")

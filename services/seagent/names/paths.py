@@ -35,8 +35,8 @@ def path_status(glossary: Glossary, mention: Mention) -> Status:
     suffix = path.rpartition(".")[2]
     is_unheard_of = not all(map(glossary.mentions, WORD.findall(path.removesuffix(suffix))))
     is_kept = suffix in glossary.suffixes or (suffix in _KEPT and rest and is_unheard_of)
-    is_claimed = is_kept and mention.place != Place.ASIDE
-    is_known = glossary.depends_on(first) or f"file={path}" in glossary.habits
+    is_claimed = is_kept and mention.place != Place.BLOCK_TEXT
+    is_known = glossary.depends_on(first) or f"file={path}" in glossary.usages
     is_ours = is_claimed and not (is_outside or is_known or _PLACEHOLDER.search(path))
     return INVENTED if is_ours else UNCHECKED
 

@@ -1,12 +1,12 @@
 """What a Python file binds, and to what.
 
 A Scope maps each name to one of:
-  "import a.b"         what an import gives, with leading dots if it is relative
+  "import a.b"         an imported name, with leading dots if it is relative
   "def a.b"            a function, with the type that it returns if that is known
   "a.b.().c"           the value of an expression, where "()" is a call
-  ""                   a value that nothing is known of
+  ""                   an unknown value
   {"bases", "members"} a class, whose bases are expressions and whose members are a Scope
-Under "*" it lists the modules whose names it takes over, or "?" if it makes names as it runs.
+Under "*" it lists the modules that it imports * from, or "?" if it defines names at run time.
 """
 
 import ast
@@ -64,16 +64,16 @@ class _Reader:
             case ast.ClassDef(name):
                 yield name, self._class(node)
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
-                is_property = any("property" in _written(each) for each in node.decorator_list)
-                yield name, f"{'' if is_property else 'def '}{_written(node.returns)}"
+                is_property = any("property" in _dotted(each) for each in node.decorator_list)
+                yield name, f"{'' if is_property else 'def '}{_dotted(node.returns)}"
                 if name == "__getattr__":
                     yield from ((word, "") for word in _QUOTED.findall(self._text(node)))
             case ast.AnnAssign(ast.Name(name), annotation):
-                yield name, _written(annotation)
+                yield name, _dotted(annotation)
             case ast.Assign(targets, value):
                 for each in targets:
-                    yield from _stored(each, _written(value))
-                    if _written(each) == "__slots__":
+                    yield from _stored(each, _dotted(value))
+                    if _dotted(each) == "__slots__":
                         yield from ((word, "") for word in _QUOTED.findall(self._text(node)))
             case ast.For(stored):
                 yield from _stored(stored, "")
@@ -84,9 +84,9 @@ class _Reader:
             if isinstance(method, ast.FunctionDef) and method.name == "__init__":
                 members |= {k: v for k, v in _attributes(method) if not members.get(k)}
         used = dict.fromkeys([*_OWN.findall(text), *_SET_BY_NAME.findall(text)], "")
-        # A base such as `Base.from_other(Other)` has something of each class that it names.
+        # A base such as `Base.from_other(Other)` inherits from each class that it names.
         bases = [
-            _written(part)
+            _dotted(part)
             for base in (*node.bases, *(k.value for k in node.keywords if k.arg == "metaclass"))
             for part in (_parts_of_call(base) if isinstance(base, ast.Call) else [base])
         ]
@@ -116,9 +116,9 @@ def _attributes(constructor: ast.FunctionDef) -> Iterator[tuple[str, str]]:
     for node in _statements(constructor.body):
         match node:
             case ast.AnnAssign(ast.Attribute(ast.Name("self"), name), annotation):
-                yield name, _written(annotation)
+                yield name, _dotted(annotation)
             case ast.Assign([ast.Attribute(ast.Name("self"), name)], ast.Call() as value):
-                yield name, _written(value)
+                yield name, _dotted(value)
 
 
 def _parts_of_call(call: ast.Call) -> list[ast.expr]:
@@ -126,16 +126,16 @@ def _parts_of_call(call: ast.Call) -> list[ast.expr]:
     return [owner, *call.args]
 
 
-def _written(node: ast.expr | None) -> str:
+def _dotted(node: ast.expr | None) -> str:
     match node:
         case ast.Name(name):
             return name
-        case ast.Attribute(value, name) if owner := _written(value):
+        case ast.Attribute(value, name) if owner := _dotted(value):
             return f"{owner}.{name}"
-        case ast.Call(function) if called := _written(function):
+        case ast.Call(function) if called := _dotted(function):
             return f"{called}.{CALL}"
         case ast.Subscript(generic):
-            return _written(generic)
+            return _dotted(generic)
         case ast.Constant(str(quoted)) if quoted.isidentifier() and quoted[0].isupper():
             return quoted  # a type that is named before it is defined
     return ""

@@ -25,7 +25,7 @@ class Class:
     file: str
     name: str
     body: Scope = field(compare=False)
-    exact: bool = True  # else it is what something is said to hold, and may be a subclass
+    exact: bool = True  # False for a variable's type, since its value may be of a subclass
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,16 @@ class Standard:
     kind: type
 
 
-# None is something that is there, but that nothing more is known of.
-Thing = Module | Class | Function | Standard | None
+# What a name resolves to. None means that it exists, but nothing more is known about it.
+Target = Module | Class | Function | Standard | None
 
 
-def loosened(thing: Thing) -> Thing:
-    return replace(thing, exact=False) if isinstance(thing, Class) else thing
+def or_subclass(target: Target) -> Target:
+    return replace(target, exact=False) if isinstance(target, Class) else target
 
 
 class Doubt(IntEnum):
-    """What a module or class may hold beyond what we can see."""
+    """Which names a module or class may have that its source does not show."""
 
     NONE = 0
     OURS = 1  # names that are written somewhere in the snapshot
@@ -58,56 +58,56 @@ class Doubt(IntEnum):
 
 
 class Scopes:
-    """`member` and `follow` give all that a name may stand for. Where they find nothing, they
-    raise `doubt` to what may be there all the same."""
+    """`member` and `follow` return every target that a name may have. If they find none, `doubt`
+    says whether the name could still exist."""
 
     def __init__(self, glossary: Glossary) -> None:
         self._glossary = glossary
         self._following: set[tuple[str, str]] = set()
         self.doubt = Doubt.NONE
 
-    def defined(self, name: str) -> list[Thing]:
+    def defined(self, name: str) -> list[Target]:
         """Return what any file defines under a name."""
         files = self._glossary.definers(name)[:50]
-        return [thing for file in files for thing in self._bound(file, name)]
+        return [target for file in files for target in self._bound(file, name)]
 
-    def imported(self, root: str) -> list[Thing]:
+    def imported(self, root: str) -> list[Target]:
         path = self._glossary.roots.get(root)
         return [Module(path)] if path else []
 
-    def classes_named(self, name: str) -> list[Thing]:
+    def classes_named(self, name: str) -> list[Target]:
         return [each for each in self.defined(name) if isinstance(each, Class)]
 
-    def modules_named(self, name: str) -> list[Thing]:
+    def modules_named(self, name: str) -> list[Target]:
         files = (
             *self._glossary.endings(f"{name}.py"),
             *self._glossary.endings(f"{name}/__init__.py"),
         )
         return [Module(_module_of(file)) for file in files if file in self._glossary.sources]
 
-    def follow(self, things: Sequence[Thing], parts: Iterable[str]) -> list[Thing]:
+    def follow(self, targets: Sequence[Target], parts: Iterable[str]) -> list[Target]:
         for part in parts:
-            things = [found for thing in things for found in self.member(thing, part)]
-        return list(dict.fromkeys(things))
+            targets = [found for target in targets for found in self.member(target, part)]
+        return list(dict.fromkeys(targets))
 
-    def member(self, thing: Thing, name: str) -> list[Thing]:
-        match thing:
+    def member(self, target: Target, name: str) -> list[Target]:
+        match target:
             case Class() if name == CALL:
-                return [thing]
+                return [target]
             case Function(file, returns) if name == CALL:
                 return self._held(file, returns)
             case Module(path) if name != CALL:
                 return self._of_module(path, name, set())
             case Class():
-                return self._of_class(thing, name)
+                return self._of_class(target, name)
         return [None]
 
-    def _of_module(self, path: str, name: str, seen: set[str]) -> list[Thing]:
+    def _of_module(self, path: str, name: str, seen: set[str]) -> list[Target]:
         files, inner = self._glossary.files, f"{path}/{name}".lstrip("/")
         is_module = inner in self._glossary.folders or any(
             f"{inner}.{suffix}" in files for suffix in ("py", "pyi", "pyx")
         )
-        found: list[Thing] = [Module(inner)] if is_module else []
+        found: list[Target] = [Module(inner)] if is_module else []
         own = (f"{path}{ending}" for ending in ("/__init__.py", ".py", ".pyi", ".pyx"))
         for file in set(filter(files.__contains__, own)) - seen:
             seen.add(file)
@@ -121,8 +121,8 @@ class Scopes:
                     found += self._of_module(other, name, seen)
         return found or ([None] if name.startswith("__") else [])
 
-    def _of_class(self, start: Class, name: str) -> list[Thing]:
-        for each in self.lineage(start):
+    def _of_class(self, start: Class, name: str) -> list[Target]:
+        for each in self.with_ancestors(start):
             if isinstance(each, Class):
                 members = each.body["members"]
                 if name in members:
@@ -140,9 +140,9 @@ class Scopes:
         is_java = start.file.endswith(".java") and name in _JAVA_OBJECT
         return [None] if is_java or hasattr(type, name) else []
 
-    def lineage(self, start: Class) -> Iterator[Thing]:
-        """Return a class, and then all that it inherits from."""
-        pending: list[Thing] = [start]
+    def with_ancestors(self, start: Class) -> Iterator[Target]:
+        """Yield a class, and then everything that it inherits from."""
+        pending: list[Target] = [start]
         if not start.file.endswith(".py"):  # its methods may stand in other files
             pending += self.classes_named(start.name)
         seen = set()
@@ -154,19 +154,19 @@ class Scopes:
                     for base in each.body["bases"]:
                         pending += self._base(each, base)
 
-    def _base(self, heir: Class, base: str | Thing) -> list[Thing]:
+    def _base(self, subclass: Class, base: str | Target) -> list[Target]:
         if not isinstance(base, str):
             return [base]
-        if not heir.file.endswith(".py"):
+        if not subclass.file.endswith(".py"):
             return self.classes_named(base) or [None]
-        found = [each for each in self._evaluate(heir.file, base) if each != heir]
+        found = [each for each in self._evaluate(subclass.file, base) if each != subclass]
         return found or [None]
 
-    def _bound(self, file: str, name: str) -> list[Thing]:
+    def _bound(self, file: str, name: str) -> list[Target]:
         value = self._glossary.scope(file)[name]
         return self._value(file, name, "" if name == "*" else value, None)
 
-    def _value(self, file: str, name: str, value: str | Scope, owner: Class | None) -> list[Thing]:
+    def _value(self, file: str, name: str, value: str | Scope, owner: Class | None) -> list[Target]:
         if isinstance(value, dict):
             return [Class(file, name, value)]
         if not value or (file, name) in self._following or len(self._following) > _MAX_DEPTH:
@@ -183,12 +183,12 @@ class Scopes:
         self._following.remove((file, name))
         return found
 
-    def _held(self, file: str, value: str, owner: Class | None = None) -> list[Thing]:
-        return list(map(loosened, self._evaluate(file, value, owner) or [None]))
+    def _held(self, file: str, value: str, owner: Class | None = None) -> list[Target]:
+        return list(map(or_subclass, self._evaluate(file, value, owner) or [None]))
 
-    def _evaluate(self, file: str, expression: str, owner: Class | None = None) -> list[Thing]:
+    def _evaluate(self, file: str, expression: str, owner: Class | None = None) -> list[Target]:
         first, *rest = expression.split(".")
-        doubt = self.doubt  # about the name that was asked for, not those on the way
+        doubt = self.doubt  # restored below: it describes only the name that was asked for
         start = [owner] if owner and first == "self" else []
         found = self.follow(start or self._of_module(_module_of(file), first, set()), rest)
         self.doubt = doubt
@@ -198,11 +198,11 @@ class Scopes:
             return _standard(".".join([value.removeprefix("import "), *rest]))
         return found
 
-    def _import(self, file: str, target: str) -> list[Thing]:
-        source, name = target[: target.rfind(".") + 1], target.rpartition(".")[2]
+    def _import(self, file: str, dotted: str) -> list[Target]:
+        source, name = dotted[: dotted.rfind(".") + 1], dotted.rpartition(".")[2]
         path = self._module_at(file, source or name)
         if path is None:
-            return _standard(target)
+            return _standard(dotted)
         if not source:
             return [Module(path)]
         doubt, found = self.doubt, self.member(Module(path), name)
@@ -222,6 +222,6 @@ def _module_of(file: str) -> str:
     return file.rpartition(".")[0].removesuffix("/__init__")
 
 
-def _standard(dotted: str) -> list[Thing]:
+def _standard(dotted: str) -> list[Target]:
     kind = standard_class(dotted)
     return [Standard(kind) if kind else None]

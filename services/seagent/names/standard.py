@@ -1,4 +1,4 @@
-"""What is Python's own, which answers use without saying where it is from."""
+"""Names from Python's standard library, which answers use without importing them."""
 
 import builtins
 import importlib
@@ -7,8 +7,8 @@ import sys
 from functools import cache
 
 RESERVED = {*vars(builtins), *keyword.kwlist, *sys.stdlib_module_names, "self", "cls", "this"}
-# Importing other modules than these two lists' can have effects.
-# The much used ones, whose names may stand alone:
+# Only the modules listed here are imported, since importing others can have side effects.
+# Common modules, whose names may appear unqualified:
 _MODULES = (
     "abc argparse asyncio base64 builtins collections collections.abc concurrent.futures"
     " configparser contextlib contextvars copy csv dataclasses datetime decimal enum fractions"
@@ -18,7 +18,7 @@ _MODULES = (
     " uuid warnings weakref"
 )
 _WITH_MEMBERS = ("builtins", "collections", "datetime", "pathlib", "unittest", "unittest.mock")
-# Those whose classes are looked into, for what an heir inherits:
+# Modules whose classes are inspected, to learn what a subclass inherits:
 _WITH_BASES = (
     "abc argparse ast builtins collections collections.abc contextlib datetime decimal enum"
     " functools io json logging numbers pathlib threading typing unittest"

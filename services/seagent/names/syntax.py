@@ -8,21 +8,21 @@ _STRING = r"""(?<!\\)(?P<string>"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2
 _HASH = re.compile(rf"""(?P<comment>#.*|(?s:\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)))|{_STRING}""")
 # An apostrophe before a word with no partner close by is one of Rust's lifetimes.
 _SLASH = re.compile(rf"(?P<comment>//.*|(?s:/\*.*?(?:\*/|\Z)))|(?<=[<&])'\w+\b(?!')|{_STRING}")
-_PIECE = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_SUBWORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 
 
-def asides(language: str) -> re.Pattern[str]:
-    """Return the pattern whose groups are a language's comments, docstrings too, and strings."""
+def non_code(language: str) -> re.Pattern[str]:
+    """Return a pattern with the groups `comment`, which includes docstrings, and `string`."""
     return _HASH if language == "python" else _SLASH
 
 
-def pieces_of(names: str) -> list[str]:
+def subwords_of(names: str) -> list[str]:
     """Return the words, of three letters or more, that names are made of."""
-    return list(map(str.lower, _PIECE.findall(names)))
+    return list(map(str.lower, _SUBWORD.findall(names)))
 
 
 def blanked(text: str) -> str:
-    """Keep a text's length and lines, and nothing else."""
+    """Replace every character but newlines with a space, so that offsets stay valid."""
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 

@@ -18,7 +18,7 @@ from seagent.core.git import FETCH_SECONDS, STALL_SECONDS, UNATTENDED
 from seagent.core.sanitize import without_secrets
 
 # Kills the command and its children when our end of its input closes, as it does if we die.
-_TETHERED = ("sh", "-c", 'exec 3<&0; (read _ <&3; kill -9 0) 2>&- & exec "$@" </dev/null', "sh")
+_DIE_WITH_PARENT = 'exec 3<&0; (read _ <&3; kill -9 0) 2>&- & exec "$@" </dev/null'
 _CONFIG = (
     "fetch.unpackLimit=1",  # a pack appears whole or not at all, and git reports its progress
     "gc.autoDetach=false",  # nothing may write to a mirror once its lock is released
@@ -28,8 +28,8 @@ _OPTIONS = ("--progress", "--prune", "--no-tags", "--no-write-fetch-head", "--up
 _KEPT_BYTES = 4096
 _PROGRESS = re.compile(r"(remote: )?([A-Z][a-z]+ (objects|deltas):|Total \d)|From | [-+*t=] |   ")
 
-# git has one exit status for all failures. What is not listed here may pass, so it is an outage.
-_LASTING: dict[str, tuple[type[SeagentError], str]] = {
+# git has one exit status for all failures. Any that is not listed here counts as an outage.
+_PERMANENT: dict[str, tuple[type[SeagentError], str]] = {
     r"couldn't find remote ref|not our ref|unadvertised object|invalid refspec"
     r"|\Aerror: Unable to find \w+ under": (NotFoundError, ""),
     r"[Rr]epository (\S+ )?not (found|exported)|does not appear to be a git repo"
@@ -65,7 +65,8 @@ class Remote:
 async def fetch(git_dir: Path, remote: Remote, *refspecs: str) -> None:
     config = _CONFIG if remote.follow_redirects else (*_CONFIG, "http.followRedirects=false")
     git = await asyncio.create_subprocess_exec(
-        *(*_TETHERED, "git", *(word for setting in config for word in ("-c", setting))),
+        *("sh", "-c", _DIE_WITH_PARENT, "sh"),
+        *("git", *(word for setting in config for word in ("-c", setting))),
         *("fetch", *_OPTIONS, "--", remote.url, *refspecs),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.DEVNULL,
@@ -77,25 +78,25 @@ async def fetch(git_dir: Path, remote: Remote, *refspecs: str) -> None:
     assert git.stdin and git.stderr
     try:
         async with asyncio.timeout(FETCH_SECONDS):
-            said = await _last_words(git.stderr)
+            output = await _stderr_tail(git.stderr)
     except TimeoutError:
-        said = "the server stalled, or is too slow"
+        output = "the server stalled, or is too slow"
     finally:
         git.stdin.close()
         await git.wait()
     if git.returncode:
-        kind, advice = next((v for k, v in _LASTING.items() if re.search(k, said)), _OUTAGE)
-        message = f"cannot fetch {remote.url}: {said.rstrip('.') or 'git was stopped'}. {advice}"
+        kind, advice = next((v for k, v in _PERMANENT.items() if re.search(k, output)), _OUTAGE)
+        message = f"cannot fetch {remote.url}: {output.rstrip('.') or 'git was stopped'}. {advice}"
         raise kind(without_secrets(message.strip()))
 
 
-async def _last_words(stderr: asyncio.StreamReader) -> str:
-    """Read to the end. Silence is a stall, until all has arrived and git works on its own."""
-    said = b""
-    patience: float | None = STALL_SECONDS
-    while more := await asyncio.wait_for(stderr.read(_KEPT_BYTES), patience):
-        said = said[-_KEPT_BYTES:] + more
-        if b"Receiving objects: 100%" in said or b"Auto packing" in said:
-            patience = None
-    lines = said.decode(errors="replace").splitlines()[len(said) > _KEPT_BYTES :]
+async def _stderr_tail(stderr: asyncio.StreamReader) -> str:
+    """Return git's last messages. Silence raises TimeoutError until the download is complete."""
+    output = b""
+    timeout: float | None = STALL_SECONDS
+    while more := await asyncio.wait_for(stderr.read(_KEPT_BYTES), timeout):
+        output = output[-_KEPT_BYTES:] + more
+        if b"Receiving objects: 100%" in output or b"Auto packing" in output:
+            timeout = None
+    lines = output.decode(errors="replace").splitlines()[len(output) > _KEPT_BYTES :]
     return " ".join(" ".join(line for line in lines if not _PROGRESS.match(line)).split())

@@ -1,6 +1,6 @@
 """Our copy of a remote repository. Its last writer may have died at any point.
 
-Whoever calls holds the mirror's lock.
+The caller must hold the mirror's lock.
 """
 
 import asyncio
@@ -27,42 +27,42 @@ class Mirror:
         """Return the commit that a revision names, fetching it if need be."""
         await asyncio.to_thread(self._prepare)
         # A branch or tag may have moved, so only a hash is trusted without a fetch.
-        if OBJECT_ID.fullmatch(revision) and (commit := await self._whole(revision)):
+        if OBJECT_ID.fullmatch(revision) and (commit := await self._complete_commit(revision)):
             return commit
         await self._fetch(*_BRANCHES_AND_TAGS)
-        if not revision.startswith("HEAD") and (commit := await self._whole(revision)):
+        if not revision.startswith("HEAD") and (commit := await self._complete_commit(revision)):
             return commit
         # The remote's HEAD, a pull request, or a commit on no branch.
         base, steps = re.split(r"(?=[~^]|$)", revision, maxsplit=1)
         kept = f"refs/seagent/{base.encode().hex()[:200]}"
         with suppress(NotFoundError):
             await self._fetch(f"+{base}:{kept}")
-            return await self._whole(kept + steps)
+            return await self._complete_commit(kept + steps)
         return None
 
     def _prepare(self) -> None:
         if not Repository.open(self._folder):
-            shutil.rmtree(self._folder, ignore_errors=True)  # half of one
+            shutil.rmtree(self._folder, ignore_errors=True)  # it may be half created
             Repository.create(self._folder)
-        self._folder.touch()  # its last use
+        self._folder.touch()  # records its last use, for pruning
 
-    async def _whole(self, revision: str) -> str | None:
-        """Return the commit, unless a fetch was cut short and left it without all that it needs."""
+    async def _complete_commit(self, revision: str) -> str | None:
+        """Return the commit, unless an interrupted fetch left some of its objects missing."""
         commit = await asyncio.to_thread(self.repository.commit, revision)
         if commit is None:
             return None
-        is_whole = await asyncio.to_thread(self.repository.is_whole, commit)
-        return commit if is_whole else None
+        is_complete = await asyncio.to_thread(self.repository.is_complete, commit)
+        return commit if is_complete else None
 
     async def _fetch(self, *refspecs: str) -> None:
-        await asyncio.to_thread(self._sweep)
+        await asyncio.to_thread(self._remove_leftovers)
         try:
             await fetch(self._folder, self._remote, *refspecs)
         except BaseException:
-            self._sweep()  # half a pack may be what fills the disk
+            self._remove_leftovers()  # half a pack may be what fills the disk
             raise
 
-    def _sweep(self) -> None:
+    def _remove_leftovers(self) -> None:
         for pattern in _LEFTOVERS:
             for file in list(self._folder.glob(pattern)):
                 file.unlink(missing_ok=True)

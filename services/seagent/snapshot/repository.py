@@ -12,7 +12,7 @@ from typing import IO, Any, BinaryIO
 import git
 
 from seagent.core.errors import NotFoundError, UnavailableError, is_disk_full
-from seagent.core.git import UNATTENDED, git_said
+from seagent.core.git import UNATTENDED, git_message
 from seagent.core.limits import PIECE_BYTES
 from seagent.core.sanitize import is_inside
 from seagent.v1.snapshot_pb2 import BlobPiece, Change, Commit, File, FileKind
@@ -52,7 +52,7 @@ class Repository:
         try:
             git.Repo.init(folder, bare=True, expand_vars=False).close()
         except git.GitCommandError as error:
-            raise UnavailableError(f"cannot create {folder}: {git_said(error.stderr)}") from None
+            raise UnavailableError(f"cannot create {folder}: {git_message(error.stderr)}") from None
         return cls(folder)
 
     def exists(self) -> bool:
@@ -71,7 +71,7 @@ class Repository:
     def origin(self) -> str:
         return str(self._git().config("--get", "remote.origin.url", with_exceptions=False))
 
-    def is_whole(self, commit: str) -> bool:
+    def is_complete(self, commit: str) -> bool:
         """Tell whether a commit has its files and history. git sets a ref only once they are in."""
         arguments = "--objects", "--quiet", commit, "--not", "--all"
         status, _, _ = self._git().rev_list(
@@ -83,7 +83,7 @@ class Repository:
         inside = [path for path in paths if is_inside(path) and len(path) <= MAX_PATH]
         if paths and not inside:
             return
-        with self._answers([], "ls-tree", "-rlz", commit, "--", *inside) as output:
+        with self._output([], "ls-tree", "-rlz", commit, "--", *inside) as output:
             listing = output.read()
         for entry in listing.split(b"\0")[:-1]:
             details, _, path = entry.partition(b"\t")
@@ -102,7 +102,7 @@ class Repository:
             )
 
     def blobs(self, blob_ids: Collection[str]) -> Iterator[BlobPiece]:
-        with self._answers(blob_ids, "cat-file", "--batch", "--buffer") as output:
+        with self._output(blob_ids, "cat-file", "--batch", "--buffer") as output:
             for blob_id in blob_ids:
                 size = output.readline().strip().rpartition(b" ")[2]
                 if not size.isdigit():
@@ -117,7 +117,7 @@ class Repository:
 
     def commits(self, newest: str, limit: int) -> Iterator[Commit]:
         options = ("--no-merges", f"--max-count={limit}", "--format=%B%x00", "--encoding=UTF-8")
-        with self._answers([newest], "rev-list", *options, "--stdin") as output:
+        with self._output([newest], "rev-list", *options, "--stdin") as output:
             for entry in output.read().split(b"\0")[:-1]:
                 header, _, message = entry.lstrip().partition(b"\n")
                 text = message[:_MESSAGE_BYTES].decode(errors="ignore")
@@ -125,8 +125,8 @@ class Repository:
 
     def changes(self, commits: Collection[str]) -> Iterator[Change]:
         options = ("--stdin", "-r", "-z", "--name-only", "--no-renames")
-        # A treeless clone has the commits alone. Then git stops, and we give what it found.
-        with self._answers(commits, "diff-tree", *options, check=False) as output:
+        # A treeless clone has only commits. git then fails, and we return what it found so far.
+        with self._output(commits, "diff-tree", *options, check=False) as output:
             commit = ""
             for word in output.read().decode(errors="replace").split("\0")[:-1]:
                 if word in commits:
@@ -141,7 +141,7 @@ class Repository:
             self._read("pack-objects", "--stdout", "-q", istream=objects, output_stream=pack)
 
     @contextmanager
-    def _answers(
+    def _output(
         self, object_ids: Iterable[str], *command: str, check: bool = True
     ) -> Iterator[IO[bytes]]:
         """Return git's output as a file: a thread that reads a pipe waits for the GIL each time."""
@@ -154,8 +154,8 @@ class Repository:
                 env=os.environ | self._git().environment(),
             )
             if ended.returncode:
-                said = " ".join(ended.stderr.decode(errors="replace").split()) or "git was killed"
-                error = UnavailableError(f"cannot read {self._git_dir}: {said}")
+                reason = " ".join(ended.stderr.decode(errors="replace").split()) or "git was killed"
+                error = UnavailableError(f"cannot read {self._git_dir}: {reason}")
                 if check or ended.returncode < 0 or is_disk_full(error):
                     raise error
             output.seek(0)
@@ -166,7 +166,7 @@ class Repository:
             return getattr(self._git(), command)(*arguments, **options)
         except git.GitCommandError as error:
             raise UnavailableError(
-                f"cannot read {self._git_dir}: {git_said(error.stderr)}"
+                f"cannot read {self._git_dir}: {git_message(error.stderr)}"
             ) from None
 
     def _git(self) -> git.Git:

@@ -55,15 +55,15 @@ class Sources:
         return found
 
     async def prune(self, unused_since: float) -> int:
-        """Delete the mirrors that have not been used since then. Returns the bytes freed."""
+        """Delete the mirrors that have not been used since then, and return the bytes freed."""
         freed = 0
         for folder in list(self._mirrors.glob("*")):
             async with locked(self._settings.home, f"mirror-{folder.name}"):
                 if folder.exists() and folder.stat().st_mtime < unused_since:
                     freed += await asyncio.to_thread(size_on_disk, folder)
                     # Moved first, so that half a mirror is never taken for a whole one.
-                    with tempfile.TemporaryDirectory(dir=self._mirrors, prefix="doomed-") as doomed:
-                        folder.rename(Path(doomed, "mirror"))
+                    with tempfile.TemporaryDirectory(dir=self._mirrors, prefix="doomed-") as trash:
+                        folder.rename(Path(trash, "mirror"))
         return freed
 
     def _locate(self, repo: str) -> tuple[Repository | None, str]:

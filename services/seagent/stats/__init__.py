@@ -27,7 +27,7 @@ def rate(count: int, of: int, repeats: int = 1) -> dict[str, Any]:
 
 
 def all_within(ranks: Iterable[int], k: int) -> bool:
-    """Tell a hit of Acc@k: every gold location is in the top k. A rank of 0 is none."""
+    """Tell whether every gold location is in the top k, for Acc@k. Rank 0 means not found."""
     return all(0 < rank <= k for rank in ranks)
 
 

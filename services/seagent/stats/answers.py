@@ -1,4 +1,4 @@
-"""What the marks on a case's answers amount to."""
+"""Sums up the checks on a case's answers."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -24,13 +24,13 @@ def missing_facts(turn: pb.Turn) -> list[str]:
 
 
 def is_settled(result: Result) -> bool:
-    """Tell a result that met no fault, of the infrastructure or of a judge."""
+    """Tell whether neither the infrastructure nor a judge failed for a result."""
     judgements = (turn.judgement for turn in result.transcript.turns)
     return result.verdict.outcome != OUTCOME_INFRA_ERROR and pb.JUDGEMENT_FAILED not in judgements
 
 
 def passes(turn: pb.Turn) -> bool:
-    """Tell an answer that every check which was made accepts."""
+    """Tell whether an answer passed every check that was made."""
     return (
         turn.HasField("answer")
         and not (missing_facts(turn) or hallucinations(turn))

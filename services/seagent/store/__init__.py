@@ -1,4 +1,4 @@
-"""Records, which are messages that state their format, among the blobs of a folder or of S3."""
+"""Stores records in a folder or in S3. A record is a message with a header naming its format."""
 
 from collections.abc import Sequence
 from contextlib import suppress

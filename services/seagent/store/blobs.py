@@ -30,7 +30,7 @@ class Blobs:
     def __init__(self, settings: Settings) -> None:
         self._root = settings.store_url.rstrip("/") or str(settings.home / "store")
         self._is_folder = "://" not in self._root
-        with self._explained():
+        with self._translating_errors():
             if not self._is_folder:
                 self._objects: ObjectStore = from_url(self._root)
             else:
@@ -46,7 +46,7 @@ class Blobs:
         )
 
     async def write(self, key: str, data: bytes | IO[bytes]) -> None:
-        with self._explained():
+        with self._translating_errors():
             if self._is_folder:
                 await asyncio.to_thread(_write_durably, Path(self._root), key, data)
             else:
@@ -54,19 +54,19 @@ class Blobs:
 
     async def size(self, key: str) -> int:
         """Raises FileNotFoundError if there is no such blob, as reading does."""
-        with self._explained():
+        with self._translating_errors():
             return (await obstore.head_async(self._objects, key))["size"]
 
     async def read(self, key: str, part: range | None = None) -> AsyncIterator[bytes]:
         """Stream a blob, or a part of it that is not empty."""
         options: Any = {"range": (part.start, part.stop)} if part else None
-        with self._explained():
+        with self._translating_errors():
             found = await obstore.get_async(self._objects, key, options=options)
             async for piece in found.stream(min_chunk_size=PIECE_BYTES):
                 yield bytes(piece)
 
     async def read_whole(self, key: str) -> bytes:
-        with self._explained():
+        with self._translating_errors():
             found = await obstore.get_async(self._objects, key)
             return bytes(await found.bytes_async())
 
@@ -76,7 +76,7 @@ class Blobs:
         def from_folder() -> dict[str, bytes]:  # a tenth of the cost of a call to obstore for each
             found = {}
             for key in keys:
-                with self._explained(), suppress(FileNotFoundError):
+                with self._translating_errors(), suppress(FileNotFoundError):
                     found[key] = Path(self._root, key).read_bytes()
             return found
 
@@ -91,36 +91,36 @@ class Blobs:
         return None
 
     async def copy(self, source: str, target: str) -> None:
-        with self._explained():
+        with self._translating_errors():
             await obstore.copy_async(self._objects, source, target)
 
     async def children(self, folder: str) -> list[str]:
-        """Name the blobs and folders directly inside a folder, in order."""
+        """List the blobs and folders directly inside a folder, in order."""
         if self._is_folder:  # obstore would stat each, for every page of a large run's results
-            with suppress(FileNotFoundError), self._explained():
+            with suppress(FileNotFoundError), self._translating_errors():
                 names = await asyncio.to_thread(os.listdir, Path(self._root, folder))
                 return sorted(name for name in names if "#" not in name)  # obstore's unfinished
             return []
-        with self._explained():
+        with self._translating_errors():
             listing = await obstore.list_with_delimiter_async(self._objects, folder)
         paths = [*listing["common_prefixes"], *(blob["path"] for blob in listing["objects"])]
         return sorted(path.rpartition("/")[2] for path in paths)
 
     async def delete(self, key: str) -> None:
-        with suppress(FileNotFoundError), self._explained():
+        with suppress(FileNotFoundError), self._translating_errors():
             await obstore.delete_async(self._objects, key)
 
     async def delete_folder(self, folder: str) -> None:
-        with self._explained():
+        with self._translating_errors():
             blobs = await obstore.list(self._objects, folder).collect_async()
             await obstore.delete_async(self._objects, [blob["path"] for blob in blobs])
 
     async def delete_older(
         self, folder: str, before: datetime, spared: Collection[str] = ()
     ) -> int:
-        """Delete a folder's old blobs but for those of the given names. Returns the bytes freed."""
+        """Delete a folder's old blobs, except those named in `spared`. Return the bytes freed."""
         freed = 0
-        with self._explained():
+        with self._translating_errors():
             async for blobs in obstore.list(self._objects, folder):
                 old = {
                     blob["path"]: blob["size"]
@@ -133,7 +133,7 @@ class Blobs:
         return freed
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except FileNotFoundError:

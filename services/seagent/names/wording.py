@@ -1,4 +1,4 @@
-"""What the English around a name says of it.
+"""What the sentence around a name says about it.
 
 In these patterns § is the name, and ¤ any other text in backticks.
 """
@@ -67,7 +67,7 @@ _READERS = _any_of(
     r"§(?:(?:,|,? and| or) ¤){0,3} (?:is|are|stands? for) (?:your|whatever|a placeholder)",
     rf"§ (?:is|are) the (?:(?!if|when){_WORD}){{1,4}}you\b|\breplace § with (?:your|whatever)",
 )
-# These count only for a name that does not start at something of the codebase's.
+# These count only for a name whose first part is not from the codebase.
 _ELSEWHERE = _any_of(
     rf"\bimplement {_LISTED}",
     r"\b(?:your|their|my|our|the user's)\b(?: [\w'¤-]+,?){0,3} (?:¤ (?:and|or) )?§",
@@ -102,7 +102,7 @@ def speaks_to_reader(prose: str) -> bool:
     return bool(_YOU.search(prose))
 
 
-class Cues:
+class Wording:
     def __init__(self, prose: str, mention: Mention) -> None:
         before = prose[max(0, mention.start - _REACH) : mention.start]
         after = prose[mention.end : mention.end + _REACH]
@@ -120,8 +120,8 @@ class Cues:
         self._plain = _tidied(f"{before}§{after}".replace("`", ""))
         self.sentence = _tidied(f"{_SPAN.sub('¤', before)}§{_SPAN.sub('¤', after)}")
 
-    def disowned(self) -> bool:
-        """Tell a name that is denied, proposed or the reader's own."""
+    def is_hypothetical(self) -> bool:
+        """Tell whether the name is said not to exist, is proposed, or is the reader's own."""
         is_new = self._is_path and bool(re.search(r"\bnew §|§ (in|of) your\b", self._plain))
         return is_new or any(each.search(self.sentence) for each in (_DENIED, _PROPOSED, _READERS))
 
