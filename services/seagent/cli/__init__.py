@@ -20,11 +20,11 @@ from seagent.cli import (
     runs,
     serve,
     suggest,
-    ui,
     validate,
 )
+from seagent.cli.commands import Commands
 
-app = typer.Typer(
+app = Commands(
     help="Find and fix the code behind an issue, and run SWE-bench.",
     no_args_is_help=True,
     add_completion=False,
@@ -40,7 +40,7 @@ for command in (
     runs.runs,
     runs.report,
     diff.diff,
-    ui.ui,
+    serve.ui,
     runs.artifact,
     export.export,
     regrade.regrade,

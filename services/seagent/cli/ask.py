@@ -7,7 +7,7 @@ import typer
 from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.client import files
-from seagent.client.session import LOCALIZING, execute, services
+from seagent.client.session import LOCALIZING, services
 from seagent.core.usage import usage_document, usage_summary
 from seagent.reports.terminal import err, print_json, printable
 from seagent.sdk.snapshots import resolve_snapshot
@@ -15,7 +15,7 @@ from seagent.v1.questions_pb2 import Retrieval
 from seagent.v1.suggestion_pb2 import AskRequest
 
 
-def ask(
+async def ask(
     question: Annotated[str, typer.Argument(help="The question; - for stdin.")],
     repo: options.Repo = ".",
     commit: options.Commit = "HEAD",
@@ -28,36 +28,31 @@ def ask(
     as_json: options.Json = False,
 ) -> None:
     """Answer a question about a repository, citing its files and lines."""
-
-    async def command() -> bool:
-        request = AskRequest(
-            question=files.read_text("-") if question == "-" else question,
-            context=options.chosen(Retrieval, "--context", context),
-            model=model or "",
-            context_tokens=context_tokens or 0,
-            reply_tokens=reply_tokens or 0,
-            parameters=parameters or "",
+    request = AskRequest(
+        question=files.read_text("-") if question == "-" else question,
+        context=options.chosen(Retrieval, "--context", context),
+        model=model or "",
+        context_tokens=context_tokens or 0,
+        reply_tokens=reply_tokens or 0,
+        parameters=parameters or "",
+    )
+    async with services(server, [*LOCALIZING, "suggestion"]) as stubs:
+        snapshot = await resolve_snapshot(stubs.snapshot, files.repo_of(repo), commit)
+        request.snapshot.CopyFrom(snapshot)
+        response = await stubs.suggestion.Ask(request)
+    if as_json:
+        print_json(
+            {
+                "commit": snapshot.commit,
+                "answer": response.answer,
+                "citations": [
+                    {"path": c.path, "start_line": c.start_line, "end_line": c.end_line}
+                    for c in response.citations
+                ],
+                "context": [excerpt.path for excerpt in response.excerpts],
+                "usage": usage_document(response.usage),
+            }
         )
-        async with services(server, [*LOCALIZING, "suggestion"]) as stubs:
-            snapshot = await resolve_snapshot(stubs.snapshot, files.repo_of(repo), commit)
-            request.snapshot.CopyFrom(snapshot)
-            response = await stubs.suggestion.Ask(request)
-        if as_json:
-            print_json(
-                {
-                    "commit": snapshot.commit,
-                    "answer": response.answer,
-                    "citations": [
-                        {"path": c.path, "start_line": c.start_line, "end_line": c.end_line}
-                        for c in response.citations
-                    ],
-                    "context": [excerpt.path for excerpt in response.excerpts],
-                    "usage": usage_document(response.usage),
-                }
-            )
-        else:
-            print(printable(response.answer))
-            err.print(usage_summary(response.usage))
-        return True
-
-    execute(command())
+    else:
+        print(printable(response.answer))
+        err.print(usage_summary(response.usage))

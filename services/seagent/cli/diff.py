@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.client.session import execute, services
+from seagent.client.session import services
 from seagent.core.errors import InvalidInputError
 from seagent.core.messages import document_of
 from seagent.core.usage import usage_document
@@ -14,7 +14,7 @@ from seagent.reports.terminal import err, print_json
 from seagent.v1.evaluation_pb2 import CompareRunsRequest
 
 
-def diff(
+async def diff(
     before: Annotated[str, typer.Argument(metavar="A", help="The run to compare with.")],
     after: Annotated[str, typer.Argument(metavar="B", help="The newer run.")],
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
@@ -28,31 +28,27 @@ def diff(
     ] = None,
     server: options.Server = None,
     as_json: options.Json = False,
-) -> None:
+) -> bool:
     """Compare two runs over the ids that both have, and say whether the change could be chance."""
-
-    async def command() -> bool:
-        if markdown and as_json:
-            raise InvalidInputError("pass --markdown or --json, not both")
-        if alpha is not None and not fail_on_regression:
-            raise InvalidInputError("--alpha is for --fail-on-regression")
-        async with services(server, ["evaluation"]) as stubs:
-            request = CompareRunsRequest(before=before, after=after)
-            comparison = (await stubs.evaluation.CompareRuns(request)).comparison
-        if as_json:
-            document = document_of(comparison)
-            for side in ("before", "after"):
-                document[side]["totals"]["usage"] = usage_document(
-                    getattr(comparison, side).totals.usage
-                )
-            print_json({"version": 1} | document)
-        elif markdown:
-            print(comparisons.markdown(comparison))
-        else:
-            comparisons.print_text(comparison)
-        reasons = list(comparisons.regressions(comparison, alpha)) if fail_on_regression else []
-        for reason in reasons:
-            err.print(f"error: {reason}", style="red")
-        return not reasons
-
-    execute(command())
+    if markdown and as_json:
+        raise InvalidInputError("pass --markdown or --json, not both")
+    if alpha is not None and not fail_on_regression:
+        raise InvalidInputError("--alpha is for --fail-on-regression")
+    async with services(server, ["evaluation"]) as stubs:
+        request = CompareRunsRequest(before=before, after=after)
+        comparison = (await stubs.evaluation.CompareRuns(request)).comparison
+    if as_json:
+        document = document_of(comparison)
+        for side in ("before", "after"):
+            document[side]["totals"]["usage"] = usage_document(
+                getattr(comparison, side).totals.usage
+            )
+        print_json({"version": 1} | document)
+    elif markdown:
+        print(comparisons.markdown(comparison))
+    else:
+        comparisons.print_text(comparison)
+    reasons = list(comparisons.regressions(comparison, alpha)) if fail_on_regression else []
+    for reason in reasons:
+        err.print(f"error: {reason}", style="red")
+    return not reasons

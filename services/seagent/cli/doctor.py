@@ -12,7 +12,7 @@ from grpc.aio import AioRpcError
 
 from seagent.cli import options
 from seagent.cli import solver_options as solving
-from seagent.client.session import execute, services
+from seagent.client.session import services
 from seagent.core.settings import Settings, load_settings
 from seagent.reports.terminal import print_json, print_table
 from seagent.rpc.channels import SERVICES, Stubs
@@ -33,29 +33,25 @@ class Finding:
     detail: str
 
 
-def doctor(
+async def doctor(
     model: solving.Model = None,
     sandbox: Annotated[str | None, options.choice_option(Sandbox, "The sandbox to try.")] = None,
     server: options.Server = None,
     as_json: options.Json = False,
-) -> None:
+) -> bool:
     """Check the set-up, and say what to mend."""
-
-    async def command() -> bool:
-        wanted = CheckSandboxRequest(sandbox=options.chosen(Sandbox, "--sandbox", sandbox))
-        settings = load_settings()
-        findings = [] if server else [_git(), _home(settings)]
-        if all(finding.status != FAILED for finding in findings):
-            async with services(server, SERVICES, sandbox) as stubs:
-                findings += await _services(stubs, settings, wanted, model)
-        healthy = all(finding.status != FAILED for finding in findings)
-        if as_json:
-            print_json({"ok": healthy, "checks": list(map(asdict, findings))})
-        else:
-            print_table(None, [[f.status, f.check, f.detail] for f in findings])
-        return healthy
-
-    execute(command())
+    wanted = CheckSandboxRequest(sandbox=options.chosen(Sandbox, "--sandbox", sandbox))
+    settings = load_settings()
+    findings = [] if server else [_git(), _home(settings)]
+    if all(finding.status != FAILED for finding in findings):
+        async with services(server, SERVICES, sandbox) as stubs:
+            findings += await _services(stubs, settings, wanted, model)
+    healthy = all(finding.status != FAILED for finding in findings)
+    if as_json:
+        print_json({"ok": healthy, "checks": list(map(asdict, findings))})
+    else:
+        print_table(None, [[f.status, f.check, f.detail] for f in findings])
+    return healthy
 
 
 def _git() -> Finding:

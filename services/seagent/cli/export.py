@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.client.session import execute, find_run, services
+from seagent.client.session import find_run, services
 from seagent.core.errors import InvalidInputError
 from seagent.reports.exports import Export
 from seagent.reports.terminal import err, print_json, warn
@@ -15,7 +15,7 @@ from seagent.v1 import evaluation_pb2 as pb
 _FORMATS = ("official", "classic", "csv", "trajs")
 
 
-def export(
+async def export(
     name: options.RunId,
     folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False, help="Where to write.")],
     formats: Annotated[
@@ -27,35 +27,28 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a run in the official harness's layout, as classic logs, CSV and trajectories."""
-
-    async def command() -> bool:
-        wanted = {each.lower() for each in formats or _FORMATS}
-        if not wanted <= set(_FORMATS):
-            raise InvalidInputError(f"--format must be {' or '.join(_FORMATS)}")
-        async with services(server, ["evaluation"]) as stubs:
-            run = await find_run(stubs.evaluation, name)
-            if run.kind == pb.RUN_KIND_QUESTIONS:
-                raise InvalidInputError(f"for a run of questions: seagent report {name} --json")
-            if run.state != pb.RUN_STATE_COMPLETE:
-                warn(
-                    f"only {run.counts.done:,} of the run's {run.counts.total:,} instances are done"
-                )
-            exported = await Export.of(stubs.evaluation, run, attempt)
-            if "csv" in wanted:
-                exported.write_csv(folder / "results.csv")
-            if "official" in wanted:
-                await exported.write_official(folder, run.run_id, folder)
-            if "trajs" in wanted:
-                await exported.write_trajectories(folder / "trajs")
-            if "classic" in wanted:
-                await exported.write_classic_logs(folder / "classic")
-                exported.write_classic_report(folder / "classic" / "results.json")
-            if wanted != {"csv"}:
-                await exported.write_predictions(folder / "all_preds.jsonl")
-        if as_json:
-            print_json({"run_id": run.run_id, "folder": str(folder), "formats": sorted(wanted)})
-        else:
-            err.print(f"Wrote run {run.run_id} to {folder}")
-        return True
-
-    execute(command())
+    wanted = {each.lower() for each in formats or _FORMATS}
+    if not wanted <= set(_FORMATS):
+        raise InvalidInputError(f"--format must be {' or '.join(_FORMATS)}")
+    async with services(server, ["evaluation"]) as stubs:
+        run = await find_run(stubs.evaluation, name)
+        if run.kind == pb.RUN_KIND_QUESTIONS:
+            raise InvalidInputError(f"for a run of questions: seagent report {name} --json")
+        if run.state != pb.RUN_STATE_COMPLETE:
+            warn(f"only {run.counts.done:,} of the run's {run.counts.total:,} instances are done")
+        exported = await Export.of(stubs.evaluation, run, attempt)
+        if "csv" in wanted:
+            exported.write_csv(folder / "results.csv")
+        if "official" in wanted:
+            await exported.write_official(folder, run.run_id, folder)
+        if "trajs" in wanted:
+            await exported.write_trajectories(folder / "trajs")
+        if "classic" in wanted:
+            await exported.write_classic_logs(folder / "classic")
+            exported.write_classic_report(folder / "classic" / "results.json")
+        if wanted != {"csv"}:
+            await exported.write_predictions(folder / "all_preds.jsonl")
+    if as_json:
+        print_json({"run_id": run.run_id, "folder": str(folder), "formats": sorted(wanted)})
+    else:
+        err.print(f"Wrote run {run.run_id} to {folder}")

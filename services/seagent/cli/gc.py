@@ -8,14 +8,14 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from rich.filesize import decimal
 
 from seagent.cli import options
-from seagent.client.session import execute, services
+from seagent.client.session import services
 from seagent.reports.terminal import print_json, print_table
 from seagent.v1.evaluation_pb2 import PruneStoreRequest
 from seagent.v1.index_pb2 import PruneIndexRequest
 from seagent.v1.snapshot_pb2 import PruneMirrorsRequest
 
 
-def gc(
+async def gc(
     days: Annotated[
         int, typer.Option(min=0, max=10_000, metavar="N", help="Spare what was used in N days.")
     ] = 14,
@@ -29,27 +29,20 @@ def gc(
     as_json: options.Json = False,
 ) -> None:
     """Delete unused mirrors, index entries and uploads. Runs and your clones stay."""
-
-    async def command() -> bool:
-        since = Timestamp()
-        since.FromDatetime(datetime.now(UTC) - timedelta(days))
-        async with services(server, ["snapshot", "index", "evaluation"]) as stubs:
-            mirrors = await stubs.snapshot.PruneMirrors(PruneMirrorsRequest(unused_since=since))
-            index = await stubs.index.PruneIndex(
-                PruneIndexRequest(unused_since=since, vectors=vectors)
-            )
-            store = await stubs.evaluation.PruneStore(
-                PruneStoreRequest(unused_since=since, verdicts=verdicts)
-            )
-        freed = {
-            "mirrors": mirrors.freed_bytes,
-            "index": index.freed_bytes,
-            "store": store.freed_bytes,
-        }
-        if as_json:
-            print_json({"freed_bytes": freed})
-        else:
-            print_table(["FROM", "FREED"], [[part, decimal(size)] for part, size in freed.items()])
-        return True
-
-    execute(command())
+    since = Timestamp()
+    since.FromDatetime(datetime.now(UTC) - timedelta(days))
+    async with services(server, ["snapshot", "index", "evaluation"]) as stubs:
+        mirrors = await stubs.snapshot.PruneMirrors(PruneMirrorsRequest(unused_since=since))
+        index = await stubs.index.PruneIndex(PruneIndexRequest(unused_since=since, vectors=vectors))
+        store = await stubs.evaluation.PruneStore(
+            PruneStoreRequest(unused_since=since, verdicts=verdicts)
+        )
+    freed = {
+        "mirrors": mirrors.freed_bytes,
+        "index": index.freed_bytes,
+        "store": store.freed_bytes,
+    }
+    if as_json:
+        print_json({"freed_bytes": freed})
+    else:
+        print_table(["FROM", "FREED"], [[part, decimal(size)] for part, size in freed.items()])

@@ -5,17 +5,18 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
+from seagent.cli.commands import Commands
 from seagent.client import files
-from seagent.client.session import execute, services
+from seagent.client.session import services
 from seagent.core.errors import InvalidInputError
 from seagent.core.images import redirected
 from seagent.reports.terminal import print_json, printable
 from seagent.v1 import evaluation_pb2 as pb
 
-images = typer.Typer(help="The container images that a dataset needs.", no_args_is_help=True)
+images = Commands(help="The container images that a dataset needs.", no_args_is_help=True)
 
 
-def upload(
+async def upload(
     kind: Annotated[
         str, typer.Argument(metavar="dataset|predictions", help="What the file holds.")
     ],
@@ -24,24 +25,19 @@ def upload(
     as_json: options.Json = False,
 ) -> None:
     """Store a file, and print the uri that an EvaluationRun can call it by."""
-
-    async def command() -> bool:
-        send = {"dataset": files.upload_dataset, "predictions": files.upload_predictions}
-        if kind.lower() not in send:
-            raise InvalidInputError(f"upload a dataset or predictions, not {kind!r}")
-        async with services(server, ["evaluation"]) as stubs:
-            uri = await send[kind.lower()](stubs.evaluation, file)
-        if as_json:
-            print_json({"uri": uri})
-        else:
-            print(uri)
-        return True
-
-    execute(command())
+    send = {"dataset": files.upload_dataset, "predictions": files.upload_predictions}
+    if kind.lower() not in send:
+        raise InvalidInputError(f"upload a dataset or predictions, not {kind!r}")
+    async with services(server, ["evaluation"]) as stubs:
+        uri = await send[kind.lower()](stubs.evaluation, file)
+    if as_json:
+        print_json({"uri": uri})
+    else:
+        print(uri)
 
 
 @images.command("list")
-def list_images(
+async def list_images(
     dataset: options.Dataset,
     split: options.Split = "test",
     revision: options.Revision = None,
@@ -53,19 +49,12 @@ def list_images(
     as_json: options.Json = False,
 ) -> None:
     """Print a dataset's images, one a line."""
-
-    async def command() -> bool:
-        async with services(server, ["evaluation"]) as stubs:
-            source = await files.dataset_source(
-                stubs.evaluation, dataset, split, revision, instance
-            )
-            batches = stubs.evaluation.ListImages(pb.ListImagesRequest(dataset=source))
-            found = [image async for batch in batches for image in batch.images]
-        copies = {image: redirected(image, {}, mirror) for image in found}
-        if as_json:
-            print_json({"images": found} | ({"mirrored": list(copies.values())} if mirror else {}))
-        else:
-            print(printable("\n".join(map(" ".join, copies.items()) if mirror else found)))
-        return True
-
-    execute(command())
+    async with services(server, ["evaluation"]) as stubs:
+        source = await files.dataset_source(stubs.evaluation, dataset, split, revision, instance)
+        batches = stubs.evaluation.ListImages(pb.ListImagesRequest(dataset=source))
+        found = [image async for batch in batches for image in batch.images]
+    copies = {image: redirected(image, {}, mirror) for image in found}
+    if as_json:
+        print_json({"images": found} | ({"mirrored": list(copies.values())} if mirror else {}))
+    else:
+        print(printable("\n".join(map(" ".join, copies.items()) if mirror else found)))

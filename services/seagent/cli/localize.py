@@ -5,13 +5,13 @@ from typing import Annotated, Any
 from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.cli.issues import find_issue
-from seagent.client.session import LOCALIZING, execute, services
+from seagent.client.session import LOCALIZING, services
 from seagent.reports.terminal import err, print_json, print_table, warn
 from seagent.sdk.snapshots import resolve_snapshot
 from seagent.v1.localization_pb2 import LocalizationMethod, LocalizeRequest, Locations
 
 
-def localize(
+async def localize(
     issue: options.Issue,
     repo: options.IssueRepo = None,
     commit: options.Commit = "HEAD",
@@ -24,30 +24,25 @@ def localize(
     as_json: options.Json = False,
 ) -> None:
     """Rank the files and symbols that a fix for an issue is likely to change."""
-
-    async def command() -> bool:
-        asked = find_issue(issue, repo, commit)
-        request = LocalizeRequest(
-            issue=asked.text,
-            method=options.chosen(LocalizationMethod, "--method", method),
-            top=top,
-            rerank=rerank,
-            model=model or "",
-            source_folder=source_folder or asked.source_folder,
-        )
-        async with services(server, LOCALIZING) as stubs:
-            snapshot = await resolve_snapshot(stubs.snapshot, asked.repo, asked.revision)
-            request.snapshot.CopyFrom(snapshot)
-            located = await stubs.localization.Localize(request)
-        for warning in located.warnings:
-            warn(warning)
-        if as_json:
-            print_json({"commit": snapshot.commit} | _locations_document(located.locations))
-        else:
-            _print_locations(located.locations)
-        return True
-
-    execute(command())
+    asked = find_issue(issue, repo, commit)
+    request = LocalizeRequest(
+        issue=asked.text,
+        method=options.chosen(LocalizationMethod, "--method", method),
+        top=top,
+        rerank=rerank,
+        model=model or "",
+        source_folder=source_folder or asked.source_folder,
+    )
+    async with services(server, LOCALIZING) as stubs:
+        snapshot = await resolve_snapshot(stubs.snapshot, asked.repo, asked.revision)
+        request.snapshot.CopyFrom(snapshot)
+        located = await stubs.localization.Localize(request)
+    for warning in located.warnings:
+        warn(warning)
+    if as_json:
+        print_json({"commit": snapshot.commit} | _locations_document(located.locations))
+    else:
+        _print_locations(located.locations)
 
 
 def _locations_document(locations: Locations) -> dict[str, Any]:

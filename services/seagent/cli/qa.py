@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options, qa_run
+from seagent.cli.commands import Commands
 from seagent.client import files
 from seagent.client.session import execute, services
 from seagent.core.messages import enum_name
@@ -13,14 +14,14 @@ from seagent.reports.terminal import err, out, plural, print_json, printable
 from seagent.sdk.snapshots import resolve_snapshot
 from seagent.v1 import index_pb2 as pb
 
-qa = typer.Typer(help="Evaluate answers about a codebase.", no_args_is_help=True)
+qa = Commands(help="Evaluate answers about a codebase.", no_args_is_help=True)
 qa.command()(qa_run.run)
 
 _CHECKING = ("snapshot", "index")
 
 
 @qa.command()
-def check(
+async def check(
     answer: Annotated[str, typer.Option(metavar="FILE", help="Markdown or text; - for stdin.")],
     repo: options.Repo = ".",
     commit: options.Commit = "HEAD",
@@ -28,35 +29,30 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Find the paths and symbols in an answer that the repository lacks. It needs no model."""
-
-    async def command() -> bool:
-        text = files.read_text(answer)
-        async with services(server, _CHECKING) as stubs:
-            snapshot = await resolve_snapshot(stubs.snapshot, files.repo_of(repo), commit)
-            request = pb.CheckNamesRequest(snapshot=snapshot, text=text)
-            names = (await stubs.index.CheckNames(request)).names
-        invented, real = (
-            [
-                {
-                    "text": name.text,
-                    "kind": enum_name(pb.NameKind, name.kind),
-                    "line": text.count("\n", 0, name.spans[0].start) + 1,
-                }
-                for name in names
-                if name.status == status
-            ]
-            for status in (pb.NAME_STATUS_HALLUCINATED, pb.NAME_STATUS_VERIFIED)
-        )
-        if as_json:
-            print_json({"commit": snapshot.commit, "hallucinated": invented, "verified": real})
-            return True
-        for each in invented:
-            said = f"line {each['line']}: there is no {each['kind']} {each['text']}"
-            out.print(printable(said), style="red", soft_wrap=True)
-        out.print(f"{plural(len(invented), 'invented name')}, {len(real):,} verified")
-        return True
-
-    execute(command())
+    text = files.read_text(answer)
+    async with services(server, _CHECKING) as stubs:
+        snapshot = await resolve_snapshot(stubs.snapshot, files.repo_of(repo), commit)
+        request = pb.CheckNamesRequest(snapshot=snapshot, text=text)
+        names = (await stubs.index.CheckNames(request)).names
+    invented, real = (
+        [
+            {
+                "text": name.text,
+                "kind": enum_name(pb.NameKind, name.kind),
+                "line": text.count("\n", 0, name.spans[0].start) + 1,
+            }
+            for name in names
+            if name.status == status
+        ]
+        for status in (pb.NAME_STATUS_HALLUCINATED, pb.NAME_STATUS_VERIFIED)
+    )
+    if as_json:
+        print_json({"commit": snapshot.commit, "hallucinated": invented, "verified": real})
+        return
+    for each in invented:
+        said = f"line {each['line']}: there is no {each['kind']} {each['text']}"
+        out.print(printable(said), style="red", soft_wrap=True)
+    out.print(f"{plural(len(invented), 'invented name')}, {len(real):,} verified")
 
 
 @qa.command()

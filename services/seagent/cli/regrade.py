@@ -9,7 +9,7 @@ import typer
 
 from seagent.cli import options
 from seagent.client import files
-from seagent.client.session import execute, services
+from seagent.client.session import services
 from seagent.core import artifacts
 from seagent.core.messages import file_pieces
 from seagent.families.swebench.layout import HARNESS_LOG
@@ -17,7 +17,7 @@ from seagent.reports import summary
 from seagent.v1 import evaluation_pb2 as pb
 
 
-def regrade(
+async def regrade(
     folder: Annotated[
         Path,
         typer.Argument(
@@ -31,18 +31,13 @@ def regrade(
     as_json: options.Json = False,
 ) -> None:
     """Grade saved logs from their text, with no containers, and store the result as a run."""
-
-    async def command() -> bool:
-        first = pb.RegradeLogsRequest(run_id=run_id, folder=str(folder))
-        saved = list(_logs_in(folder))
-        async with services(server, ["evaluation"]) as stubs:
-            for each in dataset:
-                first.datasets.add(uri=await files.dataset_uri(stubs.evaluation, each), split=split)
-            run = (await stubs.evaluation.RegradeLogs(_requests(first, saved))).run
-            await summary.print_report(stubs.evaluation, run, as_json)
-        return True
-
-    execute(command())
+    first = pb.RegradeLogsRequest(run_id=run_id, folder=str(folder))
+    saved = list(_logs_in(folder))
+    async with services(server, ["evaluation"]) as stubs:
+        for each in dataset:
+            first.datasets.add(uri=await files.dataset_uri(stubs.evaluation, each), split=split)
+        run = (await stubs.evaluation.RegradeLogs(_requests(first, saved))).run
+        await summary.print_report(stubs.evaluation, run, as_json)
 
 
 def _logs_in(folder: Path) -> Iterator[Path]:

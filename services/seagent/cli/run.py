@@ -8,7 +8,7 @@ from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.cli.options import RUNNING, SOLVING, TESTING, choice_option, chosen, number_option
 from seagent.client import files, following
-from seagent.client.session import GRADING, execute, services, services_of_run
+from seagent.client.session import GRADING, services, services_of_run
 from seagent.core.errors import InvalidInputError
 from seagent.reports import scores, summary
 from seagent.rpc.channels import SERVICES
@@ -17,7 +17,7 @@ from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Outcome, Sandbox
 
 
-def run(
+async def run(
     dataset: options.Dataset,
     split: options.Split = "test",
     revision: options.Revision = None,
@@ -81,43 +81,39 @@ def run(
     remove_images: options.RemoveImages = None,
     server: options.Server = None,
     as_json: options.Json = False,
-) -> None:
+) -> bool:
     """Solve a dataset's instances or take predictions for them, grade them, and report.
 
     Ctrl-C stops the run and removes its containers. The same command resumes it.
     """
     given = locals().copy()
-
-    async def command() -> bool:
-        spec = pb.RunSpec(
-            solver=solving.solver_of(given),
-            stop_after=chosen(pb.Stage, "--stop-after", stop_after),
-            sandbox=chosen(Sandbox, "--sandbox", sandbox),
-            limits=options.limits_of(timeout, cpus, memory_mib, disk_mib, network),
-            parallelism=pb.Parallelism(grading=parallelism or 0, solving=solver_parallelism or 0),
-            retries=retries,
-            no_cache=not cache,
-            attempts=attempts or 0,
-            max_cost=run_budget or 0,
-            remove_images=bool(remove_images),
+    spec = pb.RunSpec(
+        solver=solving.solver_of(given),
+        stop_after=chosen(pb.Stage, "--stop-after", stop_after),
+        sandbox=chosen(Sandbox, "--sandbox", sandbox),
+        limits=options.limits_of(timeout, cpus, memory_mib, disk_mib, network),
+        parallelism=pb.Parallelism(grading=parallelism or 0, solving=solver_parallelism or 0),
+        retries=retries,
+        no_cache=not cache,
+        attempts=attempts or 0,
+        max_cost=run_budget or 0,
+        remove_images=bool(remove_images),
+    )
+    if predictions is not None and spec.solver.ByteSize():
+        raise InvalidInputError("--predictions takes the solver's place: drop its options")
+    again = [chosen(Outcome, "--retry", outcome) for outcome in retry or ()]
+    async with services(server, SERVICES if predictions is None else GRADING, sandbox) as stubs:
+        stub = stubs.evaluation
+        spec.dataset.CopyFrom(
+            await files.dataset_source(stub, dataset, split, revision, instance, complete_from)
         )
-        if predictions is not None and spec.solver.ByteSize():
-            raise InvalidInputError("--predictions takes the solver's place: drop its options")
-        again = [chosen(Outcome, "--retry", outcome) for outcome in retry or ()]
-        async with services(server, SERVICES if predictions is None else GRADING, sandbox) as stubs:
-            stub = stubs.evaluation
-            spec.dataset.CopyFrom(
-                await files.dataset_source(stub, dataset, split, revision, instance, complete_from)
-            )
-            if predictions is not None:
-                spec.predictions.uri = await files.predictions_uri(stub, predictions)
-            started = await following.start(stub, spec, run_id or "", again)
-            return await _see_out(stub, started, bool(server), as_json)
-
-    execute(command())
+        if predictions is not None:
+            spec.predictions.uri = await files.predictions_uri(stub, predictions)
+        started = await following.start(stub, spec, run_id or "", again)
+        return await _see_out(stub, started, bool(server), as_json)
 
 
-def resume(
+async def resume(
     name: options.RunId,
     retry: options.Retry = None,
     parallelism: options.Parallelism = None,
@@ -125,21 +121,17 @@ def resume(
     remove_images: options.RemoveImages = None,
     server: options.Server = None,
     as_json: options.Json = False,
-) -> None:
+) -> bool:
     """Go on with a run by its id, follow it, and report."""
-
-    async def command() -> bool:
-        request = pb.ResumeRunRequest(
-            retry=[chosen(Outcome, "--retry", outcome) for outcome in retry or ()],
-            parallelism=pb.Parallelism(grading=parallelism) if parallelism else None,
-            max_cost=run_budget,
-            remove_images=remove_images,
-        )
-        async with services_of_run(server, name) as (stubs, request.run_id):
-            resumed = await stubs.evaluation.ResumeRun(request)
-            return await _see_out(stubs.evaluation, resumed.run, bool(server), as_json)
-
-    execute(command())
+    request = pb.ResumeRunRequest(
+        retry=[chosen(Outcome, "--retry", outcome) for outcome in retry or ()],
+        parallelism=pb.Parallelism(grading=parallelism) if parallelism else None,
+        max_cost=run_budget,
+        remove_images=remove_images,
+    )
+    async with services_of_run(server, name) as (stubs, request.run_id):
+        resumed = await stubs.evaluation.ResumeRun(request)
+        return await _see_out(stubs.evaluation, resumed.run, bool(server), as_json)
 
 
 async def _see_out(stub: EvaluationServiceStub, run: pb.Run, remote: bool, as_json: bool) -> bool:

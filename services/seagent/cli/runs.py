@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.client.session import execute, find_run, services, services_of_run
+from seagent.client.session import find_run, services, services_of_run
 from seagent.core.messages import enum_name
 from seagent.reports import documents, scores, summary
 from seagent.reports.terminal import err, print_json, print_table
@@ -16,25 +16,20 @@ from seagent.v1 import evaluation_pb2 as pb
 _READING = ["evaluation"]
 
 
-def runs(server: options.Server = None, as_json: options.Json = False) -> None:
+async def runs(server: options.Server = None, as_json: options.Json = False) -> None:
     """List runs, newest first."""
-
-    async def command() -> bool:
-        async with services(server, _READING) as stubs:
-            found = await every_run(stubs.evaluation)
-        if as_json:
-            print_json({"runs": list(map(documents.run_document, found))})
-        elif found:
-            headers = ["RUN", "STATE", "DONE", "RESOLVED", "INFRA", "MODEL", "DATASET", "CREATED"]
-            print_table(headers, list(map(_row, found)))
-        else:
-            err.print("No runs yet. Start one with `seagent run`.")
-        return True
-
-    execute(command())
+    async with services(server, _READING) as stubs:
+        found = await every_run(stubs.evaluation)
+    if as_json:
+        print_json({"runs": list(map(documents.run_document, found))})
+    elif found:
+        headers = ["RUN", "STATE", "DONE", "RESOLVED", "INFRA", "MODEL", "DATASET", "CREATED"]
+        print_table(headers, list(map(_row, found)))
+    else:
+        err.print("No runs yet. Start one with `seagent run`.")
 
 
-def report(
+async def report(
     run_id: options.RunId,
     everything: Annotated[bool, typer.Option("--all", help="List every instance.")] = False,
     classic: Annotated[
@@ -44,21 +39,16 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Show a run's results, and what they were made from."""
-
-    async def command() -> bool:
-        async with services(server, _READING) as stubs:
-            found = await find_run(stubs.evaluation, run_id)
-            if classic:
-                results = await every_result(stubs.evaluation, found.run_id)
-                print_json(documents.classic_report(documents.first_attempts(found, results)))
-            else:
-                await summary.print_report(stubs.evaluation, found, as_json, everything)
-        return True
-
-    execute(command())
+    async with services(server, _READING) as stubs:
+        found = await find_run(stubs.evaluation, run_id)
+        if classic:
+            results = await every_result(stubs.evaluation, found.run_id)
+            print_json(documents.classic_report(documents.first_attempts(found, results)))
+        else:
+            await summary.print_report(stubs.evaluation, found, as_json, everything)
 
 
-def artifact(
+async def artifact(
     run_id: options.RunId,
     instance_id: Annotated[str, typer.Argument(metavar="INSTANCE", help="The instance's id.")],
     name: Annotated[
@@ -72,42 +62,25 @@ def artifact(
     server: options.Server = None,
 ) -> None:
     """Print a file that an instance produced."""
-
-    async def command() -> bool:
-        request = pb.ReadArtifactRequest(
-            instance_id=instance_id, name=name, sample=(attempt or 1) - 1
-        )
-        async with services(server, _READING) as stubs:
-            request.run_id = (await find_run(stubs.evaluation, run_id)).run_id
-            async for piece in stubs.evaluation.ReadArtifact(request):
-                sys.stdout.buffer.write(piece.data)
-        return True
-
-    execute(command())
+    request = pb.ReadArtifactRequest(instance_id=instance_id, name=name, sample=(attempt or 1) - 1)
+    async with services(server, _READING) as stubs:
+        request.run_id = (await find_run(stubs.evaluation, run_id)).run_id
+        async for piece in stubs.evaluation.ReadArtifact(request):
+            sys.stdout.buffer.write(piece.data)
 
 
-def cancel(name: options.RunId, server: options.Server = None) -> None:
+async def cancel(name: options.RunId, server: options.Server = None) -> None:
     """Stop a run and remove its sandboxes. Its results stay."""
-
-    async def command() -> bool:
-        async with services_of_run(server, name) as (stubs, run_id):
-            stopped = await stubs.evaluation.CancelRun(pb.CancelRunRequest(run_id=run_id))
-        err.print(f"Run {run_id} is {enum_name(pb.RunState, stopped.run.state)}.")
-        return True
-
-    execute(command())
+    async with services_of_run(server, name) as (stubs, run_id):
+        stopped = await stubs.evaluation.CancelRun(pb.CancelRunRequest(run_id=run_id))
+    err.print(f"Run {run_id} is {enum_name(pb.RunState, stopped.run.state)}.")
 
 
-def delete(name: options.RunId, server: options.Server = None) -> None:
+async def delete(name: options.RunId, server: options.Server = None) -> None:
     """Delete a run and its results. Cached verdicts stay."""
-
-    async def command() -> bool:
-        async with services_of_run(server, name) as (stubs, run_id):
-            await stubs.evaluation.DeleteRun(pb.DeleteRunRequest(run_id=run_id))
-        err.print(f"Run {run_id} is deleted.")
-        return True
-
-    execute(command())
+    async with services_of_run(server, name) as (stubs, run_id):
+        await stubs.evaluation.DeleteRun(pb.DeleteRunRequest(run_id=run_id))
+    err.print(f"Run {run_id} is deleted.")
 
 
 def _row(run: pb.Run) -> list[str]:

@@ -1,5 +1,7 @@
-"""`seagent serve`."""
+"""The commands that listen on a port: `serve`, and `ui` for the web inspector."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
 import prometheus_client
@@ -7,14 +9,14 @@ import structlog
 import typer
 
 from seagent import stack
-from seagent.cli import ui
-from seagent.cli.options import choice_option, chosen
-from seagent.client.session import execute
+from seagent.cli import options
+from seagent.client.session import services
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.hosts import host_and_port
 from seagent.core.logs import configure_logging
 from seagent.core.settings import load_settings
-from seagent.rpc.channels import SERVICES
+from seagent.reports.terminal import err
+from seagent.rpc.channels import SERVICES, Stubs
 from seagent.v1.execution_pb2 import Sandbox
 
 _HTTP = ("github", "ui")
@@ -22,7 +24,7 @@ _HTTP = ("github", "ui")
 log = structlog.get_logger()
 
 
-def serve(
+async def serve(
     service: Annotated[
         list[str],
         typer.Argument(
@@ -45,38 +47,60 @@ def serve(
         str | None, typer.Option(metavar="HOST:PORT", help="Serve Prometheus metrics.")
     ] = None,
     sandbox: Annotated[
-        str | None, choice_option(Sandbox, "Where tests run; local lets callers run code as you.")
+        str | None,
+        options.choice_option(Sandbox, "Where tests run; local lets callers run code as you."),
     ] = None,
 ) -> None:
     """Serve services over gRPC, the GitHub webhook or the inspector, until SIGTERM or Ctrl-C."""
+    names = {name.lower() for name in service}
+    known = "all", *stack.PARTS, *_HTTP
+    if unknown := names.difference(known):
+        raise InvalidInputError(f"{min(unknown)!r} is none of: {', '.join(known)}")
+    if (http := names.intersection(_HTTP)) and (len(names) > 1 or probes):
+        raise InvalidInputError(f"serve {min(http)} alone: it has its own port, with /healthz")
+    for given in filter(None, (listen, probes)):
+        host_and_port(given)
+    options.chosen(Sandbox, "--sandbox", sandbox)
+    settings = load_settings(sandbox=sandbox)
+    configure_logging(settings.log_level or "info", settings.log_format)
+    if metrics:
+        _serve_metrics(metrics)
+    address = listen or f"127.0.0.1:{8080 if http else 50051}"
+    if "github" in names:
+        await stack.serve_github(settings, address)
+    elif "ui" in names:
+        here = [] if settings.evaluation_address else ["evaluation"]
+        async with stack.embedded(settings, here) as stubs:
+            await _inspect(stubs, address, None, lambda url: log.info("serving", url=url))
+    else:
+        wanted = [n for n in stack.PARTS if n in names or ("all" in names and n in SERVICES)]
+        await stack.serve(settings, wanted, address, probes)
 
-    async def command() -> bool:
-        names = {name.lower() for name in service}
-        known = "all", *stack.PARTS, *_HTTP
-        if unknown := names.difference(known):
-            raise InvalidInputError(f"{min(unknown)!r} is none of: {', '.join(known)}")
-        if (http := names.intersection(_HTTP)) and (len(names) > 1 or probes):
-            raise InvalidInputError(f"serve {min(http)} alone: it has its own port, with /healthz")
-        for given in filter(None, (listen, probes)):
-            host_and_port(given)
-        chosen(Sandbox, "--sandbox", sandbox)
-        settings = load_settings(sandbox=sandbox)
-        configure_logging(settings.log_level or "info", settings.log_format)
-        if metrics:
-            _serve_metrics(metrics)
-        address = listen or f"127.0.0.1:{8080 if http else 50051}"
-        if "github" in names:
-            await stack.serve_github(settings, address)
-        elif "ui" in names:
-            here = [] if settings.evaluation_address else ["evaluation"]
-            async with stack.embedded(settings, here) as stubs:
-                await ui.show(stubs, address, None, lambda url: log.info("serving", url=url))
-        else:
-            wanted = [n for n in stack.PARTS if n in names or ("all" in names and n in SERVICES)]
-            await stack.serve(settings, wanted, address, probes)
-        return True
 
-    execute(command())
+async def ui(
+    results: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FILE]", dir_okay=False, help="The JSON of a `qa run` to open."),
+    ] = None,
+    listen: Annotated[
+        str, typer.Option(metavar="HOST:PORT", help="Port 0 takes any free one.")
+    ] = "127.0.0.1:8000",
+    server: options.Server = None,
+) -> None:
+    """Browse and compare runs, until Ctrl-C."""
+    async with services(server, ["evaluation"]) as stubs:
+        await _inspect(stubs, listen, results, lambda url: err.print(f"Open {url}"))
+
+
+async def _inspect(
+    stubs: Stubs, listen: str, results: Path | None, announce: Callable[[str], object]
+) -> None:
+    from seagent.web import inspector  # slow to import, so only when needed
+
+    stop = stack.stop_signal()
+    async with inspector(load_settings(), stubs.evaluation, listen, results) as url:
+        announce(url)
+        await stop.wait()
 
 
 def _serve_metrics(address: str) -> None:

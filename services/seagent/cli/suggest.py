@@ -12,7 +12,7 @@ import typer
 from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.cli.issues import find_issue
-from seagent.client.session import LOCALIZING, execute, services
+from seagent.client.session import LOCALIZING, services
 from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError
 from seagent.core.usage import add_usage, usage_document, usage_summary
@@ -29,7 +29,7 @@ _DIFF_HEADER = re.compile(r"^(?=diff --git |--- |\+\+\+ |@@ -)", re.MULTILINE)
 _TEST_SECONDS = 3600
 
 
-def suggest(
+async def suggest(
     issue: options.Issue,
     repo: options.IssueRepo = None,
     commit: options.Commit = "HEAD",
@@ -65,46 +65,42 @@ def suggest(
     ] = None,
     server: options.Server = None,
     as_json: options.Json = False,
-) -> None:
+) -> bool:
     """Print an explanation of an issue, and a patch that `git apply` takes."""
     given = locals().copy()
-
-    async def command() -> bool:
-        asked = find_issue(issue, repo, commit)
-        request = SuggestRequest(issue=asked.text, solver=solving.solver_of(given))
-        request.solver.source_folder = source_folder or asked.source_folder
-        room = execution.OpenWorkspaceRequest(
-            key=execution.ExecutionKey(run_uid=str(uuid.uuid4()), instance_id="suggest"),
-            image=image or "",
-            check_out=True,
-            sandbox=options.chosen(execution.Sandbox, "--sandbox", sandbox),
-        )
-        sandboxed = bool(image or room.sandbox == execution.SANDBOX_LOCAL)
-        if output:
-            output.mkdir(parents=True, exist_ok=True)  # fail before the model is paid
-        needed = [*LOCALIZING, "suggestion", *["execution"] * sandboxed]
-        async with services(server, needed, sandbox) as stubs:
-            checked = await stubs.suggestion.CheckSolver(CheckSolverRequest(solver=request.solver))
-            request.solver.CopyFrom(solver := checked.solver)
-            only_votes = solver.strategy == STRATEGY_PIPELINE and not solver.server
-            if not sandboxed and (test_command or (solver.needs_workspace and not only_votes)):
-                raise InvalidInputError(
-                    "this runs commands, so it needs a sandbox: pass --image, or --sandbox local "
-                    "if you trust the model with your machine"
-                )
-            snapshot = await resolve_snapshot(stubs.snapshot, asked.repo, asked.revision)
-            request.snapshot.CopyFrom(snapshot)
-            room.snapshot.CopyFrom(snapshot)
-            found = await _solve(stubs, request, room if sandboxed else None)
-            tested = await _test(stubs, room, found, test_command or "")
-        if output:
-            (output / artifacts.EXPLANATION).write_bytes(found.explanation)
-            (output / artifacts.PATCH).write_bytes(found.patch)
-            (output / artifacts.TRAJECTORY).write_bytes(found.trajectory)
-        _print(request, found, tested, as_json)
-        return bool(found.patch) and not (tested and tested.exit_code)
-
-    execute(command())
+    asked = find_issue(issue, repo, commit)
+    request = SuggestRequest(issue=asked.text, solver=solving.solver_of(given))
+    request.solver.source_folder = source_folder or asked.source_folder
+    room = execution.OpenWorkspaceRequest(
+        key=execution.ExecutionKey(run_uid=str(uuid.uuid4()), instance_id="suggest"),
+        image=image or "",
+        check_out=True,
+        sandbox=options.chosen(execution.Sandbox, "--sandbox", sandbox),
+    )
+    sandboxed = bool(image or room.sandbox == execution.SANDBOX_LOCAL)
+    if output:
+        output.mkdir(parents=True, exist_ok=True)  # fail before the model is paid
+    needed = [*LOCALIZING, "suggestion", *["execution"] * sandboxed]
+    async with services(server, needed, sandbox) as stubs:
+        checked = await stubs.suggestion.CheckSolver(CheckSolverRequest(solver=request.solver))
+        request.solver.CopyFrom(solver := checked.solver)
+        only_votes = solver.strategy == STRATEGY_PIPELINE and not solver.server
+        if not sandboxed and (test_command or (solver.needs_workspace and not only_votes)):
+            raise InvalidInputError(
+                "this runs commands, so it needs a sandbox: pass --image, or --sandbox local "
+                "if you trust the model with your machine"
+            )
+        snapshot = await resolve_snapshot(stubs.snapshot, asked.repo, asked.revision)
+        request.snapshot.CopyFrom(snapshot)
+        room.snapshot.CopyFrom(snapshot)
+        found = await _solve(stubs, request, room if sandboxed else None)
+        tested = await _test(stubs, room, found, test_command or "")
+    if output:
+        (output / artifacts.EXPLANATION).write_bytes(found.explanation)
+        (output / artifacts.PATCH).write_bytes(found.patch)
+        (output / artifacts.TRAJECTORY).write_bytes(found.trajectory)
+    _print(request, found, tested, as_json)
+    return bool(found.patch) and not (tested and tested.exit_code)
 
 
 async def _solve(

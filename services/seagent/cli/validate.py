@@ -5,7 +5,7 @@ from typing import Annotated
 
 from seagent.cli import options
 from seagent.client import files, following
-from seagent.client.session import GRADING, execute, services
+from seagent.client.session import GRADING, services
 from seagent.reports import scores
 from seagent.reports.terminal import out, plural, print_json, print_table
 from seagent.sdk.paging import every_result
@@ -15,7 +15,7 @@ from seagent.v1 import execution_pb2 as execution
 _KINDS = ("broken", "trivial", "flaky", "infra_error")
 
 
-def validate(
+async def validate(
     dataset: options.Dataset,
     split: options.Split = "test",
     revision: options.Revision = None,
@@ -32,39 +32,31 @@ def validate(
     remove_images: options.RemoveImages = None,
     server: options.Server = None,
     as_json: options.Json = False,
-) -> None:
+) -> bool:
     """Run the gold patches and no patch, uncached, and list broken, trivial and flaky instances."""
-
-    async def command() -> bool:
-        spec = pb.RunSpec(
-            sandbox=options.chosen(execution.Sandbox, "--sandbox", sandbox),
-            limits=options.limits_of(timeout, cpus, memory_mib, disk_mib, network),
-            parallelism=pb.Parallelism(grading=parallelism or 0),
-            no_cache=True,
-            remove_images=bool(remove_images),
-        )
-        verdicts: dict[str, dict[str, list[execution.Verdict]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
-        run_ids = []
-        async with services(server, GRADING, sandbox) as stubs:
-            stub = stubs.evaluation
-            source = await files.dataset_source(
-                stub, dataset, split, revision, instance, complete_from
-            )
-            spec.dataset.CopyFrom(source)
-            for spec.predictions.uri in ("gold", "none") * repeat:
-                run = await following.follow(stub, await following.start(stub, spec), bool(server))
-                if run.state != pb.RUN_STATE_COMPLETE:
-                    return False
-                run_ids.append(run.run_id)
-                for result in await every_result(stub, run.run_id):
-                    verdicts[result.instance_id][spec.predictions.uri].append(result.verdict)
-        findings = {name: _finding(both["gold"], both["none"]) for name, both in verdicts.items()}
-        _print(findings, repeat, run_ids, as_json)
-        return all(kind != "infra_error" for kind, _ in findings.values())
-
-    execute(command())
+    spec = pb.RunSpec(
+        sandbox=options.chosen(execution.Sandbox, "--sandbox", sandbox),
+        limits=options.limits_of(timeout, cpus, memory_mib, disk_mib, network),
+        parallelism=pb.Parallelism(grading=parallelism or 0),
+        no_cache=True,
+        remove_images=bool(remove_images),
+    )
+    verdicts: dict[str, dict[str, list[execution.Verdict]]] = defaultdict(lambda: defaultdict(list))
+    run_ids = []
+    async with services(server, GRADING, sandbox) as stubs:
+        stub = stubs.evaluation
+        source = await files.dataset_source(stub, dataset, split, revision, instance, complete_from)
+        spec.dataset.CopyFrom(source)
+        for spec.predictions.uri in ("gold", "none") * repeat:
+            run = await following.follow(stub, await following.start(stub, spec), bool(server))
+            if run.state != pb.RUN_STATE_COMPLETE:
+                return False
+            run_ids.append(run.run_id)
+            for result in await every_result(stub, run.run_id):
+                verdicts[result.instance_id][spec.predictions.uri].append(result.verdict)
+    findings = {name: _finding(both["gold"], both["none"]) for name, both in verdicts.items()}
+    _print(findings, repeat, run_ids, as_json)
+    return all(kind != "infra_error" for kind, _ in findings.values())
 
 
 def _finding(gold: list[execution.Verdict], none: list[execution.Verdict]) -> tuple[str, str]:
