@@ -38,10 +38,7 @@ async def upload(
 
 @images.command("list")
 async def list_images(
-    dataset: options.Dataset,
-    split: options.Split = "test",
-    revision: options.Revision = None,
-    instance: options.Instances = None,
+    dataset: options.DatasetOptions,
     mirror: Annotated[
         str, typer.Option(metavar="REGISTRY", help="Also print each image's name in this mirror.")
     ] = "",
@@ -50,7 +47,7 @@ async def list_images(
 ) -> None:
     """Print a dataset's images, one a line."""
     async with services(server, ["evaluation"]) as stubs:
-        source = await files.dataset_source(stubs.evaluation, dataset, split, revision, instance)
+        source = await dataset.source(stubs.evaluation)
         batches = stubs.evaluation.ListImages(pb.ListImagesRequest(dataset=source))
         found = [image async for batch in batches for image in batch.images]
     copies = {image: redirected(image, {}, mirror) for image in found}

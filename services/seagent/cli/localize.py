@@ -3,8 +3,8 @@
 from typing import Annotated, Any
 
 from seagent.cli import options
-from seagent.cli import solver_options as solving
 from seagent.cli.issues import find_issue
+from seagent.cli.solver_options import LocalizationOptions
 from seagent.client.session import LOCALIZING, services
 from seagent.reports.terminal import err, print_json, print_table, warn
 from seagent.sdk.snapshots import resolve_snapshot
@@ -13,13 +13,10 @@ from seagent.v1.localization_pb2 import LocalizationMethod, LocalizeRequest, Loc
 
 async def localize(
     issue: options.Issue,
+    how: LocalizationOptions,
     repo: options.IssueRepo = None,
     commit: options.Commit = "HEAD",
     top: Annotated[int, options.number_option("How many files and symbols to list.")] = 10,
-    method: solving.Method = None,
-    rerank: solving.Rerank = False,
-    source_folder: solving.SourceFolder = None,
-    model: solving.Model = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
@@ -27,11 +24,11 @@ async def localize(
     asked = find_issue(issue, repo, commit)
     request = LocalizeRequest(
         issue=asked.text,
-        method=options.chosen(LocalizationMethod, "--method", method),
+        method=options.chosen(LocalizationMethod, "--method", how.method),
         top=top,
-        rerank=rerank,
-        model=model or "",
-        source_folder=source_folder or asked.source_folder,
+        rerank=how.rerank,
+        model=how.model or "",
+        source_folder=how.source_folder or asked.source_folder,
     )
     async with services(server, LOCALIZING) as stubs:
         snapshot = await resolve_snapshot(stubs.snapshot, asked.repo, asked.revision)

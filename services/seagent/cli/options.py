@@ -1,11 +1,15 @@
-"""Options that several commands share."""
+"""Options that several commands share. Those that go together are a dataclass."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 
+from seagent.client import files
 from seagent.core.errors import InvalidInputError
 from seagent.core.messages import enum_name, enum_value
+from seagent.v1.evaluation_pb2 import DatasetSource
+from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Limits, Sandbox
 from seagent.v1.questions_pb2 import Retrieval
 
@@ -16,8 +20,8 @@ def _words(enum: Any) -> list[str]:
     return [enum_name(enum, value) for value in enum.values() if value]
 
 
-def choice_option(enum: Any, help_text: str, **more: Any) -> Any:
-    return typer.Option(metavar="|".join(_words(enum)), help=help_text, **more)
+def choice_option(enum: Any, help_text: str, panel: str | None = None) -> Any:
+    return typer.Option(metavar="|".join(_words(enum)), help=help_text, rich_help_panel=panel)
 
 
 def number_option(help_text: str, least: int = 1, **more: Any) -> Any:
@@ -60,15 +64,7 @@ Issue = Annotated[
 Commit = Annotated[
     str, typer.Option(help="A commit, branch or tag. Uncommitted changes are not seen.")
 ]
-Dataset = Annotated[
-    str,
-    typer.Option(
-        help="lite, verified, full, multilingual, a Hugging Face id, a URL, "
-        "or a parquet, JSON or JSONL file."
-    ),
-]
 Split = Annotated[str, typer.Option(help="The split of a Hugging Face dataset.")]
-Revision = Annotated[str | None, typer.Option(help="The commit or tag of a Hugging Face dataset.")]
 CompleteFrom = Annotated[
     list[str] | None,
     typer.Option(
@@ -77,30 +73,7 @@ CompleteFrom = Annotated[
     ),
 ]
 SandboxName = Annotated[
-    str | None,
-    choice_option(
-        Sandbox, "Where tests run; local is for trusted code only.", rich_help_panel=TESTING
-    ),
-]
-Timeout = Annotated[
-    int | None,
-    number_option("Seconds for an instance's tests; by default 1800.", rich_help_panel=TESTING),
-]
-Cpus = Annotated[
-    float | None,
-    typer.Option(min=0.01, help="CPUs for a sandbox; by default 4.", rich_help_panel=TESTING),
-]
-MemoryMib = Annotated[
-    int | None, number_option("Memory for a sandbox; by default 8192.", rich_help_panel=TESTING)
-]
-DiskMib = Annotated[
-    int | None, number_option("Disk for a sandbox; by default 20480.", rich_help_panel=TESTING)
-]
-Network = Annotated[
-    bool, typer.Option(help="Let the tests reach the network.", rich_help_panel=TESTING)
-]
-Instances = Annotated[
-    list[str] | None, typer.Option(metavar="ID", help="Take only this instance. Repeatable.")
+    str | None, choice_option(Sandbox, "Where tests run; local is for trusted code only.", TESTING)
 ]
 Parallelism = Annotated[
     int | None, number_option("Sandboxes at once; by default 4.", rich_help_panel=RUNNING)
@@ -138,17 +111,57 @@ AskTokens = Annotated[int | None, number_option("Tokens of code to show; by defa
 Attempt = Annotated[int | None, number_option("Which of a run's --attempts, from 1.")]
 
 
-def limits_of(
-    timeout: int | None,
-    cpus: float | None,
-    memory_mib: int | None,
-    disk_mib: int | None,
-    network: bool,
-) -> Limits:
-    return Limits(
-        timeout_seconds=timeout or 0,
-        cpus=cpus or 0,
-        memory_mib=memory_mib or 0,
-        disk_mib=disk_mib or 0,
-        no_network=not network,
+@dataclass(frozen=True)
+class DatasetOptions:
+    dataset: Annotated[
+        str,
+        typer.Option(
+            help="lite, verified, full, multilingual, a Hugging Face id, a URL, "
+            "or a parquet, JSON or JSONL file."
+        ),
+    ]
+    split: Split = "test"
+    revision: Annotated[
+        str | None, typer.Option(help="The commit or tag of a Hugging Face dataset.")
+    ] = None
+    instance: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Take only this instance. Repeatable.")
+    ] = None
+
+    async def source(
+        self, stub: EvaluationServiceStub, complete_from: list[str] | None = None
+    ) -> DatasetSource:
+        """Return the dataset as the server knows it. Local files are uploaded."""
+        return await files.dataset_source(
+            stub, self.dataset, self.split, self.revision, self.instance, complete_from
+        )
+
+
+def _limit(help_text: str) -> Any:
+    return number_option(help_text, rich_help_panel=TESTING)
+
+
+@dataclass(frozen=True)
+class SandboxOptions:
+    sandbox: SandboxName = None
+    timeout: Annotated[int | None, _limit("Seconds for an instance's tests; by default 1800.")] = (
+        None
     )
+    cpus: Annotated[
+        float | None,
+        typer.Option(min=0.01, help="CPUs for a sandbox; by default 4.", rich_help_panel=TESTING),
+    ] = None
+    memory_mib: Annotated[int | None, _limit("Memory for a sandbox; by default 8192.")] = None
+    disk_mib: Annotated[int | None, _limit("Disk for a sandbox; by default 20480.")] = None
+    network: Annotated[
+        bool, typer.Option(help="Let the tests reach the network.", rich_help_panel=TESTING)
+    ] = True
+
+    def limits(self) -> Limits:
+        return Limits(
+            timeout_seconds=self.timeout or 0,
+            cpus=self.cpus or 0,
+            memory_mib=self.memory_mib or 0,
+            disk_mib=self.disk_mib or 0,
+            no_network=not self.network,
+        )

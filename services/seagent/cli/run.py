@@ -18,11 +18,10 @@ from seagent.v1.execution_pb2 import Outcome, Sandbox
 
 
 async def run(
-    dataset: options.Dataset,
-    split: options.Split = "test",
-    revision: options.Revision = None,
+    dataset: options.DatasetOptions,
+    solver: solving.SolverOptions,
+    testing: options.SandboxOptions,
     complete_from: options.CompleteFrom = None,
-    instance: options.Instances = None,
     predictions: Annotated[
         str | None,
         typer.Option(
@@ -30,36 +29,11 @@ async def run(
             help="Grade these patches in place of solving; none runs the tests unpatched.",
         ),
     ] = None,
-    model: solving.Model = None,
-    strategy: solving.StrategyName = None,
-    method: solving.Method = None,
-    rerank: solving.Rerank = False,
-    source_folder: solving.SourceFolder = None,
-    context_tokens: solving.ContextTokens = None,
-    reply_tokens: solving.ReplyTokens = None,
-    samples: solving.Samples = None,
-    test_command: solving.TestCommand = None,
-    max_steps: solving.MaxSteps = None,
-    max_cost: solving.MaxCost = None,
-    max_seconds: solving.MaxSeconds = None,
-    command_seconds: solving.CommandSeconds = None,
-    parameters: solving.Parameters = None,
-    text_tools: solving.TextTools = False,
-    solver_server: solving.SolverServer = None,
-    attempts: Annotated[
-        int | None,
-        number_option("Solve each instance N times, for pass@k.", rich_help_panel=SOLVING),
-    ] = None,
+    attempts: solving.Attempts = None,
     run_budget: solving.RunBudget = None,
     stop_after: Annotated[
-        str | None, choice_option(pb.Stage, "The last step to take.", rich_help_panel=SOLVING)
+        str | None, choice_option(pb.Stage, "The last step to take.", SOLVING)
     ] = None,
-    sandbox: options.SandboxName = None,
-    timeout: options.Timeout = None,
-    cpus: options.Cpus = None,
-    memory_mib: options.MemoryMib = None,
-    disk_mib: options.DiskMib = None,
-    network: options.Network = True,
     cache: Annotated[
         bool, typer.Option(help="Reuse the verdicts of other runs.", rich_help_panel=TESTING)
     ] = True,
@@ -86,12 +60,11 @@ async def run(
 
     Ctrl-C stops the run and removes its containers. The same command resumes it.
     """
-    given = locals().copy()
     spec = pb.RunSpec(
-        solver=solving.solver_of(given),
+        solver=solver.message(),
         stop_after=chosen(pb.Stage, "--stop-after", stop_after),
-        sandbox=chosen(Sandbox, "--sandbox", sandbox),
-        limits=options.limits_of(timeout, cpus, memory_mib, disk_mib, network),
+        sandbox=chosen(Sandbox, "--sandbox", testing.sandbox),
+        limits=testing.limits(),
         parallelism=pb.Parallelism(grading=parallelism or 0, solving=solver_parallelism or 0),
         retries=retries,
         no_cache=not cache,
@@ -102,15 +75,14 @@ async def run(
     if predictions is not None and spec.solver.ByteSize():
         raise InvalidInputError("--predictions takes the solver's place: drop its options")
     again = [chosen(Outcome, "--retry", outcome) for outcome in retry or ()]
-    async with services(server, SERVICES if predictions is None else GRADING, sandbox) as stubs:
+    needed = SERVICES if predictions is None else GRADING
+    async with services(server, needed, testing.sandbox) as stubs:
         stub = stubs.evaluation
-        spec.dataset.CopyFrom(
-            await files.dataset_source(stub, dataset, split, revision, instance, complete_from)
-        )
+        spec.dataset.CopyFrom(await dataset.source(stub, complete_from))
         if predictions is not None:
             spec.predictions.uri = await files.predictions_uri(stub, predictions)
         started = await following.start(stub, spec, run_id or "", again)
-        return await _see_out(stub, started, bool(server), as_json)
+        return await _follow_and_report(stub, started, bool(server), as_json)
 
 
 async def resume(
@@ -129,12 +101,15 @@ async def resume(
         max_cost=run_budget,
         remove_images=remove_images,
     )
-    async with services_of_run(server, name) as (stubs, request.run_id):
+    async with services_of_run(server, name) as (stubs, run_id):
+        request.run_id = run_id
         resumed = await stubs.evaluation.ResumeRun(request)
-        return await _see_out(stubs.evaluation, resumed.run, bool(server), as_json)
+        return await _follow_and_report(stubs.evaluation, resumed.run, bool(server), as_json)
 
 
-async def _see_out(stub: EvaluationServiceStub, run: pb.Run, remote: bool, as_json: bool) -> bool:
+async def _follow_and_report(
+    stub: EvaluationServiceStub, run: pb.Run, remote: bool, as_json: bool
+) -> bool:
     finished = await following.follow(stub, run, remote)
     await summary.print_report(stub, finished, as_json)
     return scores.is_sound(finished)

@@ -1,6 +1,6 @@
-"""The options that describe a solver, which `run` and `suggest` share."""
+"""The options that describe a solver."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
@@ -10,8 +10,12 @@ from seagent.v1.localization_pb2 import LocalizationMethod
 from seagent.v1.suggestion_pb2 import Solver, Strategy
 
 
-def _text(metavar: str, help_text: str) -> Any:
+def _text(metavar: str | None, help_text: str) -> Any:
     return typer.Option(metavar=metavar, help=help_text, rich_help_panel=SOLVING)
+
+
+def _flag(name: str, help_text: str) -> Any:
+    return typer.Option(name, help=help_text, rich_help_panel=SOLVING)
 
 
 def _number(help_text: str) -> Any:
@@ -22,59 +26,68 @@ def _dollars(help_text: str) -> Any:
     return typer.Option(min=0, metavar="DOLLARS", help=help_text, rich_help_panel=SOLVING)
 
 
-Model = Annotated[
-    str | None,
-    typer.Option(help="The model's name; by default SEAGENT_MODEL.", rich_help_panel=SOLVING),
-]
-StrategyName = Annotated[
-    str | None, choice_option(Strategy, "How the patch is made.", rich_help_panel=SOLVING)
-]
-Method = Annotated[
-    str | None,
-    choice_option(
-        LocalizationMethod, "How the code is found; by default lexical.", rich_help_panel=SOLVING
-    ),
-]
-Rerank = Annotated[
-    bool,
-    typer.Option(
-        "--rerank", help="Have the model reorder the best locations.", rich_help_panel=SOLVING
-    ),
-]
-SourceFolder = Annotated[
-    str | None,
-    typer.Option(
-        metavar="DIR", help="Look only in this folder of the repository.", rich_help_panel=SOLVING
-    ),
-]
-ContextTokens = Annotated[
-    int | None,
-    number_option("Tokens of issue and code to show; by default 24000.", rich_help_panel=SOLVING),
-]
-ReplyTokens = Annotated[
-    int | None, number_option("The most tokens in one reply.", rich_help_panel=SOLVING)
-]
-Samples = Annotated[int | None, _number("Candidates for the pipeline to test and choose from.")]
-TestCommand = Annotated[str | None, _text("COMMAND", "What runs the project's tests.")]
-MaxSteps = Annotated[int | None, _number("The agent's replies; by default 100.")]
-MaxCost = Annotated[float | None, _dollars("What one instance may cost.")]
-MaxSeconds = Annotated[int | None, _number("Time for solving one instance; by default 3600.")]
-CommandSeconds = Annotated[int | None, _number("Time for an agent's command; by default 120.")]
+Model = Annotated[str | None, _text(None, "The model's name; by default SEAGENT_MODEL.")]
+SourceFolder = Annotated[str | None, _text("DIR", "Look only in this folder of the repository.")]
+ReplyTokens = Annotated[int | None, _number("The most tokens in one reply.")]
 Parameters = Annotated[str | None, _text("JSON", "Further fields for each request to the model.")]
-TextTools = Annotated[
-    bool,
-    typer.Option("--text-tools", help="For a model without tool calls.", rich_help_panel=SOLVING),
-]
-SolverServer = Annotated[str | None, _text("NAME", "Use this server from SEAGENT_SOLVERS.")]
+Attempts = Annotated[int | None, _number("Solve each instance N times, for pass@k.")]
 RunBudget = Annotated[float | None, _dollars("Start no further instance once this is spent.")]
 
 
-def solver_of(given: Mapping[str, Any]) -> Solver:
-    """Read a command's arguments. Most are named as Solver's fields are."""
-    plain = set(Solver.DESCRIPTOR.fields_by_name) - {"strategy", "server"}
-    return Solver(
-        strategy=chosen(Strategy, "--strategy", given["strategy"]),
-        localization=chosen(LocalizationMethod, "--method", given["method"]),
-        server=given["solver_server"],
-        **{name: value for name, value in given.items() if name in plain},
+@dataclass(frozen=True)
+class LocalizationOptions:
+    model: Model = None
+    method: Annotated[
+        str | None,
+        choice_option(LocalizationMethod, "How the code is found; by default lexical.", SOLVING),
+    ] = None
+    rerank: Annotated[bool, _flag("--rerank", "Have the model reorder the best locations.")] = False
+    source_folder: SourceFolder = None
+
+
+@dataclass(frozen=True)
+class SolverOptions(LocalizationOptions):
+    strategy: Annotated[str | None, choice_option(Strategy, "How the patch is made.", SOLVING)] = (
+        None
     )
+    context_tokens: Annotated[
+        int | None, _number("Tokens of issue and code to show; by default 24000.")
+    ] = None
+    reply_tokens: ReplyTokens = None
+    samples: Annotated[
+        int | None, _number("Candidates for the pipeline to test and choose from.")
+    ] = None
+    test_command: Annotated[str | None, _text("COMMAND", "What runs the project's tests.")] = None
+    max_steps: Annotated[int | None, _number("The agent's replies; by default 100.")] = None
+    max_cost: Annotated[float | None, _dollars("What one instance may cost.")] = None
+    max_seconds: Annotated[
+        int | None, _number("Time for solving one instance; by default 3600.")
+    ] = None
+    command_seconds: Annotated[
+        int | None, _number("Time for an agent's command; by default 120.")
+    ] = None
+    parameters: Parameters = None
+    text_tools: Annotated[bool, _flag("--text-tools", "For a model without tool calls.")] = False
+    solver_server: Annotated[str | None, _text("NAME", "Use this server from SEAGENT_SOLVERS.")] = (
+        None
+    )
+
+    def message(self) -> Solver:
+        return Solver(
+            model=self.model or "",
+            strategy=chosen(Strategy, "--strategy", self.strategy),
+            localization=chosen(LocalizationMethod, "--method", self.method),
+            rerank=self.rerank,
+            source_folder=self.source_folder or "",
+            context_tokens=self.context_tokens or 0,
+            reply_tokens=self.reply_tokens or 0,
+            samples=self.samples or 0,
+            test_command=self.test_command or "",
+            max_steps=self.max_steps or 0,
+            max_cost=self.max_cost or 0,
+            max_seconds=self.max_seconds or 0,
+            command_seconds=self.command_seconds or 0,
+            parameters=self.parameters or "",
+            text_tools=self.text_tools,
+            server=self.solver_server or "",
+        )

@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.cli import solver_options as solving
 from seagent.cli.issues import find_issue
+from seagent.cli.solver_options import SolverOptions
 from seagent.client.session import LOCALIZING, services
 from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError
@@ -24,31 +24,16 @@ from seagent.sdk.workspaces import described, fresh_workspace
 from seagent.v1 import execution_pb2 as execution
 from seagent.v1.suggestion_pb2 import STRATEGY_PIPELINE, CheckSolverRequest, SuggestRequest
 
-# Indented, a diff that the explanation quotes is not taken up by `git apply`.
+# A diff that the explanation quotes is indented, so that `git apply` skips it.
 _DIFF_HEADER = re.compile(r"^(?=diff --git |--- |\+\+\+ |@@ -)", re.MULTILINE)
 _TEST_SECONDS = 3600
 
 
 async def suggest(
     issue: options.Issue,
+    solver_options: SolverOptions,
     repo: options.IssueRepo = None,
     commit: options.Commit = "HEAD",
-    model: solving.Model = None,
-    strategy: solving.StrategyName = None,
-    method: solving.Method = None,
-    rerank: solving.Rerank = False,
-    source_folder: solving.SourceFolder = None,
-    context_tokens: solving.ContextTokens = None,
-    reply_tokens: solving.ReplyTokens = None,
-    samples: solving.Samples = None,
-    test_command: solving.TestCommand = None,
-    max_steps: solving.MaxSteps = None,
-    max_cost: solving.MaxCost = None,
-    max_seconds: solving.MaxSeconds = None,
-    command_seconds: solving.CommandSeconds = None,
-    parameters: solving.Parameters = None,
-    text_tools: solving.TextTools = False,
-    solver_server: solving.SolverServer = None,
     sandbox: options.SandboxName = None,
     image: Annotated[
         str | None,
@@ -67,34 +52,36 @@ async def suggest(
     as_json: options.Json = False,
 ) -> bool:
     """Print an explanation of an issue, and a patch that `git apply` takes."""
-    given = locals().copy()
     asked = find_issue(issue, repo, commit)
-    request = SuggestRequest(issue=asked.text, solver=solving.solver_of(given))
-    request.solver.source_folder = source_folder or asked.source_folder
-    room = execution.OpenWorkspaceRequest(
+    request = SuggestRequest(issue=asked.text, solver=solver_options.message())
+    test_command = request.solver.test_command
+    request.solver.source_folder = solver_options.source_folder or asked.source_folder
+    container = execution.OpenWorkspaceRequest(
         key=execution.ExecutionKey(run_uid=str(uuid.uuid4()), instance_id="suggest"),
         image=image or "",
         check_out=True,
         sandbox=options.chosen(execution.Sandbox, "--sandbox", sandbox),
     )
-    sandboxed = bool(image or room.sandbox == execution.SANDBOX_LOCAL)
+    sandboxed = bool(image or container.sandbox == execution.SANDBOX_LOCAL)
     if output:
         output.mkdir(parents=True, exist_ok=True)  # fail before the model is paid
     needed = [*LOCALIZING, "suggestion", *["execution"] * sandboxed]
     async with services(server, needed, sandbox) as stubs:
         checked = await stubs.suggestion.CheckSolver(CheckSolverRequest(solver=request.solver))
-        request.solver.CopyFrom(solver := checked.solver)
+        solver = checked.solver
+        request.solver.CopyFrom(solver)
         only_votes = solver.strategy == STRATEGY_PIPELINE and not solver.server
-        if not sandboxed and (test_command or (solver.needs_workspace and not only_votes)):
+        runs_commands = test_command or (solver.needs_workspace and not only_votes)
+        if runs_commands and not sandboxed:
             raise InvalidInputError(
                 "this runs commands, so it needs a sandbox: pass --image, or --sandbox local "
                 "if you trust the model with your machine"
             )
         snapshot = await resolve_snapshot(stubs.snapshot, asked.repo, asked.revision)
         request.snapshot.CopyFrom(snapshot)
-        room.snapshot.CopyFrom(snapshot)
-        found = await _solve(stubs, request, room if sandboxed else None)
-        tested = await _test(stubs, room, found, test_command or "")
+        container.snapshot.CopyFrom(snapshot)
+        found = await _solve(stubs, request, container if sandboxed else None)
+        tested = await _test(stubs, container, found, test_command)
     if output:
         (output / artifacts.EXPLANATION).write_bytes(found.explanation)
         (output / artifacts.PATCH).write_bytes(found.patch)
@@ -104,13 +91,13 @@ async def suggest(
 
 
 async def _solve(
-    stubs: Stubs, request: SuggestRequest, room: execution.OpenWorkspaceRequest | None
+    stubs: Stubs, request: SuggestRequest, container: execution.OpenWorkspaceRequest | None
 ) -> Suggestion:
     found, solver = Suggestion(), request.solver
     async with AsyncExitStack() as stack:
-        # Opened even if only the last test needs one: it must not fail once the model is paid.
-        if room and (solver.needs_workspace or solver.test_command):
-            workspace = await stack.enter_async_context(fresh_workspace(stubs.execution, room))
+        # Opened even if only the final test needs one, so as to fail before the model is paid.
+        if container and (solver.needs_workspace or solver.test_command):
+            workspace = await stack.enter_async_context(fresh_workspace(stubs.execution, container))
             request.workspace = workspace.name
         located = await locate(stubs, request.snapshot, request.issue, solver)
         add_usage(found.usage, located.usage)
@@ -123,12 +110,12 @@ async def _solve(
 
 
 async def _test(
-    stubs: Stubs, room: execution.OpenWorkspaceRequest, found: Suggestion, command: str
+    stubs: Stubs, container: execution.OpenWorkspaceRequest, found: Suggestion, command: str
 ) -> execution.RunCommandResponse | None:
-    """Run the tests on the patch alone, away from whatever else the solver did."""
+    """Run the tests in a fresh workspace that has only the patch applied."""
     if not (command and found.patch):
         return None
-    async with fresh_workspace(stubs.execution, room) as workspace:
+    async with fresh_workspace(stubs.execution, container) as workspace:
         applied = await workspace.run("git apply", bytes(found.patch))
         return applied if applied.exit_code else await workspace.run(command, seconds=_TEST_SECONDS)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Annotated
 
 from seagent.cli import options
-from seagent.client import files, following
+from seagent.client import following
 from seagent.client.session import GRADING, services
 from seagent.reports import scores
 from seagent.reports.terminal import out, plural, print_json, print_table
@@ -16,18 +16,10 @@ _KINDS = ("broken", "trivial", "flaky", "infra_error")
 
 
 async def validate(
-    dataset: options.Dataset,
-    split: options.Split = "test",
-    revision: options.Revision = None,
+    dataset: options.DatasetOptions,
+    testing: options.SandboxOptions,
     complete_from: options.CompleteFrom = None,
-    instance: options.Instances = None,
     repeat: Annotated[int, options.number_option("Rounds; it takes two to show flakiness.")] = 1,
-    sandbox: options.SandboxName = None,
-    timeout: options.Timeout = None,
-    cpus: options.Cpus = None,
-    memory_mib: options.MemoryMib = None,
-    disk_mib: options.DiskMib = None,
-    network: options.Network = True,
     parallelism: options.Parallelism = None,
     remove_images: options.RemoveImages = None,
     server: options.Server = None,
@@ -35,25 +27,25 @@ async def validate(
 ) -> bool:
     """Run the gold patches and no patch, uncached, and list broken, trivial and flaky instances."""
     spec = pb.RunSpec(
-        sandbox=options.chosen(execution.Sandbox, "--sandbox", sandbox),
-        limits=options.limits_of(timeout, cpus, memory_mib, disk_mib, network),
+        sandbox=options.chosen(execution.Sandbox, "--sandbox", testing.sandbox),
+        limits=testing.limits(),
         parallelism=pb.Parallelism(grading=parallelism or 0),
         no_cache=True,
         remove_images=bool(remove_images),
     )
     verdicts: dict[str, dict[str, list[execution.Verdict]]] = defaultdict(lambda: defaultdict(list))
     run_ids = []
-    async with services(server, GRADING, sandbox) as stubs:
+    async with services(server, GRADING, testing.sandbox) as stubs:
         stub = stubs.evaluation
-        source = await files.dataset_source(stub, dataset, split, revision, instance, complete_from)
-        spec.dataset.CopyFrom(source)
-        for spec.predictions.uri in ("gold", "none") * repeat:
+        spec.dataset.CopyFrom(await dataset.source(stub, complete_from))
+        for patches in ("gold", "none") * repeat:
+            spec.predictions.uri = patches
             run = await following.follow(stub, await following.start(stub, spec), bool(server))
             if run.state != pb.RUN_STATE_COMPLETE:
                 return False
             run_ids.append(run.run_id)
             for result in await every_result(stub, run.run_id):
-                verdicts[result.instance_id][spec.predictions.uri].append(result.verdict)
+                verdicts[result.instance_id][patches].append(result.verdict)
     findings = {name: _finding(both["gold"], both["none"]) for name, both in verdicts.items()}
     _print(findings, repeat, run_ids, as_json)
     return all(kind != "infra_error" for kind, _ in findings.values())
