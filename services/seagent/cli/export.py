@@ -8,7 +8,9 @@ import typer
 from seagent.cli import options
 from seagent.client.session import find_run, services
 from seagent.core.errors import InvalidInputError
+from seagent.core.messages import enum_name
 from seagent.reports.exports import Export
+from seagent.reports.kinds import kind_of
 from seagent.reports.terminal import err, print_json, warn
 from seagent.v1 import evaluation_pb2 as pb
 
@@ -32,8 +34,9 @@ async def export(
         raise InvalidInputError(f"--format must be {' or '.join(_FORMATS)}")
     async with services(server, ["evaluation"]) as stubs:
         run = await find_run(stubs.evaluation, name)
-        if run.kind == pb.RUN_KIND_QUESTIONS:
-            raise InvalidInputError(f"for a run of questions: seagent report {name} --json")
+        if not kind_of(run).HAS_ARTIFACTS:
+            kind = enum_name(pb.RunKind, run.kind)
+            raise InvalidInputError(f"for a run of {kind}: seagent report {name} --json")
         if run.state != pb.RUN_STATE_COMPLETE:
             warn(f"only {run.counts.done:,} of the run's {run.counts.total:,} instances are done")
         exported = await Export.of(stubs.evaluation, run, attempt)

@@ -8,7 +8,7 @@ import typer
 from seagent.cli import options
 from seagent.client.session import find_run, services, services_of_run
 from seagent.core.messages import enum_name
-from seagent.reports import documents, scores, summary
+from seagent.reports import documents, instances, scores, summary
 from seagent.reports.terminal import err, print_json, print_table
 from seagent.sdk.paging import every_result, every_run
 from seagent.v1 import evaluation_pb2 as pb
@@ -43,7 +43,7 @@ async def report(
         found = await find_run(stubs.evaluation, run_id)
         if classic:
             results = await every_result(stubs.evaluation, found.run_id)
-            print_json(documents.classic_report(documents.first_attempts(found, results)))
+            print_json(instances.classic_report(instances.first_attempts(found, results)))
         else:
             await summary.print_report(stubs.evaluation, found, as_json, everything)
 

@@ -8,6 +8,7 @@ from grpc import StatusCode
 from grpc.aio import AioRpcError
 from rich import progress
 
+from seagent.reports.kinds import kind_of
 from seagent.reports.terminal import err, plural
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
@@ -16,7 +17,7 @@ _LINES = 20  # about how many are printed where there is no terminal
 
 
 async def show_progress(stub: EvaluationServiceStub, run: pb.Run) -> pb.Run:
-    """Return the run as it is once it has stopped."""
+    """Show a run's progress until it stops, and return its final state."""
     with progress_bar() as show:
         show(run)
         async for latest in _changes(stub, run.run_id):
@@ -26,7 +27,7 @@ async def show_progress(stub: EvaluationServiceStub, run: pb.Run) -> pb.Run:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[pb.Run], None]]:
-    """Return a function that shows a run. Its first call announces it."""
+    """Yield a function that shows a run's progress. Its first call prints the run's id."""
     bar = progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
@@ -46,8 +47,7 @@ def progress_bar() -> Iterator[Callable[[pb.Run], None]]:
         bar.update(task, total=counts.total, completed=counts.done, description=tally)
         if printed is None:
             printed, done = counts.done, f", {counts.done:,} already done" * bool(counts.done)
-            noun = "case" if run.kind == pb.RUN_KIND_QUESTIONS else "instance"
-            err.print(f"Run {run.run_id}: {plural(counts.total, noun)}{done}")
+            err.print(f"Run {run.run_id}: {plural(counts.total, kind_of(run).NOUN)}{done}")
         elif bar.disable and (counts.done - printed) * _LINES >= counts.total:
             printed = counts.done
             err.print(f"{counts.done}/{counts.total} {tally}".strip())

@@ -1,17 +1,15 @@
 """A run and its results as JSON. Keys are only ever added."""
 
 import json
-from collections.abc import Iterable
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 
-from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError
-from seagent.core.messages import document_of, enum_name, fields_of, message_of
+from seagent.core.messages import enum_name, fields_of, message_of
 from seagent.core.usage import usage_document
-from seagent.families.swebench import classic
-from seagent.reports import accuracy, questions, scores
+from seagent.reports import scores
+from seagent.reports.kinds import kind_of
 from seagent.stats import wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
@@ -20,16 +18,7 @@ _RUN_KEYS = ("run_id", "kind", "state", "warnings", "provenance")
 
 
 def report_document(run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
-    if run.kind == pb.RUN_KIND_QUESTIONS:
-        cases = list(map(_case_document, results))
-        return run_document(run) | {"summary": questions.summary(run, results), "cases": cases}
-    instances = list(map(result_document, results))
-    return run_document(run) | {
-        "localization": accuracy.document(run, results),
-        "pass_at_k": scores.pass_at_k(run, results),
-        "classic": classic_report(first_attempts(run, results)),
-        "instances": instances,
-    }
+    return run_document(run) | kind_of(run).document(run, results)
 
 
 def run_document(run: pb.Run) -> dict[str, Any]:
@@ -70,53 +59,6 @@ def run_document(run: pb.Run) -> dict[str, Any]:
     }
 
 
-def result_document(result: pb.Result) -> dict[str, Any]:
-    verdict = result.verdict
-    files = {artifact.name: artifact.location for artifact in result.artifacts}
-    return {
-        "instance_id": result.instance_id,
-        "outcome": scores.outcome(verdict),
-        "resolved": verdict.outcome == execution.OUTCOME_RESOLVED,
-        "strict_resolved": result.strict_resolved if result.HasField("strict_resolved") else None,
-        "cached": result.cached,
-        "log": result.source or files.get(artifacts.LOG),
-        "reason": verdict.reason or None,
-        "suspicion": verdict.suspicion or None,
-        "failed_tests": list(verdict.failed_tests),
-        "missing_tests": list(verdict.missing_tests),
-        "strict_paths": list(result.strict_paths),
-        "strict_reason": scores.strict_reason(result) or None,
-        "submitted": not result.unsubmitted,
-        "sample": result.sample,
-        "repo": result.repo,
-        "image": result.image or None,
-        "image_digest": verdict.image_digest or None,
-        "grader_version": verdict.grader_version or None,
-        "faults": result.faults,
-        "earlier_outcomes": [
-            enum_name(execution.Outcome, each) for each in result.earlier_outcomes
-        ],
-        "usage": usage_document(result.usage),
-        "solve_seconds": round(result.solve_seconds, 3),
-        "test_seconds": round(verdict.seconds, 3),
-        "artifacts": files,
-        "warnings": list(result.warnings),
-        "gold_files": list(map(fields_of, result.gold_ranks.files)),
-        "gold_functions": list(map(fields_of, result.gold_ranks.functions)),
-    }
-
-
-def _case_document(result: pb.Result) -> dict[str, Any]:
-    return {
-        "label": result.instance_id,
-        "sample": result.sample,
-        "error": result.verdict.reason or None,
-        "warnings": list(result.warnings),
-        "usage": usage_document(result.usage),
-        "seconds": round(result.solve_seconds, 3),
-    } | document_of(result.transcript)
-
-
 def read_questions(data: bytes, name: str) -> tuple[pb.Run, list[pb.Result]]:
     """Undo `report_document`, for a run of questions."""
     place = name
@@ -149,20 +91,3 @@ def read_questions(data: bytes, name: str) -> tuple[pb.Run, list[pb.Result]]:
             f"{place} is not what `qa run --output` writes: {problem}"
         ) from None
     return run, results
-
-
-def first_attempts(run: pb.Run, results: list[pb.Result]) -> list[pb.Result]:
-    return [result for result in results if not (run.spec.attempts and result.sample)]
-
-
-def classic_report(results: Iterable[pb.Result]) -> dict[str, list[str]]:
-    def was_generated(result: pb.Result) -> bool:
-        # A regraded log, or the run with no patch, stands for a prediction too.
-        tried = scores.has(result, artifacts.PATCH) or scores.has(result, artifacts.LOG)
-        return tried and result.verdict.outcome != execution.OUTCOME_NO_GENERATION
-
-    return classic.report(
-        classic.Graded(result.instance_id, was_generated(result), result.verdict.outcome)
-        for result in results
-        if not result.unsubmitted
-    )

@@ -10,7 +10,7 @@ from seagent.families.swebench import classic, logs, official
 from seagent.families.swebench.layout import HARNESS_LOG, file_name
 from seagent.formats.predictions import prediction_row
 from seagent.reports import scores
-from seagent.reports.documents import classic_report
+from seagent.reports.instances import classic_report
 from seagent.reports.spreadsheets import results_csv
 from seagent.sdk.paging import every_result
 from seagent.v1 import evaluation_pb2 as pb

@@ -7,15 +7,18 @@ from typing import Any
 
 from rich.text import Text
 
-from seagent.core.messages import enum_name
-from seagent.reports.scores import worded
-from seagent.reports.terminal import out, plural, printable
+from seagent.core.messages import document_of, enum_name
+from seagent.core.usage import usage_document
+from seagent.reports.scores import notes, worded
+from seagent.reports.terminal import out, plural, print_line, printable
 from seagent.stats import mean_interval, rate
 from seagent.stats.answers import hallucinations, missing_facts, passes, tally, turn_id
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import questions_pb2 as questions
 
-# Each rate's words, and the counts that it divides.
+NOUN = "case"
+HAS_ARTIFACTS = False
+# Each rate's title, and the counts that it divides.
 RATES = {
     "passed": ("Answers that pass every check", "passed", "turns"),
     "correct": ("Judged correct", "correct", "judged"),
@@ -28,8 +31,23 @@ RATES = {
 _JUDGEMENTS = ("correct", "partial", "incorrect", "failed")
 
 
+def document(run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
+    return {"summary": summary(run, results), "cases": list(map(_case_document, results))}
+
+
+def _case_document(result: pb.Result) -> dict[str, Any]:
+    return {
+        "label": result.instance_id,
+        "sample": result.sample,
+        "error": result.verdict.reason or None,
+        "warnings": list(result.warnings),
+        "usage": usage_document(result.usage),
+        "seconds": round(result.solve_seconds, 3),
+    } | document_of(result.transcript)
+
+
 def summary(run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
-    """A rate is null if nothing was measured for it."""
+    """Return the run's rates and counts. A rate is None if nothing was measured for it."""
     counts, answered = tally(results), bool(run.provenance.assistant)
     found: dict[str, Any] = {"turns": counts["turns"]}
     for name, (_, part, whole) in RATES.items():
@@ -69,17 +87,18 @@ def turns_of(
     run: pb.Run, results: list[pb.Result]
 ) -> Iterator[tuple[str, pb.Result, questions.Turn]]:
     for result in sorted(results, key=lambda result: (result.instance_id, result.sample)):
-        repeat = f" #{result.sample + 1}" * (run.spec.attempts > 1)
+        attempt = f" #{result.sample + 1}" if run.spec.attempts > 1 else ""
         for number, turn in enumerate(result.transcript.turns):
-            yield turn_id(result, number) + repeat, result, turn
+            yield turn_id(result, number) + attempt, result, turn
 
 
-def print_summary(run: pb.Run, results: list[pb.Result]) -> None:
+def print_summary(run: pb.Run, results: list[pb.Result], everything: bool) -> None:
+    """Print every turn, whatever `everything` says, and then the rates."""
     found = summary(run, results)
     failed = Counter(r.verdict.reason for r in results if r.verdict.outcome)
     if failed:
         said = f"{plural(failed.total(), 'infrastructure error')}, such as: {next(iter(failed))}"
-        out.print(printable(said), style="bold red", soft_wrap=True)
+        print_line(said, "bold red")
     if count := found["judgements"]["failed"]:
         out.print(f"{plural(count, 'failed judgement')}, counted as not correct.", style="bold red")
     if failed or count:
@@ -88,22 +107,21 @@ def print_summary(run: pb.Run, results: list[pb.Result]) -> None:
         mark = Text("PASS", "green") if passes(turn) else Text("FAIL", "red")
         out.print(mark, printable(name), soft_wrap=True)
         for problem in problems(result, turn):
-            out.print(f"     {printable(problem)}", style="yellow", soft_wrap=True)
-    state = (
-        ""
-        if run.state == pb.RUN_STATE_COMPLETE
-        else f" so far: {enum_name(pb.RunState, run.state)}"
-    )
-    size = f"{plural(len(results), 'case')}, {plural(found['turns'], 'turn')}{state}"
+            print_line(f"     {problem}", "yellow")
+    size = f"{plural(len(results), 'case')}, {plural(found['turns'], 'turn')}"
+    if run.state != pb.RUN_STATE_COMPLETE:
+        size += f" so far: {enum_name(pb.RunState, run.state)}"
     out.print(f"\nRun {run.run_id}: {size}", style="bold")
     for line in _summary_lines(found):
-        out.print(line, soft_wrap=True)
+        print_line(line)
+    for line, style in notes(run, results):
+        print_line(line, style)
 
 
 def _summary_lines(found: dict[str, Any]) -> Iterator[str]:
-    for name, (words, *_) in RATES.items():
+    for name, (title, *_) in RATES.items():
         if each := found[name]:
-            yield f"{words}: {worded(each)}"
+            yield f"{title}: {worded(each)}"
     if found["correct"]:
         yield "Judgements: " + ", ".join(f"{n:,} {name}" for name, n in found["judgements"].items())
     if found["hallucinations"] is not None:

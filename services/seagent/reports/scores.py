@@ -1,12 +1,14 @@
 """What a run's counts and a result's verdicts amount to."""
 
 from collections import Counter
+from collections.abc import Iterator
 from math import comb
 from statistics import fmean
 from typing import Any
 
 from seagent.core.errors import abridged
 from seagent.core.messages import enum_name
+from seagent.reports.terminal import plural
 from seagent.stats import wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
@@ -25,22 +27,22 @@ def is_graded(run: pb.Run) -> bool:
 
 
 def is_rated(run: pb.Run) -> bool:
-    """Tell a run that has one rate. One with several attempts has pass@k instead."""
+    """Return whether the run has a single rate. One with several attempts has pass@k instead."""
     return is_graded(run) and run.state == pb.RUN_STATE_COMPLETE and not run.spec.attempts
 
 
 def strict_faults(run: pb.Run) -> int:
-    """Count the strict runs that failed. Regrading makes none, so its unknowns are no faults."""
+    """Count the strict runs lost to faults. A regraded run has none, as it runs no tests."""
     return 0 if run.provenance.logs else run.counts.strict_unknown
 
 
 def is_sound(run: pb.Run) -> bool:
-    """Tell whether all the work was done, whatever the score."""
+    """Return whether all the work was done, whatever the score."""
     return run.state == pb.RUN_STATE_COMPLETE and not faults(run) and not strict_faults(run)
 
 
 def denominators(run: pb.Run) -> dict[str, int]:
-    """Return what the number resolved can fairly be set against, the headline first."""
+    """Return the totals that the number resolved is divided by, with the headline's first."""
     total, whole = run.counts.total, run.provenance.dataset_size
     if not is_rated(run):
         return {}
@@ -59,18 +61,37 @@ def pass_at_k(run: pb.Run, results: list[pb.Result]) -> dict[int, dict[str, Any]
     wins = Counter[str]()
     for result in results:
         wins[result.instance_id] += result.verdict.outcome == execution.OUTCOME_RESOLVED
-    found = {}
-    for k in range(1, (tries := run.spec.attempts) + 1):
-        rate = fmean(1 - comb(tries - won, k) / comb(tries, k) for won in wins.values())
+    found, attempts = {}, run.spec.attempts
+    for k in range(1, attempts + 1):
+        rate = fmean(1 - comb(attempts - won, k) / comb(attempts, k) for won in wins.values())
         # Attempts at one instance are not independent, so only instances count as trials.
         found[k] = {"rate": rate, "interval": wilson_interval(rate * len(wins), len(wins))}
     return found
 
 
-def worded(rate: dict[str, Any]) -> str:
+def with_interval(rate: dict[str, Any]) -> str:
     low, high = rate["interval"]
-    interval = f"95% interval {low:.1%} to {high:.1%}"
-    return f"{rate['count']:,} of {rate['of']:,} ({rate['rate']:.1%}, {interval})"
+    return f"{rate['rate']:.1%}, 95% interval {low:.1%} to {high:.1%}"
+
+
+def worded(rate: dict[str, Any]) -> str:
+    return f"{rate['count']:,} of {rate['of']:,} ({with_interval(rate)})"
+
+
+def notes(run: pb.Run, results: list[pb.Result]) -> Iterator[tuple[str, str]]:
+    """Yield the tally of outcomes and the warnings, each with its style."""
+    counts = run.counts
+    if tally := [f"{count:,} {outcome}" for outcome, count in sorted(counts.outcomes.items())]:
+        cached = f" ({counts.cached:,} from the cache)" if counts.cached else ""
+        yield ", ".join(tally) + cached, ""
+    if counts.retried:
+        yield f"{plural(counts.retried, 'instance')} ran again on request.", ""
+    if warned := [result for result in results if result.warnings]:
+        first = f"{warned[0].instance_id}: {warned[0].warnings[0]}"
+        yield f"warning: for {plural(len(warned), 'instance')}, such as {first}", "yellow"
+    graders = sorted({result.verdict.grader_version for result in results} - {""})
+    mixed = [f"graded by {' and by '.join(graders)}"] if len(graders) > 1 else []
+    yield from ((f"warning: {warning}", "yellow") for warning in (*run.warnings, *mixed))
 
 
 def has(result: pb.Result, artifact: str) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from seagent.reports.documents import result_document
+from seagent.reports.instances import result_document
 from seagent.v1.evaluation_pb2 import Result
 
 _COLUMNS = (
@@ -25,5 +25,5 @@ def results_csv(results: list[Result]) -> bytes:
 
 def _cell(value: object) -> str:
     text = "\n".join(value) if isinstance(value, list) else "" if value is None else str(value)
-    # A spreadsheet would run text that starts so as a formula.
+    # A spreadsheet would run text that starts with one of these as a formula.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -17,7 +17,7 @@ err = Console(**_PLAIN, stderr=True, soft_wrap=True)
 
 
 def printable(text: str) -> str:
-    """Defuse the control codes with which other people's text could drive the terminal."""
+    """Replace control codes, so that untrusted text cannot drive the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
 
 
@@ -27,6 +27,14 @@ def plural(count: int, noun: str) -> str:
 
 def warn(message: str) -> None:
     err.print(f"warning: {printable(message)}", style="yellow")
+
+
+def print_error(message: str) -> None:
+    err.print(f"error: {printable(message)}", style="red")
+
+
+def print_line(text: str, style: str = "") -> None:
+    out.print(printable(text), style=style, soft_wrap=True)
 
 
 def print_json(document: object) -> None:

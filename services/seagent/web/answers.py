@@ -37,7 +37,6 @@ def overview(run: pb.Run, results: list[pb.Result], view: View) -> dict[str, Any
     rows = [_row(label, cases[label]) for label in sorted(cases)]
     columns = {"label": "Case"} | (_MARKS if run.provenance.assistant else _CONTEXT_ONLY)
     return {
-        "marked": marked,
         "summary": questions.summary(run, results),
         "titles": {name: words for name, (words, *_) in questions.RATES.items()},
         "table": table(view, columns, rows, _CASES),

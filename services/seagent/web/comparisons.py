@@ -9,7 +9,8 @@ from seagent.core.errors import NotFoundError
 from seagent.reports import comparisons
 from seagent.stats.answers import turn_id
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.web import answers, texts
+from seagent.web import texts
+from seagent.web.kinds import kind_of
 from seagent.web.pages import page
 from seagent.web.reader import Reader, Reading
 
@@ -27,7 +28,7 @@ async def compare(request: Request, reader: Reading, a: str, b: str) -> Response
 @router.get("/compare/pair")
 async def pair(request: Request, reader: Reading, a: str, b: str, id: str) -> Response:
     sides = [await _side(reader, name, id) for name in (a, b)]
-    return page(request, "pair", id=id, sides=sides, marked=answers.marked)
+    return page(request, "pair", id=id, sides=sides)
 
 
 async def _side(reader: Reader, name: str, wanted: str) -> dict[str, Any]:
@@ -42,4 +43,5 @@ async def _side(reader: Reader, name: str, wanted: str) -> dict[str, Any]:
         raise NotFoundError(f"{run.run_id} has no result for {wanted[:300]}")
     pieces = [await reader.artifact(run.run_id, r, PATCH, 0, texts.PATCH_BYTES) for r in attempts]
     patches = [texts.patch_lines(piece.data, piece.size) for piece in pieces]
-    return {"run": run, "attempts": list(zip(attempts, patches, strict=True))}
+    shown = list(zip(attempts, patches, strict=True))
+    return {"run": run, "template": kind_of(run).pair_template, "attempts": shown}

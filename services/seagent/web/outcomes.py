@@ -7,7 +7,7 @@ from typing import Any
 
 from seagent.core.artifacts import PATCH
 from seagent.core.usage import cost_of
-from seagent.reports import accuracy, scores, summary
+from seagent.reports import accuracy, instances, scores
 from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.web.tables import Row, View, table
@@ -28,7 +28,7 @@ def overview(run: pb.Run, results: list[pb.Result], view: View) -> dict[str, Any
     columns |= {name: title for name, title in optional.items() if any(row[name] for row in rows)}
     is_graded = scores.is_graded(run) and bool(rows)
     return {
-        "headlines": list(summary.headlines(run, results)),
+        "headlines": list(instances.headlines(run, results)),
         "table": table(view, columns, rows, _ROWS),
         "outcomes": sorted(
             {row["outcome"] for row in rows}, key=lambda name: ("resolved" not in name, name)

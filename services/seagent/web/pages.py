@@ -11,6 +11,7 @@ from seagent.core.usage import cost_summary
 from seagent.reports import scores
 from seagent.reports.terminal import plural
 from seagent.v1 import evaluation_pb2, index_pb2, questions_pb2
+from seagent.web.answers import marked
 
 
 def link(*steps: str, **query: object) -> str:
@@ -34,7 +35,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals |= {"link": link, "enum_name": enum_name, "scores": scores, "plural": plural}
-_TEMPLATES.globals |= {"pb": evaluation_pb2, "questions": questions_pb2}
+_TEMPLATES.globals |= {"pb": evaluation_pb2, "questions": questions_pb2, "marked": marked}
 _TEMPLATES.globals["NAME_STATUS_HALLUCINATED"] = index_pb2.NAME_STATUS_HALLUCINATED
 _TEMPLATES.filters |= {
     "number": "{:,}".format,

@@ -11,7 +11,7 @@ from seagent.rpc.http import read_body
 from seagent.sdk.paging import every_run
 from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.web import answers, outcomes
+from seagent.web.kinds import kind_of
 from seagent.web.pages import page
 from seagent.web.reader import MAX_FILE_BYTES, Reading, Whole
 from seagent.web.tables import View, Viewing
@@ -58,26 +58,26 @@ async def file(request: Request, key: str, view: Viewing, reader: Reading) -> Re
 
 def _run_page(request: Request, whole: Whole, view: View, is_stored: bool) -> Response:
     run, results = whole
-    asks = run.kind == pb.RUN_KIND_QUESTIONS
+    kind = kind_of(run)
     return page(
         request,
-        "questions" if asks else "run",
+        kind.template,
         run=run,
         is_stored=is_stored,
         repos=sorted({result.repo for result in results}),
         provenance={k: v for k, v in summary.provenance(run).items() if v and k != "Files"},
-        notes=[text for text, style in summary.notes(run, results) if style],
-        **(answers if asks else outcomes).overview(run, results, view),
+        notes=[text for text, style in scores.notes(run, results) if style],
+        **kind.overview(run, results, view),
     )
 
 
 def _headline(run: pb.Run) -> dict[str, object] | None:
-    if scores.is_rated(run):
-        return rate(scores.resolved(run), run.counts.total) | {"what": "resolved"}
-    if scores.is_graded(run) and run.state == pb.RUN_STATE_COMPLETE:
-        return rate(scores.resolved(run), run.counts.total, run.spec.attempts) | {"what": "pass@1"}
-    judged = sum(run.counts.judgements.values())
-    if judged and run.state == pb.RUN_STATE_COMPLETE:
-        correct = run.counts.judgements.get("correct", 0)
-        return rate(correct, judged, run.spec.attempts) | {"what": "correct"}
+    if run.state != pb.RUN_STATE_COMPLETE:
+        return None
+    counts, attempts = run.counts, run.spec.attempts
+    if scores.is_graded(run):
+        what = "pass@1" if attempts else "resolved"
+        return rate(scores.resolved(run), counts.total, attempts) | {"what": what}
+    if judged := sum(counts.judgements.values()):
+        return rate(counts.judgements.get("correct", 0), judged, attempts) | {"what": "correct"}
     return None

@@ -1,0 +1,160 @@
+"""The report of a run over a dataset's instances, whether it graded them or only localized."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from seagent.core import artifacts
+from seagent.core.messages import enum_name, fields_of
+from seagent.core.usage import usage_document
+from seagent.families.swebench import classic
+from seagent.reports import accuracy, scores
+from seagent.reports.terminal import plural, print_line, print_table
+from seagent.stats import rate
+from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1 import execution_pb2 as execution
+
+NOUN = "instance"
+HAS_ARTIFACTS = True
+_LISTED = 30  # instances in a summary
+_OVER = {
+    "dataset": "the dataset",
+    "selection": "the instances chosen",
+    "predictions": "the predictions made",
+    "logs": "the logs",
+}
+
+
+def print_summary(run: pb.Run, results: list[pb.Result], everything: bool) -> None:
+    for line, style in (*headlines(run, results), *scores.notes(run, results)):
+        print_line(line, style)
+    if run.kind == pb.RUN_KIND_LOCALIZATION:
+        accuracy.print_tables(run, results)
+    _print_instances(run, results, everything)
+    if differing := [[r.instance_id, why] for r in results if (why := scores.strict_reason(r))]:
+        print()
+        print_table(
+            ["NOT STRICTLY RESOLVED", "WHY"], differing if everything else differing[:_LISTED]
+        )
+
+
+def headlines(run: pb.Run, results: list[pb.Result]) -> Iterator[tuple[str, str]]:
+    """Yield the report's first lines, each with its style."""
+    counts, resolved = run.counts, scores.resolved(run)
+    lost = "not found" if run.kind == pb.RUN_KIND_LOCALIZATION else "not resolved"
+    troubles = {
+        "infrastructure error": (scores.faults(run), f"counted as {lost}"),
+        "strict run": (scores.strict_faults(run), "lost to the infrastructure"),
+    }
+    for noun, (number, consequence) in troubles.items():
+        if number:
+            advice = f"To run them again: seagent resume {run.run_id} --retry infra_error"
+            yield (
+                f"{plural(number, noun)}, {consequence}. {'' if run.provenance.logs else advice}",
+                "bold red",
+            )
+    rates = [
+        f"{scores.worded(rate(resolved, of))} over {_OVER[over]}"
+        for over, of in scores.denominators(run).items()
+    ]
+    if rates:
+        yield f"Run {run.run_id}: resolved {rates[0]}", "bold"
+        yield from ((f"That is {each}", "") for each in rates[1:])
+        unknown = f", and {counts.strict_unknown:,} not known" if counts.strict_unknown else ""
+        yield f"Strictly resolved: {counts.strict_resolved:,}{unknown}", ""
+    elif chances := scores.pass_at_k(run, results):
+        instances = plural(counts.total // run.spec.attempts, "instance")
+        yield f"Run {run.run_id}: {instances}, {run.spec.attempts} attempts each", "bold"
+        for k, chance in chances.items():
+            yield f"pass@{k}: {scores.with_interval(chance)}", ""
+        yield f"Strictly resolved: {counts.strict_resolved:,} of {counts.total:,} attempts", ""
+    elif run.state == pb.RUN_STATE_COMPLETE:
+        stage = enum_name(pb.Stage, run.spec.stop_after)
+        yield f"Run {run.run_id}: {plural(counts.total, 'instance')}, stopped after {stage}", "bold"
+    else:
+        state = enum_name(pb.RunState, run.state) + (f" ({run.error})" if run.error else "")
+        advice = "" if run.state == pb.RUN_STATE_RUNNING else " The same command resumes it."
+        done = f"with {counts.done:,} of {counts.total:,} done"
+        yield f"Run {run.run_id}: {state}, {done}.{advice}", "bold"
+
+
+def _print_instances(run: pb.Run, results: list[pb.Result], everything: bool) -> None:
+    def urgency(result: pb.Result) -> tuple[bool, bool]:
+        outcome = result.verdict.outcome
+        return outcome != execution.OUTCOME_INFRA_ERROR, outcome == execution.OUTCOME_RESOLVED
+
+    def row(result: pb.Result) -> list[str]:
+        verdict = result.verdict
+        if run.kind == pb.RUN_KIND_LOCALIZATION and not verdict.outcome:
+            return [result.instance_id, "localized", accuracy.detail(result)]
+        name = result.instance_id + (f" #{result.sample + 1}" if run.spec.attempts else "")
+        return [name, scores.outcome(verdict) or "not graded", scores.detail(verdict)]
+
+    listed = sorted((r for r in results if everything or not r.unsubmitted), key=urgency)
+    rows = list(map(row, listed if everything else listed[:_LISTED]))
+    if rows:
+        print()
+        print_table(["INSTANCE", "OUTCOME", "DETAIL"], rows)
+    if len(rows) < len(listed):
+        print(f"... and {len(listed) - len(rows):,} more: seagent report {run.run_id} --all")
+
+
+def document(run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
+    return {
+        "localization": accuracy.document(run, results),
+        "pass_at_k": scores.pass_at_k(run, results),
+        "classic": classic_report(first_attempts(run, results)),
+        "instances": list(map(result_document, results)),
+    }
+
+
+def result_document(result: pb.Result) -> dict[str, Any]:
+    verdict = result.verdict
+    files = {artifact.name: artifact.location for artifact in result.artifacts}
+    return {
+        "instance_id": result.instance_id,
+        "outcome": scores.outcome(verdict),
+        "resolved": verdict.outcome == execution.OUTCOME_RESOLVED,
+        "strict_resolved": result.strict_resolved if result.HasField("strict_resolved") else None,
+        "cached": result.cached,
+        "log": result.source or files.get(artifacts.LOG),
+        "reason": verdict.reason or None,
+        "suspicion": verdict.suspicion or None,
+        "failed_tests": list(verdict.failed_tests),
+        "missing_tests": list(verdict.missing_tests),
+        "strict_paths": list(result.strict_paths),
+        "strict_reason": scores.strict_reason(result) or None,
+        "submitted": not result.unsubmitted,
+        "sample": result.sample,
+        "repo": result.repo,
+        "image": result.image or None,
+        "image_digest": verdict.image_digest or None,
+        "grader_version": verdict.grader_version or None,
+        "faults": result.faults,
+        "earlier_outcomes": [
+            enum_name(execution.Outcome, each) for each in result.earlier_outcomes
+        ],
+        "usage": usage_document(result.usage),
+        "solve_seconds": round(result.solve_seconds, 3),
+        "test_seconds": round(verdict.seconds, 3),
+        "artifacts": files,
+        "warnings": list(result.warnings),
+        "gold_files": list(map(fields_of, result.gold_ranks.files)),
+        "gold_functions": list(map(fields_of, result.gold_ranks.functions)),
+    }
+
+
+def first_attempts(run: pb.Run, results: list[pb.Result]) -> list[pb.Result]:
+    return [result for result in results if not (run.spec.attempts and result.sample)]
+
+
+def classic_report(results: Iterable[pb.Result]) -> dict[str, list[str]]:
+    def was_generated(result: pb.Result) -> bool:
+        # A regraded log, or the run with no patch, stands for a prediction too.
+        has_files = scores.has(result, artifacts.PATCH) or scores.has(result, artifacts.LOG)
+        return has_files and result.verdict.outcome != execution.OUTCOME_NO_GENERATION
+
+    return classic.report(
+        classic.Graded(result.instance_id, was_generated(result), result.verdict.outcome)
+        for result in results
+        if not result.unsubmitted
+    )

@@ -1,0 +1,28 @@
+"""What differs between the kinds of run. To report a new kind, add a module and a line here."""
+
+from typing import Any, Protocol
+
+from seagent.reports import instances, questions
+from seagent.v1 import evaluation_pb2 as pb
+
+
+class Kind(Protocol):
+    NOUN: str  # for one item of such a run
+    HAS_ARTIFACTS: bool  # which `seagent artifact` and `seagent export` read
+
+    def document(self, run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
+        """Return the JSON keys that this kind adds to those of every run."""
+
+    def print_summary(self, run: pb.Run, results: list[pb.Result], everything: bool) -> None:
+        """Print the report, up to its provenance. `everything` lifts the limit on long lists."""
+
+
+_KINDS: dict[int, Kind] = {
+    pb.RUN_KIND_SWE_BENCH: instances,
+    pb.RUN_KIND_LOCALIZATION: instances,
+    pb.RUN_KIND_QUESTIONS: questions,
+}
+
+
+def kind_of(run: pb.Run) -> Kind:
+    return _KINDS.get(run.kind, instances)  # a newer server may know more kinds
