@@ -10,7 +10,7 @@ from seagent.core.errors import InvalidInputError
 from seagent.core.messages import document_of
 from seagent.core.usage import usage_document
 from seagent.reports import comparisons
-from seagent.reports.terminal import err, print_json
+from seagent.reports.terminal import print_error, print_json
 from seagent.v1.evaluation_pb2 import CompareRunsRequest
 
 
@@ -50,5 +50,5 @@ async def diff(
         comparisons.print_text(comparison)
     reasons = list(comparisons.regressions(comparison, alpha)) if fail_on_regression else []
     for reason in reasons:
-        err.print(f"error: {reason}", style="red")
+        print_error(reason)
     return not reasons

@@ -1,4 +1,4 @@
-"""`seagent doctor`: tries each part of the set-up, and says what to mend."""
+"""`seagent doctor`: checks each part of the set-up, and says what to fix."""
 
 import shutil
 import tempfile
@@ -23,7 +23,7 @@ from seagent.v1.localization_pb2 import LocalizeRequest
 from seagent.v1.suggestion_pb2 import CheckSolverRequest, Solver
 
 OK, NOTE, FAILED = "ok", "note", "failed"
-_ROOMY_GIB = 20
+_ENOUGH_GIB = 20
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def _home(settings: Settings) -> Finding:
         advice = f"cannot write to {settings.home} ({error.strerror}). Set SEAGENT_HOME."
         return Finding("home", FAILED, advice)
     free = shutil.disk_usage(settings.home).free // 2**30
-    tight = ". SWE-bench's images take about 1 GiB each." if free < _ROOMY_GIB else ""
+    tight = ". SWE-bench's images take about 1 GiB each." if free < _ENOUGH_GIB else ""
     return Finding("home", NOTE if tight else OK, f"{settings.home}, {free:,} GiB free{tight}")
 
 
@@ -79,7 +79,7 @@ async def _services(
         return "runs can be read"
 
     async def localization() -> str:
-        # Asks for a commit that is no hash. Only Snapshot refuses that, by way of Index.
+        # The empty commit passes through Index to Snapshot, so a refusal shows that all answer.
         try:
             await stubs.localization.Localize(LocalizeRequest(issue="doctor"), timeout=60)
         except AioRpcError as error:
@@ -110,19 +110,19 @@ async def _services(
         request = CheckSearchRequest(mode=SEARCH_MODE_SEMANTIC)
         return (await stubs.index.CheckSearch(request)).embedding_model
 
-    # Grading needs no model, so one that nobody asked for is only worth a note.
+    # Grading needs no model, so a missing one is only a note unless one was asked for.
     return [
-        await _tried("store", store, required=True),
-        await _tried("localization", localization, required=True),
-        await _tried("sandbox", sandbox, required=True),
+        await _check("store", store, required=True),
+        await _check("localization", localization, required=True),
+        await _check("sandbox", sandbox, required=True),
         *await isolation(),
-        await _tried("model", chat, required=bool(model or settings.model)),
-        await _tried("embeddings", embeddings, required=bool(settings.embedding_model)),
+        await _check("model", chat, required=bool(model or settings.model)),
+        await _check("embeddings", embeddings, required=bool(settings.embedding_model)),
     ]
 
 
-async def _tried(check: str, attempt: Callable[[], Awaitable[str]], required: bool) -> Finding:
+async def _check(name: str, probe: Callable[[], Awaitable[str]], required: bool) -> Finding:
     try:
-        return Finding(check, OK, await attempt())
+        return Finding(name, OK, await probe())
     except AioRpcError as error:
-        return Finding(check, FAILED if required else NOTE, error.details() or error.code().name)
+        return Finding(name, FAILED if required else NOTE, error.details() or error.code().name)

@@ -1,4 +1,4 @@
-"""`seagent gc`: frees disk of what can be made again."""
+"""`seagent gc`: frees disk space by deleting what can be made again."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Annotated

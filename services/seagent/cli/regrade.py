@@ -41,7 +41,7 @@ async def regrade(
 
 
 def _logs_in(folder: Path) -> Iterator[Path]:
-    """Return the files that may be logs. The server knows which of them name an instance."""
+    """Yield the files that may be logs. The server knows which of them name an instance."""
     for place, _, names in sorted(os.walk(folder.absolute())):
         found = {name.lower(): Path(place, name) for name in sorted(names)}
         if artifacts.LOG in found:
@@ -51,7 +51,7 @@ def _logs_in(folder: Path) -> Iterator[Path]:
         else:
             chosen = [path for name, path in found.items() if name.endswith((".log", ".txt"))]
         for path in chosen:
-            files.open_file(str(path)).close()  # an error is lost once the upload has begun
+            files.open_file(str(path)).close()  # fail now: gRPC hides errors during an upload
             yield path
 
 

@@ -16,7 +16,7 @@ from seagent.client.session import LOCALIZING, services
 from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError
 from seagent.core.usage import add_usage, usage_document, usage_summary
-from seagent.reports.terminal import err, print_json, printable, warn
+from seagent.reports.terminal import err, print_error, print_json, printable, warn
 from seagent.rpc.channels import Stubs
 from seagent.sdk.snapshots import resolve_snapshot
 from seagent.sdk.suggestions import Suggestion, locate
@@ -145,10 +145,8 @@ def _print(
         sys.stdout.buffer.flush()
         err.print(f"{request.solver.model}: {usage_summary(found.usage)}")
     if found.failure:
-        err.print(f"error: no patch: {printable(found.failure)}", style="red")
+        print_error(f"no patch: {found.failure}")
     elif tested and tested.exit_code:
-        err.print(
-            f"error: the tests fail with the patch. {printable(described(tested))}", style="red"
-        )
+        print_error(f"the tests fail with the patch. {described(tested)}")
     elif tested:
         err.print("The tests pass with the patch.")

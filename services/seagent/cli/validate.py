@@ -12,7 +12,7 @@ from seagent.sdk.paging import every_result
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
 
-_KINDS = ("broken", "trivial", "flaky", "infra_error")
+_PROBLEMS = ("broken", "trivial", "flaky", "infra_error")
 
 
 async def validate(
@@ -74,7 +74,7 @@ def _print(
 ) -> None:
     ids = {
         kind: [name for name, (found, _) in findings.items() if found == kind]
-        for kind in ("valid", *_KINDS)
+        for kind in ("valid", *_PROBLEMS)
     }
     if as_json:
         instances = [
@@ -95,6 +95,6 @@ def _print(
     out.print(
         f"{plural(len(findings), 'instance')} in {plural(repeat, 'round')}: {tally}", style="bold"
     )
-    if rows := [[name, *findings[name]] for kind in _KINDS for name in ids[kind]]:
+    if rows := [[name, *findings[name]] for kind in _PROBLEMS for name in ids[kind]]:
         print()
         print_table(["INSTANCE", "FINDING", "WHY"], rows)

@@ -3,10 +3,10 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MAX_ISSUE_BYTES, MIB, require_uploadable
@@ -61,17 +61,18 @@ async def predictions_uri(stub: EvaluationServiceStub, argument: str) -> str:
 
 
 async def upload_dataset(stub: EvaluationServiceStub, name: str) -> str:
-    with open_file(name) as file:
-        requests = (UploadDatasetRequest(file_name=name, data=data) for data in _pieces(file))
-        return (await stub.UploadDataset(requests)).name
+    return await _upload(stub.UploadDataset, UploadDatasetRequest, name, name)
 
 
 async def upload_predictions(stub: EvaluationServiceStub, name: str, shown: str = "") -> str:
+    return await _upload(stub.UploadPredictions, UploadPredictionsRequest, name, shown or name)
+
+
+async def _upload(call: Any, request: Callable[..., object], name: str, shown: str) -> str:
     with open_file(name) as file:
-        requests = (
-            UploadPredictionsRequest(file_name=shown or name, data=data) for data in _pieces(file)
-        )
-        return (await stub.UploadPredictions(requests)).name
+        require_uploadable(file.name, os.fstat(file.fileno()).st_size)
+        pieces = chain([b""], file_pieces(file))  # so that even an empty file sends its name
+        return str((await call(request(file_name=shown, data=data) for data in pieces)).name)
 
 
 def _means_a_file(argument: str) -> bool:
@@ -80,11 +81,6 @@ def _means_a_file(argument: str) -> bool:
         or argument.startswith((".", "/", "~"))
         or Path(argument).is_file()
     )
-
-
-def _pieces(file: BinaryIO) -> Iterator[bytes]:
-    require_uploadable(file.name, os.fstat(file.fileno()).st_size)
-    return chain([b""], file_pieces(file))  # so that even an empty file sends its name
 
 
 def open_file(name: str) -> BinaryIO:

@@ -1,4 +1,4 @@
-"""Starts a run and stays with it, until it ends or the user stops it."""
+"""Starts a run and follows it, until it ends or the user stops it."""
 
 import asyncio
 import signal
@@ -19,7 +19,7 @@ async def start(
     run_id: str = "",
     retry: Iterable[Outcome.ValueType] = (),
 ) -> pb.Run:
-    """Start a run, or resume the one that the same command left."""
+    """Start a run, or resume an unfinished one that the same command started."""
     request = pb.CreateRunRequest(
         run_id=run_id, spec=spec, request_id=str(uuid.uuid4()), resume=True, retry=retry
     )
@@ -31,7 +31,7 @@ async def follow(stub: EvaluationServiceStub, run: pb.Run, remote: bool = False)
     for warning in run.warnings:
         warn(warning)
     stopping = [signal.SIGINT, signal.SIGTERM]
-    if not remote and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as nohup leaves it
+    if not remote and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it
         stopping.append(signal.SIGHUP)
     watching, loop = asyncio.create_task(show_progress(stub, run)), asyncio.get_running_loop()
     for number in stopping:

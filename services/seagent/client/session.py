@@ -14,7 +14,7 @@ from seagent.core.errors import SeagentError, status_of
 from seagent.core.logs import configure_logging
 from seagent.core.messages import enum_name
 from seagent.core.settings import Settings, load_settings
-from seagent.reports.terminal import err, printable
+from seagent.reports.terminal import print_error
 from seagent.rpc.channels import SERVICES, Stubs, connect, require_server
 from seagent.v1.evaluation_pb2 import GetRunRequest, Run
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
@@ -27,17 +27,17 @@ _USERS_MISTAKES = (StatusCode.INVALID_ARGUMENT, StatusCode.NOT_FOUND, StatusCode
 
 
 def execute(command: Coroutine[Any, Any, bool]) -> None:
-    """Run a command, which says whether its work was done, and exit."""
+    """Run a command and exit. The command returns whether its work was done."""
     try:
         status = DONE if asyncio.run(command) else NOT_DONE
     except (KeyboardInterrupt, BrokenPipeError):
         status = NOT_DONE
     except (SeagentError, AioRpcError, OSError) as error:
         code, message = status_of(error)
-        err.print(f"error: {printable(message)}", style="red")
+        print_error(message)
         status = BAD_INPUT if code in _USERS_MISTAKES else NOT_DONE
     except UnicodeEncodeError as error:
-        err.print(f"error: {error.object!r} is not valid UTF-8", style="red")
+        print_error(f"{error.object!r} is not valid UTF-8")
         status = BAD_INPUT
     sys.exit(status)
 
@@ -52,7 +52,7 @@ def services(
 async def connected(
     settings: Settings, server: str | None, needed: Collection[str]
 ) -> AsyncIterator[Stubs]:
-    """Yield stubs for the deployment, or else for the needed services, started here."""
+    """Yield stubs for the server. With no server, start the needed services in this process."""
     configure_logging(settings.log_level or "warning", settings.log_format)
     if server:
         await require_server(settings, server)
@@ -69,7 +69,7 @@ async def find_run(stub: EvaluationServiceStub, name: str) -> Run:
 
 @asynccontextmanager
 async def services_of_run(server: str | None, name: str) -> AsyncIterator[tuple[Stubs, str]]:
-    """Return stubs for services that offer the run's own sandbox, and the run's id."""
+    """Yield stubs for services that offer the run's sandbox, and the run's id."""
     async with services(server, ["evaluation"]) as stubs:
         run = await find_run(stubs.evaluation, name)
     sandbox = enum_name(Sandbox, run.spec.sandbox) if run.spec.sandbox else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from seagent.core.errors import abridged
 from seagent.core.usage import cost_summary
-from seagent.reports.terminal import out, plural, print_table, printable
+from seagent.reports.terminal import out, plural, print_line, print_table, printable
 from seagent.v1 import comparison_pb2 as pb
 
 METHOD = (
@@ -28,7 +28,11 @@ def title(measure: pb.Measure) -> str:
     return _TITLES.get(measure.name, measure.name.replace("_", " ").capitalize())
 
 
-def conclusion(measure: pb.Measure) -> str:
+def conclusions(comparison: pb.Comparison) -> list[str]:
+    return [_conclusion(measure) for measure in comparison.measures if measure.headline]
+
+
+def _conclusion(measure: pb.Measure) -> str:
     rate = measure.overall
     if not (rate.gained or rate.lost):
         return f"{title(measure)}: no change, over {plural(rate.pairs, 'pair')}."
@@ -52,7 +56,7 @@ def left_out(comparison: pb.Comparison) -> Iterator[str]:
 
 
 def tables(comparison: pb.Comparison) -> Iterator[tuple[list[str], list[list[str]]]]:
-    """Return the headers and rows of each."""
+    """Yield the headers and rows of each table."""
     measures = comparison.measures
     yield ["Measure", *_COLUMNS], [[title(m), *_cells(m.overall)] for m in measures]
     for measure in (each for each in measures if len(each.repos) > 1):
@@ -64,7 +68,7 @@ def tables(comparison: pb.Comparison) -> Iterator[tuple[list[str], list[list[str
 
 
 def regressions(comparison: pb.Comparison, alpha: float | None) -> Iterator[str]:
-    """Say why the second run cannot pass as no worse than the first."""
+    """Yield each reason to think that the second run may be worse than the first."""
     if comparison.after.faults or not comparison.after.complete:
         yield f"{comparison.after.run_id} is not complete, or has infrastructure faults"
     for measure in (each for each in comparison.measures if each.headline):
@@ -75,12 +79,12 @@ def regressions(comparison: pb.Comparison, alpha: float | None) -> Iterator[str]
 
 def print_text(comparison: pb.Comparison) -> None:
     for line in left_out(comparison):
-        out.print(printable(line), style="bold red", soft_wrap=True)
+        print_line(line, "bold red")
     out.print(f"From {comparison.before.run_id} to {comparison.after.run_id}")
-    for measure in (each for each in comparison.measures if each.headline):
-        out.print(conclusion(measure), style="bold", soft_wrap=True)
+    for line in conclusions(comparison):
+        print_line(line, "bold")
     for warning in comparison.warnings:
-        out.print(f"warning: {printable(warning)}", style="yellow", soft_wrap=True)
+        print_line(f"warning: {warning}", "yellow")
     for headers, rows in tables(comparison):
         print()
         print_table([header.upper() for header in headers], rows)
@@ -95,7 +99,7 @@ def markdown(comparison: pb.Comparison) -> str:
     parts = [
         f"### From {before} to {after}",
         *(f"> **Warning:** {_text(note)}" for note in notes),
-        *(f"**{conclusion(each)}**" for each in comparison.measures if each.headline),
+        *(f"**{line}**" for line in conclusions(comparison)),
     ]
     for headers, rows in tables(comparison):
         lines = [list(map(_text, row)) for row in (headers, *rows)]
@@ -109,11 +113,11 @@ def markdown(comparison: pb.Comparison) -> str:
 
 def _changed(comparison: pb.Comparison) -> Iterator[tuple[str, list[str]]]:
     for measure in comparison.measures:
-        for fate, names in (("lost", measure.lost), ("gained", measure.gained)):
+        for change, names in (("lost", measure.lost), ("gained", measure.gained)):
             more = len(names) - _LISTED
             rest = [f"and {more:,} more, which --json lists"] if more > 0 else []
             if names:
-                yield f"{title(measure)}, {fate} ({len(names):,})", [*names[:_LISTED], *rest]
+                yield f"{title(measure)}, {change} ({len(names):,})", [*names[:_LISTED], *rest]
 
 
 def _cells(rate: pb.RateChange) -> list[str]:
@@ -142,6 +146,6 @@ def _totals(totals: pb.Totals, asks: bool) -> dict[str, str]:
 
 
 def _text(text: str) -> str:
-    """Keep users' text from being markup, or a mention where the Markdown is posted."""
+    """Escape a user's text, so that Markdown does not read it as markup or an @mention."""
     escaped = re.sub(r"([\\`*_\[\]<>|&~#!$])", r"\\\1", " ".join(printable(text).split()))
     return re.sub(r"(?<!\w)@", "@\u2060", escaped)

@@ -60,7 +60,7 @@ def run_document(run: pb.Run) -> dict[str, Any]:
 
 
 def read_questions(data: bytes, name: str) -> tuple[pb.Run, list[pb.Result]]:
-    """Undo `report_document`, for a run of questions."""
+    """Read a run of questions back from what `report_document` wrote."""
     place = name
     try:
         document = json.loads(data)

@@ -10,6 +10,7 @@ from seagent.families.swebench import classic, logs, official
 from seagent.families.swebench.layout import HARNESS_LOG, file_name
 from seagent.formats.predictions import prediction_row
 from seagent.reports import scores
+from seagent.reports.artifacts import has_artifact, read_artifact
 from seagent.reports.instances import classic_report
 from seagent.reports.spreadsheets import results_csv
 from seagent.sdk.paging import every_result
@@ -59,7 +60,7 @@ class Export:
                 continue
             path = folder / classic.log_name(result.instance_id, self._model, suffix)
             outcome = result.verdict.outcome
-            path.unlink(missing_ok=True)  # an earlier patch's log must not stand for this one
+            path.unlink(missing_ok=True)  # an earlier patch's log must not be taken for this one's
             if outcome == execution.OUTCOME_NO_APPLY or outcome not in _NO_TEST_OUTPUT:
                 output = logs.text_of(await self._read(result, artifacts.LOG))
                 path.write_bytes(
@@ -75,13 +76,13 @@ class Export:
 
     async def write_predictions(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        # The official harness finds the logs by this name, so it must lead to their folder.
+        # The official harness derives the logs' folder from this name, so the two must match.
         safe = file_name(self._model)
         model = self._model if safe == self._model.replace("/", "__") else safe
         with path.open("w") as file:
             for result in self._predicted():
                 patch = await self._read(result, artifacts.PATCH)
-                if not patch and scores.has(result, artifacts.LOG):
+                if not patch and has_artifact(result, artifacts.LOG):
                     patch = _NO_PATCH
                 print(json.dumps(prediction_row(result.instance_id, model, patch)), file=file)
 
@@ -109,7 +110,7 @@ class Export:
         _write_json(report_folder / name, _run_report(everyone, results, completed))
 
     async def _write_instance(self, folder: Path, task: execution.Task, result: pb.Result) -> bool:
-        """Write an instance's folder, and say whether it got a report.json."""
+        """Write an instance's folder, and return whether it got a report.json."""
         for stale in (artifacts.PATCH, artifacts.LOG, HARNESS_LOG, "eval.sh", "report.json"):
             (folder / stale).unlink(missing_ok=True)
         outcome = result.verdict.outcome
@@ -144,12 +145,7 @@ class Export:
         return [result for result in self._results if not result.unsubmitted]
 
     async def _read(self, result: pb.Result, name: str) -> bytes:
-        if not scores.has(result, name):
-            return b""
-        request = pb.ReadArtifactRequest(
-            run_id=self._run.run_id, instance_id=result.instance_id, name=name, sample=result.sample
-        )
-        return b"".join([piece.data async for piece in self._stub.ReadArtifact(request)])
+        return (await read_artifact(self._stub, self._run.run_id, result, name)).data
 
 
 def _run_report(

@@ -8,6 +8,7 @@ from seagent.core.messages import enum_name, fields_of
 from seagent.core.usage import usage_document
 from seagent.families.swebench import classic
 from seagent.reports import accuracy, scores
+from seagent.reports.artifacts import has_artifact
 from seagent.reports.terminal import plural, print_line, print_table
 from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
@@ -149,8 +150,8 @@ def first_attempts(run: pb.Run, results: list[pb.Result]) -> list[pb.Result]:
 
 def classic_report(results: Iterable[pb.Result]) -> dict[str, list[str]]:
     def was_generated(result: pb.Result) -> bool:
-        # A regraded log, or the run with no patch, stands for a prediction too.
-        has_files = scores.has(result, artifacts.PATCH) or scores.has(result, artifacts.LOG)
+        # A log with no patch, from regrading or from `--predictions none`, counts too.
+        has_files = has_artifact(result, artifacts.PATCH) or has_artifact(result, artifacts.LOG)
         return has_files and result.verdict.outcome != execution.OUTCOME_NO_GENERATION
 
     return classic.report(

@@ -94,10 +94,6 @@ def notes(run: pb.Run, results: list[pb.Result]) -> Iterator[tuple[str, str]]:
     yield from ((f"warning: {warning}", "yellow") for warning in (*run.warnings, *mixed))
 
 
-def has(result: pb.Result, artifact: str) -> bool:
-    return any(each.name == artifact for each in result.artifacts)
-
-
 def outcome(verdict: execution.Verdict) -> str | None:
     return enum_name(execution.Outcome, verdict.outcome) if verdict.outcome else None
 

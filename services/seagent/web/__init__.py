@@ -28,7 +28,7 @@ _STATUSES = {StatusCode.NOT_FOUND: 404, StatusCode.INVALID_ARGUMENT: 400}
 async def inspector(
     settings: Settings, stub: EvaluationServiceStub, listen: str, results: Path | None = None
 ) -> AsyncIterator[str]:
-    """Serve until the block ends. Yields the URL to open."""
+    """Serve until the block ends. Yield the URL to open."""
     token = revealed(settings.token)
     if not (token or is_loopback(host_and_port(listen)[0])):
         raise InvalidInputError(f"to listen on {listen}, which is not loopback, set SEAGENT_TOKEN")

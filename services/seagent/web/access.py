@@ -21,32 +21,32 @@ _HEADERS = {
     "Cache-Control": "private, no-cache",
 }
 _COOKIE = "seagent"
-_PATIENCE_SECONDS = 60  # a call would wait much longer for a server to come back
+_TIMEOUT_SECONDS = 60  # a call would wait much longer for a server to come back
 
 
 def guard(app: FastAPI, token: str) -> None:
     # Other programs on the same host are sent a cookie too, so it must not be the token.
-    ticket = hmac.new(token.encode(), b"inspector", "sha256").hexdigest()
+    cookie = hmac.new(token.encode(), b"inspector", "sha256").hexdigest()
 
     async def answer(request: Request, proceed: RequestResponseEndpoint) -> Response:
         if request.url.path == "/healthz":
             return PlainTextResponse("ok")
-        if not token:  # a page elsewhere can point a name of its own at this machine
+        if not token:  # another site can point its own name at this machine (DNS rebinding)
             if not is_loopback(request.url.hostname or ""):
                 return PlainTextResponse("use localhost, or set SEAGENT_TOKEN", 403)
         elif not (
             request.url.path.startswith("/static/")
-            or _same(request.cookies.get(_COOKIE, ""), ticket)
+            or _same(request.cookies.get(_COOKIE, ""), cookie)
             or _same(request.headers.get("Authorization", ""), f"Bearer {token}")
         ):
             return await sign_in(request)
         try:
-            return await asyncio.wait_for(proceed(request), _PATIENCE_SECONDS)
+            return await asyncio.wait_for(proceed(request), _TIMEOUT_SECONDS)
         except TimeoutError:
             return page(request, "error", 504, message="the Evaluation service does not answer")
 
     async def sign_in(request: Request) -> Response:
-        """The form posts to the page that was asked for, which is then asked for again."""
+        """Show the form, or check its token and redirect to the page that was asked for."""
         form = await read_body(request, 10_000) if request.method == "POST" else None
         offered = parse_qs((form or b"").decode(errors="replace")).get("token", [""])[0].strip()
         if not _same(offered, token):
@@ -54,7 +54,7 @@ def guard(app: FastAPI, token: str) -> None:
         here = "/" + request.url.path.lstrip("/\\")  # never //another.host
         response = RedirectResponse(f"{here}?{request.url.query}".removesuffix("?"), 303)
         secure = request.headers.get("X-Forwarded-Proto") == "https"
-        response.set_cookie(_COOKIE, ticket, httponly=True, samesite="lax", secure=secure)
+        response.set_cookie(_COOKIE, cookie, httponly=True, samesite="lax", secure=secure)
         return response
 
     @app.middleware("http")

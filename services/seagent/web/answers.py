@@ -44,7 +44,7 @@ def overview(run: pb.Run, results: list[pb.Result], view: View) -> dict[str, Any
 
 
 def marked(turn: Turn) -> Iterator[tuple[str, str]]:
-    """Cut an answer into stretches, each with its mark: "invented", "fact" or none."""
+    """Split an answer into spans, each with its mark: "invented", "fact" or none."""
     names = (name for name in turn.names if name.status == NAME_STATUS_HALLUCINATED)
     spans = [(span.start, span.end, "invented") for name in names for span in name.spans]
     spans += [(fact.span.start, fact.span.end, "fact") for fact in turn.facts if fact.found]
@@ -54,8 +54,8 @@ def marked(turn: Turn) -> Iterator[tuple[str, str]]:
         yield text[start:end], next((mark for a, b, mark in spans if a <= start < b), "")
 
 
-def _row(label: str, repeats: list[pb.Result]) -> Row:
-    counts = tally(repeats)
+def _row(label: str, attempts: list[pb.Result]) -> Row:
+    counts = tally(attempts)
     is_answered = counts["answers"] > 0
     shares = {
         name: (counts[part], counts[whole])
@@ -64,9 +64,9 @@ def _row(label: str, repeats: list[pb.Result]) -> Row:
     }
     return {
         "label": label,
-        "repo": repeats[0].repo,
+        "repo": attempts[0].repo,
         "search": label,
-        "repeats": repeats,
+        "attempts": attempts,
         "shares": shares,
         **dict.fromkeys(_SHARES),
         **{name: part / whole for name, (part, whole) in shares.items()},

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from seagent.core.artifacts import PATCH
 from seagent.core.errors import NotFoundError
 from seagent.reports import comparisons
+from seagent.reports.artifacts import read_artifact
 from seagent.stats.answers import turn_id
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.web import texts
@@ -32,7 +33,7 @@ async def pair(request: Request, reader: Reading, a: str, b: str, id: str) -> Re
 
 
 async def _side(reader: Reader, name: str, wanted: str) -> dict[str, Any]:
-    run, results = await reader.whole(name)
+    run, results = await reader.run(name)
     attempts = [
         result
         for result in results
@@ -41,7 +42,8 @@ async def _side(reader: Reader, name: str, wanted: str) -> dict[str, Any]:
     ][:_ATTEMPTS]
     if not attempts:
         raise NotFoundError(f"{run.run_id} has no result for {wanted[:300]}")
-    pieces = [await reader.artifact(run.run_id, r, PATCH, 0, texts.PATCH_BYTES) for r in attempts]
-    patches = [texts.patch_lines(piece.data, piece.size) for piece in pieces]
-    shown = list(zip(attempts, patches, strict=True))
+    shown = []
+    for result in attempts:
+        patch = await read_artifact(reader.stub, run.run_id, result, PATCH, limit=texts.PATCH_BYTES)
+        shown.append((result, texts.patch_lines(patch.data, patch.size)))
     return {"run": run, "template": kind_of(run).pair_template, "attempts": shown}

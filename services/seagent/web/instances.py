@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 
 from seagent.core import artifacts
 from seagent.core.limits import MIB
+from seagent.reports.artifacts import read_artifact
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.web import texts
 from seagent.web.pages import page
@@ -16,8 +17,8 @@ from seagent.web.reader import Reading
 
 router = APIRouter()
 
-Sample = Annotated[int, Query(ge=0, lt=2**31)]
-_LOG_BYTES = 100_000  # at a time: a browser lays that out at once
+Attempt = Annotated[int, Query(alias="sample", ge=0, lt=2**31)]
+_LOG_BYTES = 100_000  # on one page; a browser is slow to lay out more
 _TRAJECTORY_BYTES = 32 * MIB
 
 
@@ -27,13 +28,13 @@ async def instance(
     reader: Reading,
     run_id: str,
     id: str,
-    sample: Sample = 0,
+    attempt: Attempt = 0,
     log_from: Annotated[int | None, Query(ge=1, lt=2**62)] = None,
 ) -> Response:
     found = await reader.stub.GetResult(
-        pb.GetResultRequest(run_id=run_id, instance_id=id, sample=sample)
+        pb.GetResultRequest(run_id=run_id, instance_id=id, sample=attempt)
     )
-    stretches = {
+    spans = {
         artifacts.PATCH: (0, texts.PATCH_BYTES),
         artifacts.EXPLANATION: (0, _LOG_BYTES),
         artifacts.LOCATIONS: (0, 4 * MIB),
@@ -41,7 +42,10 @@ async def instance(
         artifacts.LOG: (log_from - 1 if log_from else -_LOG_BYTES, _LOG_BYTES),
     }
     patch, explanation, locations, trajectory, log = await asyncio.gather(
-        *(reader.artifact(run_id, found.result, name, *span) for name, span in stretches.items())
+        *(
+            read_artifact(reader.stub, run_id, found.result, name, *span)
+            for name, span in spans.items()
+        )
     )
     return page(
         request,
@@ -62,9 +66,9 @@ async def instance(
 
 @router.get("/runs/{run_id}/artifact")
 async def artifact(
-    reader: Reading, run_id: str, id: str, name: str, sample: Sample = 0
+    reader: Reading, run_id: str, id: str, name: str, attempt: Attempt = 0
 ) -> Response:
-    request = pb.ReadArtifactRequest(run_id=run_id, instance_id=id, name=name, sample=sample)
+    request = pb.ReadArtifactRequest(run_id=run_id, instance_id=id, name=name, sample=attempt)
     pieces = aiter(reader.stub.ReadArtifact(request))
     first = await anext(pieces)  # so that a missing one is an error page
 

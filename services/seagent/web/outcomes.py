@@ -8,6 +8,7 @@ from typing import Any
 from seagent.core.artifacts import PATCH
 from seagent.core.usage import cost_of
 from seagent.reports import accuracy, instances, scores
+from seagent.reports.artifacts import has_artifact
 from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.web.tables import Row, View, table
@@ -51,7 +52,7 @@ def _row(result: pb.Result) -> Row:
     detail = detail if verdict.outcome else accuracy.detail(result)
     return {
         "id": result.instance_id,
-        "sample": result.sample,
+        "attempt": result.sample,
         "repo": result.repo,
         "outcome": outcome,
         "detail": detail,
@@ -59,13 +60,13 @@ def _row(result: pb.Result) -> Row:
         "cost": cost_of(result.usage),
         "solving": result.solve_seconds or None,
         "testing": verdict.seconds or None,
-        "generated": outcome not in ("no_generation", "infra_error") or scores.has(result, PATCH),
+        "generated": outcome not in ("no_generation", "infra_error") or has_artifact(result, PATCH),
         "search": " ".join([result.instance_id, outcome, detail, *verdict.failed_tests]),
     }
 
 
 def _funnel(rows: list[Row], attempts: int) -> Iterator[dict[str, Any]]:
-    """Return each stage's share of the finished instances, and the outcomes of those lost there."""
+    """Yield each stage's share of the finished instances, and the outcomes of those lost there."""
     stages: dict[str, Callable[[Row], bool]] = {
         "Generated": lambda row: row["generated"],
         "Applied": lambda row: row["outcome"] not in _NOT_APPLIED,

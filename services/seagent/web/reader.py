@@ -1,6 +1,5 @@
 """Reads runs from Evaluation, and from files of results that the user opens."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,6 @@ from seagent.client.session import find_run
 from seagent.core.errors import InvalidInputError, NotFoundError
 from seagent.core.limits import MIB
 from seagent.core.messages import content_hash
-from seagent.reports import scores
 from seagent.reports.documents import read_questions
 from seagent.sdk.paging import every_result
 from seagent.v1 import evaluation_pb2 as pb
@@ -21,64 +19,37 @@ from seagent.web.pages import link
 
 MAX_FILE_BYTES = 128 * MIB
 
-Whole = tuple[pb.Run, list[pb.Result]]
-
-
-@dataclass(frozen=True)
-class Piece:
-    data: bytes = b""
-    start: int = 0
-    size: int = 0  # of the whole artifact
+RunAndResults = tuple[pb.Run, list[pb.Result]]
 
 
 class Reader:
     def __init__(self, stub: EvaluationServiceStub) -> None:
         self.stub = stub
         self._results = LRUCache[bytes, list[pb.Result]](4)  # sorting asks for the same again
-        self._files = LRUCache[str, tuple[Whole, int]](2 * MAX_FILE_BYTES, lambda file: file[1])
+        self._files = LRUCache[str, tuple[RunAndResults, int]](
+            2 * MAX_FILE_BYTES, lambda file: file[1]
+        )
 
-    async def whole(self, name: str) -> Whole:
+    async def run(self, name: str) -> RunAndResults:
         run = await find_run(self.stub, name)
         key = run.SerializeToString(deterministic=True)
         if (results := self._results.get(key)) is None:
             results = self._results[key] = await every_result(self.stub, run.run_id)
         return run, results
 
-    async def artifact(
-        self, run_id: str, result: pb.Result, name: str, start: int, most: int
-    ) -> Piece:
-        """A negative start counts from the end. What the result lacks is empty."""
-        if not scores.has(result, name):
-            return Piece()
-        request = pb.ReadArtifactRequest(
-            run_id=run_id,
-            instance_id=result.instance_id,
-            sample=result.sample,
-            name=name,
-            offset=start,
-            limit=most,
-        )
-        pieces = [each async for each in self.stub.ReadArtifact(request)]
-        size = pieces[0].size
-        return Piece(
-            b"".join(each.data for each in pieces),
-            max(0, size + start) if start < 0 else start,
-            size,
-        )
-
     def open_file(self, path: Path) -> str:
         with open_file(str(path)) as file:
             return self.add_file(file.read(MAX_FILE_BYTES + 1), str(path))
 
     def add_file(self, data: bytes | None, name: str) -> str:
-        """Keep a file of results for as long as there is room, and return its page's address."""
+        """Put a file of results in the cache, and return its page's address."""
         if data is None or len(data) > MAX_FILE_BYTES:
             raise InvalidInputError(f"{name} is over the limit of {MAX_FILE_BYTES // MIB} MiB")
         key = content_hash(data)[:32]
         self._files[key] = read_questions(data, name), len(data)
         return link("files", key)
 
-    def file(self, key: str) -> Whole:
+    def file(self, key: str) -> RunAndResults:
         if key not in self._files:
             raise NotFoundError(
                 "that file is no longer open. Open it again, from the list of runs."

@@ -13,7 +13,7 @@ from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.web.kinds import kind_of
 from seagent.web.pages import page
-from seagent.web.reader import MAX_FILE_BYTES, Reading, Whole
+from seagent.web.reader import MAX_FILE_BYTES, Reading, RunAndResults
 from seagent.web.tables import View, Viewing
 
 router = APIRouter()
@@ -27,24 +27,24 @@ async def runs(request: Request, reader: Reading) -> Response:
 
 @router.get("/runs/{name}")
 async def run(request: Request, name: str, view: Viewing, reader: Reading) -> Response:
-    return _run_page(request, await reader.whole(name), view, is_stored=True)
+    return _run_page(request, await reader.run(name), view, is_stored=True)
 
 
 @router.get("/runs/{name}/results.json")
 async def as_json(name: str, reader: Reading) -> Response:
-    document = report_document(*await reader.whole(name))
+    document = report_document(*await reader.run(name))
     return JSONResponse(document, headers={"Content-Disposition": "attachment"})
 
 
 @router.get("/runs/{name}/results.csv")
 async def as_csv(name: str, reader: Reading) -> Response:
-    _, results = await reader.whole(name)
+    _, results = await reader.run(name)
     return Response(results_csv(results), media_type="text/csv")
 
 
 @router.post("/files")
 async def open_file(request: Request, reader: Reading, name: str = "the file") -> Response:
-    # A page elsewhere cannot send this type without the browser asking us first.
+    # Another site cannot send this type without a CORS preflight.
     if request.headers.get("Content-Type") != "application/json":
         raise InvalidInputError("send the file as application/json")
     location = reader.add_file(await read_body(request, MAX_FILE_BYTES), name)
@@ -56,8 +56,8 @@ async def file(request: Request, key: str, view: Viewing, reader: Reading) -> Re
     return _run_page(request, reader.file(key), view, is_stored=False)
 
 
-def _run_page(request: Request, whole: Whole, view: View, is_stored: bool) -> Response:
-    run, results = whole
+def _run_page(request: Request, found: RunAndResults, view: View, is_stored: bool) -> Response:
+    run, results = found
     kind = kind_of(run)
     return page(
         request,

@@ -35,7 +35,7 @@ def patch_lines(data: bytes, size: int) -> list[tuple[str, str]]:
 
 
 def log_lines(data: bytes) -> list[tuple[str, bool]]:
-    """Return stretches of lines, and whether they speak of a failure."""
+    """Return runs of lines, each with whether it reports a failure."""
     lines = _COLOURS.sub("", data.decode(errors="replace")).splitlines(keepends=True)
     groups = groupby(lines, lambda line: bool(_FAILURE.search(line)))
     return [("".join(group), is_failure) for is_failure, group in groups]
@@ -46,7 +46,7 @@ def ranked_files(data: bytes) -> list[dict[str, Any]]:
 
 
 def steps(data: bytes) -> list[dict[str, Any]]:
-    """Return none for what is not in ATIF, as an outside agent's may not be."""
+    """Return a trajectory's steps, or none if it is not in ATIF. An outside agent's may not be."""
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return [
             {"source": _text(step["source"])[:20], "parts": list(_parts(step))}
