@@ -8,7 +8,7 @@ import typer
 from seagent.cli import options, qa_run
 from seagent.cli.commands import Commands
 from seagent.client import files
-from seagent.client.session import execute, services
+from seagent.client.session import services
 from seagent.core.messages import enum_name
 from seagent.reports.terminal import err, out, plural, print_json, printable
 from seagent.sdk.snapshots import resolve_snapshot
@@ -56,35 +56,29 @@ async def check(
 
 
 @qa.command()
-def lint(
+async def lint(
     suite: options.Suites,
     label: options.Labels = None,
     server: options.Server = None,
     as_json: options.Json = False,
-) -> None:
+) -> bool:
     """Check that every fact that names code, and every selection, exists at its commit."""
+    from seagent.qa import lint, preparing, suites
 
-    async def command() -> bool:
-        from seagent.qa import lint, preparing, suites
-
-        cases = suites.select(suites.load(suite), label or [])
-        async with services(server, _CHECKING) as stubs:
-            found = [each async for each in lint.lint(stubs, await preparing.pin(stubs, cases))]
-        errors = sum(each.is_error for each in found)
-        if as_json:
-            print_json(
-                {"cases": len(cases), "errors": errors, "findings": list(map(asdict, found))}
-            )
-            return not errors
-        for each in found:
-            level, style = ("error", "red") if each.is_error else ("warning", "yellow")
-            said = f"{each.place}: {level}: {each.label}: {each.problem}"
-            out.print(printable(said), style=style, soft_wrap=True)
-        counts = len(cases), errors, len(found) - errors
-        err.print(", ".join(map(plural, counts, ("case", "error", "warning"))))
+    cases = suites.select(suites.load(suite), label or [])
+    async with services(server, _CHECKING) as stubs:
+        found = [each async for each in lint.lint(stubs, await preparing.pin(stubs, cases))]
+    errors = sum(each.is_error for each in found)
+    if as_json:
+        print_json({"cases": len(cases), "errors": errors, "findings": list(map(asdict, found))})
         return not errors
-
-    execute(command())
+    for each in found:
+        level, style = ("error", "red") if each.is_error else ("warning", "yellow")
+        said = f"{each.place}: {level}: {each.label}: {each.problem}"
+        out.print(printable(said), style=style, soft_wrap=True)
+    counts = len(cases), errors, len(found) - errors
+    err.print(", ".join(map(plural, counts, ("case", "error", "warning"))))
+    return not errors
 
 
 @qa.command()

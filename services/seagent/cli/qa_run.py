@@ -14,14 +14,14 @@ from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.client import following
 from seagent.client.progress import progress_bar
-from seagent.client.session import LOCALIZING, connected, execute
+from seagent.client.session import LOCALIZING, connected
 from seagent.core.errors import InvalidInputError, SeagentError
 from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings, load_settings
 from seagent.reports import questions, summary
 from seagent.reports.documents import report_document
 from seagent.reports.junit import write_junit
-from seagent.reports.terminal import err, plural, warn
+from seagent.reports.terminal import plural, print_error, warn
 from seagent.rpc.channels import Stubs
 from seagent.sdk.paging import every_result
 from seagent.stats.answers import is_settled
@@ -55,7 +55,7 @@ def _share(help_text: str) -> Any:
     return typer.Option(min=0, max=1, metavar="SHARE", help=help_text, rich_help_panel=_THRESHOLDS)
 
 
-def run(
+async def run(
     suite: options.Suites,
     label: options.Labels = None,
     context: options.Context = None,
@@ -89,68 +89,60 @@ def run(
     junit: Annotated[Path | None, _file("Also write them as JUnit XML.")] = None,
     server: options.Server = None,
     as_json: options.Json = False,
-) -> None:
+) -> bool:
     """Put a suite's questions to an assistant, and mark its answers. Run it again to resume."""
+    from seagent.qa import preparing, suites
+    from seagent.qa.recorded import RecordedAnswers
 
-    async def command() -> bool:
-        from seagent.qa import preparing, suites
-        from seagent.qa.recorded import RecordedAnswers
-
-        if sum(map(bool, (assistant_url, answers, context_only))) > 1:
-            raise InvalidInputError(
-                "pass only one of --assistant-url, --answers and --context-only"
-            )
-        options.chosen(Retrieval, "--context", context)
-        settings = load_settings(judge_model=judge_model, assistant_base_url=assistant_url)
-        cases = suites.load(suite)
-        if min_correct is not None and not settings.judge_model:
-            raise InvalidInputError("--min-correct needs a judge: pass --judge-model")
-        for file in filter(None, (output, junit)):
-            file.parent.mkdir(parents=True, exist_ok=True)  # fail before a model is paid
-        recorded = RecordedAnswers(answers, str(answers), repeat) if answers else None
-        asked = Questions(model=model or "", judge_model=settings.judge_model)
-        if answers:
-            asked.assistant = ASSISTANT_RECORDED
-        elif assistant_url:
-            asked.assistant, asked.model = ASSISTANT_ENDPOINT, model or settings.model
-            asked.assistant_url = without_secrets(assistant_url)
-        elif context_only or not (model or settings.model or server):
-            asked.assistant = ASSISTANT_NONE
-            if not context_only:
-                warn("no model is set, so only the context is measured. Pass --model or --answers.")
-        spec = pb.RunSpec(
-            questions=asked,
-            solver=Solver(
-                context_tokens=context_tokens or 0,
-                reply_tokens=reply_tokens or 0,
-                parameters=parameters or "",
-            ),
-            attempts=repeat,
-            parallelism=pb.Parallelism(grading=parallelism),
+    if sum(map(bool, (assistant_url, answers, context_only))) > 1:
+        raise InvalidInputError("pass only one of --assistant-url, --answers and --context-only")
+    options.chosen(Retrieval, "--context", context)
+    settings = load_settings(judge_model=judge_model, assistant_base_url=assistant_url)
+    cases = suites.load(suite)
+    if min_correct is not None and not settings.judge_model:
+        raise InvalidInputError("--min-correct needs a judge: pass --judge-model")
+    for file in filter(None, (output, junit)):
+        file.parent.mkdir(parents=True, exist_ok=True)  # fail before a model is paid
+    recorded = RecordedAnswers(answers, str(answers), repeat) if answers else None
+    asked = Questions(model=model or "", judge_model=settings.judge_model)
+    if answers:
+        asked.assistant = ASSISTANT_RECORDED
+    elif assistant_url:
+        asked.assistant, asked.model = ASSISTANT_ENDPOINT, model or settings.model
+        asked.assistant_url = without_secrets(assistant_url)
+    elif context_only or not (model or settings.model or server):
+        asked.assistant = ASSISTANT_NONE
+        if not context_only:
+            warn("no model is set, so only the context is measured. Pass --model or --answers.")
+    spec = pb.RunSpec(
+        questions=asked,
+        solver=Solver(
+            context_tokens=context_tokens or 0,
+            reply_tokens=reply_tokens or 0,
+            parameters=parameters or "",
+        ),
+        attempts=repeat,
+        parallelism=pb.Parallelism(grading=parallelism),
+    )
+    needed = [*LOCALIZING, "suggestion", "evaluation"]
+    async with connected(settings, server, needed) as stubs:
+        given = await preparing.prepare(
+            stubs, ", ".join(suite), cases, label or [], (context or "").lower(), recorded
         )
-        needed = [*LOCALIZING, "suggestion", "evaluation"]
-        async with connected(settings, server, needed) as stubs:
-            given = await preparing.prepare(
-                stubs, ", ".join(suite), cases, label or [], (context or "").lower(), recorded
-            )
-            ended = await _run(settings, stubs, spec, run_id or "", given, bool(server))
-            if ended.state != pb.RUN_STATE_COMPLETE:
-                raise SeagentError(
-                    ended.error or "the run was stopped. The same command resumes it."
-                )
-            results = await every_result(stubs.evaluation, ended.run_id)
-        if output:
-            output.write_text(f"{json.dumps(report_document(ended, results), indent=2)}\n")
-        if junit:
-            write_junit(junit, ended, results)
-        summary.print_results(ended, results, as_json)
-        least = {"correct": min_correct, "facts": min_facts, "context_recall": min_context_recall}
-        unmet = list(_unmet(questions.summary(ended, results), least, max_hallucinations))
-        for each in unmet:
-            err.print(f"error: {each}", style="red")
-        return not unmet and all(map(is_settled, results))
-
-    execute(command())
+        ended = await _run(settings, stubs, spec, run_id or "", given, bool(server))
+        if ended.state != pb.RUN_STATE_COMPLETE:
+            raise SeagentError(ended.error or "the run was stopped. The same command resumes it.")
+        results = await every_result(stubs.evaluation, ended.run_id)
+    if output:
+        output.write_text(f"{json.dumps(report_document(ended, results), indent=2)}\n")
+    if junit:
+        write_junit(junit, ended, results)
+    summary.print_results(ended, results, as_json)
+    least = {"correct": min_correct, "facts": min_facts, "context_recall": min_context_recall}
+    unmet = list(_unmet(questions.summary(ended, results), least, max_hallucinations))
+    for each in unmet:
+        print_error(each)
+    return not unmet and all(map(is_settled, results))
 
 
 async def _run(
