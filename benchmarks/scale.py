@@ -50,7 +50,8 @@ def upload(dataset: Path, server: str) -> str:
 
 
 async def throughput(dataset: Path, size: int, folder: Path, store: dict[str, str]) -> list[float]:
-    execution, file = SimulatedExecution({"large": 2.0}), repeated(dataset, size, folder / "rows")
+    execution = SimulatedExecution(dataset, {"large": 2.0})
+    file = repeated(dataset, size, folder / "rows")
     with Namespace() as namespace:
         async with controller(execution, namespace.name, folder / f"{size}", **store) as process:
             began = time.monotonic()
@@ -68,7 +69,7 @@ async def throughput(dataset: Path, size: int, folder: Path, store: dict[str, st
 
 
 async def sharing(dataset: Path, folder: Path) -> None:
-    execution = SimulatedExecution({name: rival[2] for name, rival in RIVALS.items()})
+    execution = SimulatedExecution(dataset, {name: rival[2] for name, rival in RIVALS.items()})
     limit = {"SEAGENT_MAX_SANDBOXES": str(LIMIT)}
     with Namespace() as namespace:
         async with controller(execution, namespace.name, folder / "shared", **limit) as process:

@@ -1,7 +1,7 @@
 """The real controller, Evaluation and store, in front of an Execution that only pretends.
 
-Nothing is tested: every verdict is made up, and says so. Only the figures about seagent's own
-work mean anything.
+Nothing is tested: every log is made up, though the real verifier judges it. Only the figures
+about seagent's own work mean anything.
 """
 
 import asyncio
@@ -25,13 +25,16 @@ from seagent.v1 import execution_pb2_grpc as rpc
 from tests.support.commands import served
 
 LABEL = "simulated"
-LOG = b"simulated: no test was run\n" * 1200  # 32 KB, like a real one
+PARSER = "parse_log_django"  # it reads a test of any name
+LOG_BYTES = 32_000  # at least, like a real one
 
 
 class SimulatedExecution(rpc.ExecutionServiceServicer, Service):
     name = "seagent.v1.ExecutionService"
 
-    def __init__(self, seconds: dict[str, float]) -> None:
+    def __init__(self, dataset: Path, seconds: dict[str, float]) -> None:
+        rows = pyarrow.parquet.read_table(dataset).to_pylist()
+        self._logs = {row["instance_id"]: passing_log(row) for row in rows}
         self.running: Counter[str] = Counter()  # by EvaluationRun
         self.most = self.started = 0
         self._seconds = seconds  # that an instance of each EvaluationRun takes
@@ -41,7 +44,7 @@ class SimulatedExecution(rpc.ExecutionServiceServicer, Service):
 
     async def CheckSandbox(self, request: pb.CheckSandboxRequest, context: Context):
         return pb.CheckSandboxResponse(
-            sandbox=pb.SANDBOX_KUBERNETES, engine=LABEL, limits=request.limits, grader_version=LABEL
+            sandbox=pb.SANDBOX_KUBERNETES, engine=LABEL, limits=request.limits
         )
 
     async def InspectImage(self, request: pb.InspectImageRequest, context: Context):
@@ -58,7 +61,8 @@ class SimulatedExecution(rpc.ExecutionServiceServicer, Service):
         run = request.spec.owner.name
         await asyncio.sleep(self._seconds[run])
         self.running[run] -= 1
-        yield pb.WaitSandboxResponse(file=pb.FilePiece(name="log", data=LOG))
+        log = self._logs[request.spec.key.instance_id.rpartition("-")[0]]
+        yield pb.WaitSandboxResponse(file=pb.FilePiece(name="log", data=log))
         digest = content_hash(request.spec.environment.image)
         report = pb.ExitReport(cause=pb.EXIT_CAUSE_EXITED, image_digest=digest)
         yield pb.WaitSandboxResponse(report=report)
@@ -84,5 +88,15 @@ def repeated(dataset: Path, size: int, file: Path) -> Path:
     with file.open("w") as lines:
         for number in range(size):
             row = rows[number % len(rows)]
-            print(json.dumps(row | {"instance_id": f"{row['instance_id']}-{number}"}), file=lines)
+            changed = {"instance_id": f"{row['instance_id']}-{number}", "log_parser": PARSER}
+            print(json.dumps(row | changed), file=lines)
     return file
+
+
+def passing_log(row: dict) -> bytes:
+    lists = [row[name] for name in ("FAIL_TO_PASS", "PASS_TO_PASS")]
+    tests = [t for each in lists for t in (json.loads(each) if isinstance(each, str) else each)]
+    results = "".join(f"{test} ... ok\n" for test in tests)
+    line = "simulated: no test was run\n"
+    padding = line * ((LOG_BYTES - len(results)) // len(line))
+    return f"{padding}>>>>> Start Test Output\n{results}>>>>> End Test Output\n".encode()
