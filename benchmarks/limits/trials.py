@@ -155,6 +155,13 @@ def rpc(name, **fields):
     return calling(lambda call: call(name, **fields))
 
 
+def start_sandbox(names=("a",), mib=0):
+    """Send `mib` MiB as the first of these input files."""
+    pieces = [{"file": {"name": names[0], "data": bytes(MIB)}}] * mib or [{}]
+    sha256 = dict.fromkeys(names, "")
+    return calling(lambda call: call("StartSandbox", *pieces, sha256=sha256))
+
+
 def in_workspace(shell, diff=False, **fields):
     async def work(call):
         opened = await call("OpenWorkspace", key={"run_uid": "a"}, snapshot=snapshot())
@@ -331,6 +338,16 @@ TRIALS = {
         "256 MiB",
     ),
     "A saved log to regrade": (saved_log, "256 MiB"),
+    "A sandbox's input files": (lambda: start_sandbox(mib=81), "over 80 MiB"),
+    "Input files in one sandbox": (
+        lambda: start_sandbox([f"{n}" for n in range(101)]),
+        "at most 100 ",
+    ),
+    "The name of a sandbox's file": (lambda: start_sandbox(["x" * 129]), "names of letters"),
+    "Output files of one sandbox": (
+        lambda: rpc("WaitSandbox", spec={"key": {"run_uid": "a"}, "outputs": ["a"] * 101}),
+        "outputs: at most 100 ",
+    ),
     "A patch for a Job, compressed": (
         lambda: graded("kubernetes", patch=noise(16 * MIB)),
         "16 MiB",
