@@ -5,7 +5,7 @@ BASE ?= debian:12-slim
 DOCKER ?= docker
 PLATFORM ?= linux/amd64
 
-.PHONY: install demo test e2e lint breaking surface format protos constraints image push
+.PHONY: install compiled demo test e2e lint breaking surface format protos constraints image push
 
 install: .venv/installed
 
@@ -18,11 +18,15 @@ install: .venv/installed
 demo: install
 	@$(BIN)/python examples/demo/run.py build/demo
 
-test: install
+# Tests start hundreds of processes. Where Python may not write bytecode, each would compile afresh.
+compiled: install
+	@$(BIN)/python -m compileall -q services
+
+test: compiled
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --ignore tests/e2e
 
 # CONTRIBUTING.md lists what these need.
-e2e: install
+e2e: compiled
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup tests/e2e
 
 lint: install
