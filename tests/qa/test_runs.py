@@ -115,7 +115,10 @@ def test_faults_are_counted_and_only_they_are_tried_again(suite, model, judge):
     assert "I like it." in turns(report)[1]["judge_reason"]
     assert seagent("report", "r").stdout.startswith("1 infrastructure error")
 
-    model.script, judge.script = [GOOD], [verdict("partial")] * 2
+    model.script, judge.script = [GOOD], [verdict("partial"), "I like this one too."]
+    assert seagent_json("resume", "r", "--retry=infra_error", status=1)["infra_errors"] == 0
+
+    judge.script = [verdict("partial")]
     report = seagent_json(*command)
     assert [turn["judgement"] for turn in turns(report)] == ["correct", "partial", "partial"]
     assert "other inputs" in seagent(*command, "--repeat=2", status=2).stderr

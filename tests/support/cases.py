@@ -15,7 +15,7 @@ class Case(NamedTuple):
 
 
 def awkward_cases(folder, dataset):
-    """Return each case its own copy of the task, so that one run can grade them all."""
+    """Give each case its own copy of the task, so that one run can grade them all."""
     rows, cases = {row["instance_id"]: row for row in read_jsonl(dataset)}, []
     for line in re.findall(r"^\| (`.*) \|$", Path(folder, "README.md").read_text(), re.MULTILINE):
         names, _, outcomes, strict = line.split(" | ")

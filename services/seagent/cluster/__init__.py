@@ -11,6 +11,7 @@ from typing import Any
 import aiohttp
 from kubernetes.aio import client, config
 from prometheus_client import Counter
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from seagent.core.errors import (
     AlreadyExistsError,
@@ -28,7 +29,6 @@ EVALUATION_RUN = {"apiVersion": f"{GROUP}/v1alpha1", "kind": "EvaluationRun"}
 
 _API_OF = {"jobs": "/apis/batch/v1", "evaluationruns": f"/apis/{EVALUATION_RUN['apiVersion']}"}
 _OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
-_BACKOFF_SECONDS = (0.5, 1, 2, 4, 8, 15)  # rides out a restart of the API server
 _WATCH_SECONDS = 300
 _CONNECTIONS = 64
 _FRAME_BYTES = 32 * 1024
@@ -55,21 +55,18 @@ class Cluster:
         answer: Object = json.loads(await self.call_raw(method, resource, body, **query))
         return answer
 
+    @retry(  # for 30 s, which rides out a restart of the API server
+        retry=retry_if_exception_type(_TransientError),
+        wait=wait_exponential(0.5, max=15),
+        stop=stop_after_attempt(7),
+        reraise=True,
+    )
     async def call_raw(
         self, method: str, resource: str, body: object = None, **query: str
     ) -> bytes:
         """Make a request, and retry it after a transient error. All of ours are safe to repeat."""
-
-        async def try_once() -> bytes:
-            with _translating_errors():
-                return await (await self._send(method, resource, body, query, 120)).read()
-
-        for seconds in _BACKOFF_SECONDS:
-            try:
-                return await try_once()
-            except _TransientError:
-                await asyncio.sleep(seconds)
-        return await try_once()
+        with _translating_errors():
+            return await (await self._send(method, resource, body, query, 120)).read()
 
     async def watch(self, resource: str, **query: str) -> AsyncIterator[Object]:
         """Yield events until the server ends the watch."""

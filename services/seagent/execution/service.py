@@ -1,6 +1,5 @@
 """The calls that run things. They know no benchmark."""
 
-from collections import defaultdict
 from collections.abc import AsyncIterator
 
 import grpc
@@ -68,12 +67,14 @@ class SandboxService(rpc.ExecutionServiceServicer, Service):
         requests = aiter(request_iterator)
         first = await anext(requests, pb.StartSandboxRequest())
         require_file_names("sha256", first.sha256)
-        parts, size = defaultdict(list), 0
+        parts, size = {name: bytearray() for name in first.sha256}, 0
         async for request in requests:
-            parts[request.file.name].append(request.file.data)
-            if (size := size + request.ByteSize()) > MAX_INPUT_BYTES:
+            if request.file.name not in parts:
+                raise InvalidInputError("sha256 does not match the files that were sent")
+            parts[request.file.name] += request.file.data
+            if (size := size + len(request.file.data)) > MAX_INPUT_BYTES:
                 raise InvalidInputError(f"the files are over {MAX_INPUT_BYTES // MIB} MiB")
-        inputs = {name: b"".join(data) for name, data in parts.items()}
+        inputs = {name: bytes(data) for name, data in parts.items()}
         if checksums(inputs) != {name: digest.lower() for name, digest in first.sha256.items()}:
             raise InvalidInputError("sha256 does not match the files that were sent")
         require_fields({"spec.command": first.spec.command, "fingerprint": first.spec.fingerprint})

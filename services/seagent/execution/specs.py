@@ -20,8 +20,8 @@ def require_fields(fields: dict[str, object]) -> None:
 def require_file_names(field: str, names: Collection[str]) -> None:
     if len(names) > _MAX_FILES or any(name in OWN_FILES or not is_plain(name) for name in names):
         raise InvalidInputError(
-            f"{field}: at most {_MAX_FILES} names of letters, digits, '.', '_' and '-', "
-            f"and none of {', '.join(OWN_FILES)}"
+            f"{field}: at most {_MAX_FILES} names, each of up to 128 letters, digits, '.', '_' "
+            f"and '-', and none of {', '.join(OWN_FILES)}"
         )
 
 

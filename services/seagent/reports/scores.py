@@ -38,7 +38,8 @@ def strict_faults(run: pb.Run) -> int:
 
 def is_sound(run: pb.Run) -> bool:
     """Return whether all the work was done, whatever the score."""
-    return run.state == pb.RUN_STATE_COMPLETE and not faults(run) and not strict_faults(run)
+    undone = faults(run) or strict_faults(run) or run.counts.judgements.get("failed")
+    return run.state == pb.RUN_STATE_COMPLETE and not undone
 
 
 def denominators(run: pb.Run) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Protocol
 
 from seagent.core.messages import content_hash
@@ -73,3 +74,7 @@ def name_of(key: pb.ExecutionKey) -> str:
     readable = re.sub(r"[^a-z0-9]+", "-", key.instance_id.lower())[-32:].strip("-")
     unique = content_hash(key.run_uid, key.instance_id, key.purpose, str(key.attempt))
     return f"seagent-{readable}-{unique[:16]}"
+
+
+def seconds_of(timestamp: str) -> float:
+    return datetime.fromisoformat(timestamp).timestamp()

@@ -110,7 +110,7 @@ def _matches(wanted: list[str], lines: list[str]) -> list[int]:
 
 
 def _reindented(edit: Edit, found: list[str]) -> Edit:
-    """Return each line the indentation that the file has where the model wrote the same one."""
+    """Give each line the indentation that the file has where the model wrote the same one."""
     pairs = {(_indent(a), _indent(b)) for a, b in zip(edit.search, found, strict=True) if b}
     if all(written == real for written, real in pairs):
         return edit

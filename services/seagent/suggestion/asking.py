@@ -31,7 +31,7 @@ _CITATION = re.compile(r":L?(\d{1,9})(?:[-\u2013]L?(\d{1,9}))?")
 
 
 async def ask(stubs: Stubs, request: pb.AskRequest, chat: Chat | None) -> pb.AskResponse:
-    """Without a chat, give the prompt."""
+    """Without a chat, return the prompt."""
     tokens = _checked(request)
     reader = SnapshotReader(stubs.snapshot, request.snapshot)
     cut = await cut_at(reader, request.selection) if request.HasField("selection") else None

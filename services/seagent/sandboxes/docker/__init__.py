@@ -3,7 +3,6 @@
 import os
 import time
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,7 @@ import structlog
 from seagent.core.errors import UnavailableError
 from seagent.core.limits import MIB
 from seagent.core.sanitize import without_secrets
-from seagent.sandboxes import Finished, Selection, name_of, supervision
+from seagent.sandboxes import Finished, Selection, name_of, seconds_of, supervision
 from seagent.sandboxes.docker import containers, images
 from seagent.sandboxes.docker.engine import Engine
 from seagent.sandboxes.supervision import OWN_FOLDER, TIMEOUT_SLACK_SECONDS, Exit
@@ -144,10 +143,6 @@ def _finished(
     report.out_of_memory = state["OOMKilled"]
     report.fingerprint = container["Config"]["Labels"][containers.INPUTS]
     report.image_digest = images.local_digest(api, container["Image"])
-    report.seconds = max(0, _seconds(state["FinishedAt"]) - _seconds(state["StartedAt"]))
+    report.seconds = max(0, seconds_of(state["FinishedAt"]) - seconds_of(state["StartedAt"]))
     # The log too is a file, since the engine's own may be rotated, and mangles what is not UTF-8.
     return supervision.collected(spec, report, partial(containers.read_file, api, name))
-
-
-def _seconds(timestamp: str) -> float:
-    return datetime.fromisoformat(timestamp).timestamp()

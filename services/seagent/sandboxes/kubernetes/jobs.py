@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from seagent.cluster import Cluster, Object, QuotaError
 from seagent.core.errors import AbortedError, AlreadyExistsError, NotFoundError
-from seagent.sandboxes import name_of
+from seagent.sandboxes import name_of, seconds_of
 from seagent.sandboxes.kubernetes.manifests import SANDBOX_LABEL, scheduling_of
-from seagent.sandboxes.kubernetes.pods import is_in_state, report_of, seconds_of
+from seagent.sandboxes.kubernetes.pods import is_in_state, report_of
 from seagent.v1 import execution_pb2 as pb
 
 _QUOTA_CHECK_SECONDS = 5

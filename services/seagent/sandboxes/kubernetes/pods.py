@@ -1,9 +1,9 @@
 """What a pod's state says of its command. Scheduling, pulling and testing each have a clock."""
 
 import re
-from datetime import datetime
 
 from seagent.cluster import Object
+from seagent.sandboxes import seconds_of
 from seagent.sandboxes.kubernetes.manifests import CONTAINER, scheduling_of
 from seagent.sandboxes.supervision import Exit, exit_report
 from seagent.v1 import execution_pb2 as pb
@@ -17,10 +17,6 @@ _BUSY_REGISTRY = re.compile(
 )
 # Beyond the tests' time-out: for packing the log, and for a node's clock that differs from ours.
 _POD_SLACK_SECONDS = 120
-
-
-def seconds_of(timestamp: str) -> float:
-    return datetime.fromisoformat(timestamp).timestamp()
 
 
 def report_of(pod: Object, spec: pb.SandboxSpec, now: float) -> pb.ExitReport | None:

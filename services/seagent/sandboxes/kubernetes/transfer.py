@@ -25,8 +25,8 @@ def pack(files: Files) -> list[dict[str, str]]:
     packed = {name: gzip.compress(content, 6, mtime=0) for name, content in files.items()}
     if sum(map(len, packed.values())) > MAX_PACKED_INPUT_BYTES:
         raise InvalidInputError(
-            f"compressed, the patch is over the {MAX_PACKED_INPUT_BYTES // MIB} MiB "
-            "that can be handed to a pod"
+            f"compressed, the patch and the other inputs are over the "
+            f"{MAX_PACKED_INPUT_BYTES // MIB} MiB that can be handed to a pod"
         )
     config_maps: list[dict[str, str]] = []
     free = 0
