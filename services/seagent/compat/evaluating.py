@@ -89,7 +89,7 @@ def evaluate(
             # The store is only an output for the user. The index cannot supply its vectors:
             # the index embeds each definition, and the store each whole file.
             source = f"./{project.info.src_folder or ''}"  # /src means src, as in the index
-            embeddings = _ConfiguredEmbeddings(settings)
+            embeddings = _Configured(settings)
             project.create_vector_store(source, folder / _VECTOR_STORE, embeddings, commit)
         locations, found = wait_for(_solve(settings, request))
         if not found.patch:
@@ -120,8 +120,8 @@ async def _solve(settings: Settings, request: SuggestRequest) -> tuple[Locations
     return located.locations, found
 
 
-class _ConfiguredEmbeddings:
-    """SEAGENT_EMBEDDING_MODEL, as a store's embedder."""
+class _Configured:
+    """SEAGENT_EMBEDDING_MODEL, as a store's embedder. Its name is in the keys of cached vectors."""
 
     def __init__(self, settings: Settings) -> None:
         self.model = settings.embedding_model
