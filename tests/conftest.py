@@ -40,6 +40,11 @@ def isolated(tmp_path, monkeypatch):
     configure_logging("warning")
 
 
+@pytest.fixture(autouse=True)
+def forks(request, monkeypatch):
+    monkeypatch.setattr("tests.support.commands.FORKS", request.path.parent.name != "e2e")
+
+
 @pytest.fixture
 def repo(tmp_path):
     """The repository that owner/name stands for."""

@@ -9,7 +9,11 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support import forking
+
 ROOT = Path(__file__).resolve().parents[2]
+FORKS = False  # tests/conftest.py sets it, for all but the end-to-end tests
+_SECONDS = 900  # only ends a test that would hang
 
 
 def start(*arguments, **options):
@@ -18,14 +22,20 @@ def start(*arguments, **options):
 
 
 def finish(process, status=0):
-    stdout, stderr = process.communicate(timeout=900)
-    assert "Traceback" not in stderr
-    assert process.returncode == status, stderr
-    return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+    output = process.communicate(timeout=_SECONDS)
+    return _checked(subprocess.CompletedProcess(process.args, process.returncode, *output), status)
 
 
 def seagent(*arguments, status=0):
-    return finish(start(*arguments), status)
+    if not FORKS:
+        return finish(start(*arguments), status)
+    return _checked(forking.run(list(map(str, arguments)), _SECONDS), status)
+
+
+def _checked(done, status):
+    assert "Traceback" not in done.stderr
+    assert done.returncode == status, done.stderr
+    return done
 
 
 def seagent_json(*arguments, status=0):
