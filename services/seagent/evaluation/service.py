@@ -4,7 +4,6 @@ from contextlib import aclosing
 from datetime import UTC
 from typing import TypeVar
 
-import grpc
 from google.protobuf.message import Message
 
 from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError
@@ -57,9 +56,6 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
 
     def _kind_of(self, spec: pb.RunSpec) -> Kind:
         return self._questions if spec.HasField("questions") else self._tasks
-
-    def register(self, server: grpc.aio.Server) -> None:
-        rpc.add_EvaluationServiceServicer_to_server(self, server)
 
     async def recover(self) -> None:
         await self._catalog.resume_interrupted()

@@ -2,8 +2,6 @@
 
 from collections.abc import AsyncIterator
 
-import grpc
-
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.images import redirected
 from seagent.core.limits import MAX_INPUT_BYTES, MIB
@@ -31,9 +29,6 @@ class SandboxService(rpc.ExecutionServiceServicer, Service):
         self._settings = settings
         self._starts = Starts()
         self._workspaces = Workspaces(self._sandbox, stubs.snapshot)
-
-    def register(self, server: grpc.aio.Server) -> None:
-        rpc.add_ExecutionServiceServicer_to_server(self, server)
 
     async def close(self) -> None:
         await self._sandbox.close()

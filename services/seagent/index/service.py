@@ -2,8 +2,6 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
 from itertools import chain
 
-import grpc
-
 from seagent.core.disk import size_on_disk
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import bounded
@@ -39,9 +37,6 @@ class IndexService(rpc.IndexServiceServicer, Service):
             pb.ASPECT_HISTORY: History(stubs.snapshot),
             pb.ASPECT_MEANING: self._semantic,
         }
-
-    def register(self, server: grpc.aio.Server) -> None:
-        rpc.add_IndexServiceServicer_to_server(self, server)
 
     async def close(self) -> None:
         self._indexer.close()

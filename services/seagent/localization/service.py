@@ -1,5 +1,3 @@
-import grpc
-
 from seagent.core.errors import NotReadyError
 from seagent.core.limits import bounded, require_issue
 from seagent.core.messages import require_known
@@ -25,9 +23,6 @@ class LocalizationService(rpc.LocalizationServiceServicer, Service):
         self._stubs = stubs
         self._default_model = settings.model
         self._server = ModelServer(settings)
-
-    def register(self, server: grpc.aio.Server) -> None:
-        rpc.add_LocalizationServiceServicer_to_server(self, server)
 
     async def close(self) -> None:
         await self._server.close()

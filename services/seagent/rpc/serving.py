@@ -1,5 +1,6 @@
 """A gRPC server with health checks, reflection, optional TLS and a graceful stop."""
 
+import importlib
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
@@ -29,7 +30,12 @@ class Service:
     name = ""  # in the API; empty for a worker that only makes calls
 
     def register(self, server: grpc.aio.Server) -> None:
-        """Add the handlers of its calls."""
+        """Add the handlers of its calls, with the function that gRPC generated for its name."""
+        if self.name:
+            package, _, service = self.name.rpartition(".")  # seagent.v1 and IndexService
+            stem = service.removesuffix("Service").lower()
+            generated = importlib.import_module(f"{package}.{stem}_pb2_grpc")
+            getattr(generated, f"add_{service}Servicer_to_server")(self, server)
 
     async def recover(self) -> None:
         """Take up the work that an earlier server left. An embedded service never does."""

@@ -2,8 +2,6 @@ import asyncio
 import tempfile
 from collections.abc import AsyncIterator, Collection, Iterator
 
-import grpc
-
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MIB, bounded
 from seagent.core.messages import M, batches, file_pieces
@@ -23,9 +21,6 @@ class SnapshotService(rpc.SnapshotServiceServicer, Service):
 
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
         self._sources = Sources(settings)
-
-    def register(self, server: grpc.aio.Server) -> None:
-        rpc.add_SnapshotServiceServicer_to_server(self, server)
 
     async def ResolveSnapshot(
         self, request: pb.ResolveSnapshotRequest, context: Context

@@ -2,8 +2,6 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import nullcontext
 
-import grpc
-
 from seagent.core.errors import NotReadyError
 from seagent.core.limits import require_issue
 from seagent.core.messages import pieces
@@ -29,9 +27,6 @@ class SuggestionService(rpc.SuggestionServiceServicer, Service):
         self._default_model = settings.model
         self._stubs = stubs
         self._solvers = Solvers(settings, stubs)
-
-    def register(self, server: grpc.aio.Server) -> None:
-        rpc.add_SuggestionServiceServicer_to_server(self, server)
 
     async def close(self) -> None:
         await self._solvers.models.close()
