@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from seagent.core.errors import InvalidInputError
-from seagent.core.limits import MAX_ISSUE_BYTES, MIB, require_uploadable
+from seagent.core.limits import MAX_ISSUE_BYTES, require_size, require_uploadable
 from seagent.core.messages import file_pieces
 from seagent.v1.evaluation_pb2 import DatasetSource, UploadDatasetRequest, UploadPredictionsRequest
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
@@ -20,8 +20,7 @@ _DATA_SUFFIXES = (".json", ".jsonl", ".parquet")
 def read_text(name: str) -> str:
     with sys.stdin.buffer if name == "-" else open_file(name) as file:
         data = file.read(MAX_ISSUE_BYTES + 1)
-    if len(data) > MAX_ISSUE_BYTES:
-        raise InvalidInputError(f"{name} is over the limit of {MAX_ISSUE_BYTES // MIB} MiB")
+    require_size(name, len(data), MAX_ISSUE_BYTES)
     text = data.decode(json.detect_encoding(data), errors="replace")
     if not text.strip():
         raise InvalidInputError(f"{name} is empty")

@@ -1,5 +1,7 @@
 """The sizes that several packages agree on, and checks against them."""
 
+from collections.abc import Sized
+
 from seagent.core.errors import InvalidInputError
 
 MIB = 1024 * 1024
@@ -23,8 +25,18 @@ def bounded(field: str, value: int, default: int, most: int) -> int:
     return value or default
 
 
+def require_size(name: str, size: int, most: int) -> None:
+    """Check a size in bytes, against a limit of whole MiB."""
+    if size > most:
+        raise InvalidInputError(f"{name} is over the limit of {most // MIB} MiB")
+
+
+def require_few(field: str, values: Sized, most: int) -> None:
+    if len(values) > most:
+        raise InvalidInputError(f"{field}: at most {most:,} in one call")
+
+
 def require_issue(issue: str) -> None:
     if not issue.strip():
         raise InvalidInputError("the issue is empty")
-    if len(issue.encode()) > MAX_ISSUE_BYTES:
-        raise InvalidInputError(f"the issue is over the limit of {MAX_ISSUE_BYTES // MIB} MiB")
+    require_size("the issue", len(issue.encode()), MAX_ISSUE_BYTES)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from seagent.core.errors import abridged
-from seagent.core.limits import MAX_PATCH_BYTES, MIB
+from seagent.core.limits import MAX_PATCH_BYTES, require_size
 from seagent.formats.rows import Row
 
 
@@ -23,8 +23,7 @@ def read_predictions(rows: Iterable[Row]) -> Predictions:
         if "model_patch" not in row.fields:
             raise row.error("model_patch is missing. Write null where there is no patch.")
         patch = row.data("model_patch")
-        if len(patch) > MAX_PATCH_BYTES:
-            raise row.error(f"model_patch is over the limit of {MAX_PATCH_BYTES // MIB} MiB")
+        require_size(f"{row.place}: model_patch", len(patch), MAX_PATCH_BYTES)
         model = row.text("model_name_or_path").strip()
         if model and found.model and model != found.model:
             raise row.error(

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from cachetools import LRUCache
 
-from seagent.core.errors import InvalidInputError
-from seagent.core.limits import MIB
+from seagent.core.limits import MIB, require_size
 from seagent.index.blobs import BlobCache
 from seagent.index.indexer import Indexer, blob_key, is_indexed
 from seagent.languages.grammars import language_of
@@ -33,8 +32,7 @@ class NameChecker:
 
         snapshot, text, span = request.snapshot, request.text, request.within
         within = range(span.start, span.end if request.HasField("within") else len(text))
-        if len(text.encode()) > _MAX_TEXT_BYTES:
-            raise InvalidInputError(f"the text is over the limit of {_MAX_TEXT_BYTES // MIB} MiB")
+        require_size("the text", len(text.encode()), _MAX_TEXT_BYTES)
         key = snapshot.repo, snapshot.commit
         if not (glossary := self._glossaries.get(key)):
             async with self._building:

@@ -3,8 +3,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from itertools import chain
 
 from seagent.core.disk import size_on_disk
-from seagent.core.errors import InvalidInputError
-from seagent.core.limits import bounded
+from seagent.core.limits import bounded, require_few
 from seagent.core.messages import batches, require_known
 from seagent.core.settings import Settings
 from seagent.index.corpus import Corpus
@@ -77,8 +76,8 @@ class IndexService(rpc.IndexServiceServicer, Service):
         self, request: pb.ScoreFilesRequest, context: Context
     ) -> AsyncIterator[pb.ScoreFilesResponse]:
         limit = bounded("limit", request.limit, default=100, most=1000)
-        _require_few("paths", len(request.paths))
-        _require_few("queries", len(request.queries), _MAX_QUERIES)
+        require_few("paths", request.paths, _MAX_LOOKUPS)
+        require_few("queries", request.queries, _MAX_QUERIES)
         corpus, _ = await self._indexer.corpus(request.snapshot, request.folder)
         scores = await self._scores(request.snapshot, corpus, request.queries)
         for files in batches(scored_files(corpus, scores, limit, request.paths)):
@@ -87,14 +86,14 @@ class IndexService(rpc.IndexServiceServicer, Service):
     async def FindFiles(
         self, request: pb.FindFilesRequest, context: Context
     ) -> pb.FindFilesResponse:
-        _require_few("paths", len(request.paths))
+        require_few("paths", request.paths, _MAX_LOOKUPS)
         corpus, _ = await self._indexer.corpus(request.snapshot, request.folder)
         return pb.FindFilesResponse(files=chain(*map(corpus.find_files, request.paths)))
 
     async def FindSymbols(
         self, request: pb.FindSymbolsRequest, context: Context
     ) -> pb.FindSymbolsResponse:
-        _require_few("names", len(request.names))
+        require_few("names", request.names, _MAX_LOOKUPS)
         corpus, _ = await self._indexer.corpus(request.snapshot, request.folder)
         return pb.FindSymbolsResponse(symbols=chain(*map(corpus.find_symbols, request.names)))
 
@@ -132,8 +131,3 @@ class IndexService(rpc.IndexServiceServicer, Service):
 def _is_semantic(mode: pb.SearchMode.ValueType) -> bool:
     require_known(pb.SearchMode, mode, "mode")
     return mode == pb.SEARCH_MODE_SEMANTIC
-
-
-def _require_few(field: str, count: int, most: int = _MAX_LOOKUPS) -> None:
-    if count > most:
-        raise InvalidInputError(f"{field}: at most {most:,} in one call")

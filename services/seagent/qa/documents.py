@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from seagent.core.errors import InvalidInputError
-from seagent.core.limits import MIB
+from seagent.core.limits import MIB, require_size
 from seagent.qa.cases import FieldError, FieldPath
 
 _MAX_BYTES = 16 * MIB
@@ -51,8 +51,7 @@ class Document:
         return InvalidInputError(f"{self.place(error.path)}: {error}")
 
     def _text(self) -> str:
-        if self._file.stat().st_size > _MAX_BYTES:
-            raise InvalidInputError(f"{self._name} is over the limit of {_MAX_BYTES // MIB} MiB")
+        require_size(self._name, self._file.stat().st_size, _MAX_BYTES)
         data = self._file.read_bytes()
         try:
             text = data.decode(json.detect_encoding(data))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from seagent.core.errors import InvalidInputError, NotFoundError, abridged
-from seagent.core.limits import MIB
+from seagent.core.limits import MIB, require_size
 from seagent.core.messages import content_hash
 from seagent.formats.rows import Row, read_rows
 from seagent.qa.uploads import MAX_ANSWER_BYTES, CaseSet
@@ -19,8 +19,7 @@ class RecordedAnswers:
     def __init__(self, file: Path, name: str, attempts: int) -> None:
         if not file.is_file():
             raise NotFoundError(f"there is no file {name}")
-        if file.stat().st_size > _MAX_FILE_BYTES:
-            raise InvalidInputError(f"{name} is over the limit of {_MAX_FILE_BYTES // MIB} MiB")
+        require_size(name, file.stat().st_size, _MAX_FILE_BYTES)
         self._name, self._attempts = Path(name).name, attempts
         self._revision = f"sha256:{content_hash(file.read_bytes())}"
         self._answers: dict[tuple[str, int], list[str]] = {}

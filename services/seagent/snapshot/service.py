@@ -3,7 +3,7 @@ import tempfile
 from collections.abc import AsyncIterator, Collection, Iterator
 
 from seagent.core.errors import InvalidInputError
-from seagent.core.limits import MIB, bounded
+from seagent.core.limits import MIB, bounded, require_few
 from seagent.core.messages import M, batches, file_pieces
 from seagent.core.settings import Settings
 from seagent.rpc.channels import Stubs
@@ -86,8 +86,7 @@ class SnapshotService(rpc.SnapshotServiceServicer, Service):
 
 
 def _object_ids(field: str, values: Collection[str]) -> Collection[str]:
-    if len(values) > _MAX_OBJECTS:
-        raise InvalidInputError(f"{field}: at most {_MAX_OBJECTS:,} in one call")
+    require_few(field, values, _MAX_OBJECTS)
     if not all(map(OBJECT_ID.fullmatch, values)):
         raise InvalidInputError(f"{field} must be full git hashes")
     return dict.fromkeys(values)
