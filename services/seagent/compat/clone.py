@@ -7,13 +7,7 @@ from pathlib import Path
 
 import git
 
-from seagent.core.errors import (
-    NotFoundError,
-    NotReadyError,
-    SeagentError,
-    UnavailableError,
-    abridged,
-)
+from seagent.core.errors import NotFoundError, NotReadyError, UnavailableError, abridged
 from seagent.core.git import FETCH_SECONDS, UNATTENDED, git_message, require_revision, tree_path
 
 # Without this, git overwrites an ignored file that the other commit tracks.
@@ -108,5 +102,5 @@ def _run(folder: Path, arguments: list[str], login: Mapping[str, str] | None) ->
             )
         )
     except git.GitCommandError as error:
-        kind: type[SeagentError] = NotReadyError if login is None else UnavailableError
+        kind = NotReadyError if login is None else UnavailableError
         raise kind(f"git {arguments[0]} failed: {git_message(error.stderr)}") from None

@@ -7,14 +7,14 @@ import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, BinaryIO
 
 import git
 
 from seagent.core.errors import NotFoundError, UnavailableError, is_disk_full
 from seagent.core.git import UNATTENDED, git_message
 from seagent.core.limits import PIECE_BYTES
-from seagent.core.sanitize import is_inside
+from seagent.core.sanitize import is_inside, without_secrets
 from seagent.v1.snapshot_pb2 import BlobPiece, Change, Commit, File, FileKind
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -24,6 +24,7 @@ _MESSAGE_BYTES = 2000
 _ENVIRONMENT = {
     **UNATTENDED,
     "GIT_NO_LAZY_FETCH": "1",  # reading a partial clone would otherwise write to it
+    "LC_ALL": "C",  # a full disk is recognized by its message
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",  # a hash must mean the same content everywhere
 }
@@ -135,39 +136,32 @@ class Repository:
                     yield Change(commit=commit, path=word)
 
     def write_pack(self, commit: str, pack: BinaryIO) -> None:
-        with tempfile.TemporaryFile() as objects:
-            self._read("rev-list", "--objects", "--no-walk", commit, output_stream=objects)
-            objects.seek(0)
-            self._read("pack-objects", "--stdout", "-q", istream=objects, output_stream=pack)
+        with self._output([], "rev-list", "--objects", "--no-walk", commit) as objects:
+            self._run(("pack-objects", "--stdout", "-q"), objects.read(), pack)
 
     @contextmanager
     def _output(
         self, object_ids: Iterable[str], *command: str, check: bool = True
     ) -> Iterator[IO[bytes]]:
         """Return git's output as a file: a thread that reads a pipe waits for the GIL each time."""
+        given = "".join(f"{object_id}\n" for object_id in object_ids).encode()
         with tempfile.TemporaryFile(buffering=PIECE_BYTES) as output:
-            ended = subprocess.run(
-                ["git", *command],
-                input="".join(f"{object_id}\n" for object_id in object_ids).encode(),
-                stdout=output,
-                stderr=subprocess.PIPE,
-                env=os.environ | self._git().environment(),
-            )
-            if ended.returncode:
-                reason = " ".join(ended.stderr.decode(errors="replace").split()) or "git was killed"
-                error = UnavailableError(f"cannot read {self._git_dir}: {reason}")
-                if check or ended.returncode < 0 or is_disk_full(error):
-                    raise error
+            self._run(command, given, output, check)
             output.seek(0)
             yield output
 
-    def _read(self, command: str, *arguments: str, **options: Any) -> Any:
-        try:
-            return getattr(self._git(), command)(*arguments, **options)
-        except git.GitCommandError as error:
-            raise UnavailableError(
-                f"cannot read {self._git_dir}: {git_message(error.stderr)}"
-            ) from None
+    def _run(
+        self, command: Iterable[str], given: bytes, output: IO[bytes], check: bool = True
+    ) -> None:
+        environment = os.environ | self._git().environment()
+        ended = subprocess.run(
+            ["git", *command], input=given, stdout=output, stderr=subprocess.PIPE, env=environment
+        )
+        if ended.returncode:
+            reason = " ".join(ended.stderr.decode(errors="replace").split()) or "git was killed"
+            error = UnavailableError(f"cannot read {self._git_dir}: {without_secrets(reason)}")
+            if check or ended.returncode < 0 or is_disk_full(error):
+                raise error
 
     def _git(self) -> git.Git:
         # Naming the git directory also lets us read a clone that another user owns.
