@@ -44,7 +44,7 @@ async def doctor(
     settings = load_settings()
     findings = [] if server else [_git(), _home(settings)]
     if all(finding.status != FAILED for finding in findings):
-        async with services(server, SERVICES, sandbox) as stubs:
+        async with services(server, SERVICES, sandbox=sandbox) as stubs:
             findings += await _services(stubs, settings, wanted, model)
     healthy = all(finding.status != FAILED for finding in findings)
     if as_json:

@@ -14,7 +14,7 @@ from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.client import following
 from seagent.client.progress import progress_bar
-from seagent.client.session import LOCALIZING, connected
+from seagent.client.session import LOCALIZING, services
 from seagent.core.errors import InvalidInputError, SeagentError
 from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings, load_settings
@@ -97,7 +97,8 @@ async def run(
     if sum(map(bool, (assistant_url, answers, context_only))) > 1:
         raise InvalidInputError("pass only one of --assistant-url, --answers and --context-only")
     options.chosen(Retrieval, "--context", context)
-    settings = load_settings(judge_model=judge_model, assistant_base_url=assistant_url)
+    overrides = {"judge_model": judge_model, "assistant_base_url": assistant_url}
+    settings = load_settings(**overrides)
     cases = suites.load(suite)
     if min_correct is not None and not settings.judge_model:
         raise InvalidInputError("--min-correct needs a judge: pass --judge-model")
@@ -125,7 +126,7 @@ async def run(
         parallelism=pb.Parallelism(grading=parallelism),
     )
     needed = [*LOCALIZING, "suggestion", "evaluation"]
-    async with connected(settings, server, needed) as stubs:
+    async with services(server, needed, **overrides) as stubs:
         given = await preparing.prepare(
             stubs, ", ".join(suite), cases, label or [], (context or "").lower(), recorded
         )

@@ -76,7 +76,7 @@ async def run(
         raise InvalidInputError("--predictions takes the solver's place: drop its options")
     again = [chosen(Outcome, "--retry", outcome) for outcome in retry or ()]
     needed = SERVICES if predictions is None else GRADING
-    async with services(server, needed, testing.sandbox) as stubs:
+    async with services(server, needed, sandbox=testing.sandbox) as stubs:
         stub = stubs.evaluation
         spec.dataset.CopyFrom(await dataset.source(stub, complete_from))
         if predictions is not None:

@@ -66,7 +66,7 @@ async def suggest(
     if output:
         output.mkdir(parents=True, exist_ok=True)  # fail before the model is paid
     needed = [*LOCALIZING, "suggestion", *["execution"] * sandboxed]
-    async with services(server, needed, sandbox) as stubs:
+    async with services(server, needed, sandbox=sandbox) as stubs:
         checked = await stubs.suggestion.CheckSolver(CheckSolverRequest(solver=request.solver))
         solver = checked.solver
         request.solver.CopyFrom(solver)

@@ -35,7 +35,7 @@ async def validate(
     )
     verdicts: dict[str, dict[str, list[execution.Verdict]]] = defaultdict(lambda: defaultdict(list))
     run_ids = []
-    async with services(server, GRADING, testing.sandbox) as stubs:
+    async with services(server, GRADING, sandbox=testing.sandbox) as stubs:
         stub = stubs.evaluation
         spec.dataset.CopyFrom(await dataset.source(stub, complete_from))
         for patches in ("gold", "none") * repeat:

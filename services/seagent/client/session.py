@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import AsyncIterator, Collection, Coroutine
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import asynccontextmanager
 from typing import Any
 
 from grpc import StatusCode
@@ -13,7 +13,7 @@ from seagent import stack
 from seagent.core.errors import SeagentError, status_of
 from seagent.core.logs import configure_logging
 from seagent.core.messages import enum_name
-from seagent.core.settings import Settings, load_settings
+from seagent.core.settings import load_settings
 from seagent.reports.terminal import print_error
 from seagent.rpc.channels import SERVICES, Stubs, connect, require_server
 from seagent.v1.evaluation_pb2 import GetRunRequest, Run
@@ -42,17 +42,12 @@ def execute(command: Coroutine[Any, Any, bool]) -> None:
     sys.exit(status)
 
 
-def services(
-    server: str | None, needed: Collection[str], sandbox: str | None = None
-) -> AbstractAsyncContextManager[Stubs]:
-    return connected(load_settings(sandbox=sandbox), server, needed)
-
-
 @asynccontextmanager
-async def connected(
-    settings: Settings, server: str | None, needed: Collection[str]
+async def services(
+    server: str | None, needed: Collection[str], **overrides: str | None
 ) -> AsyncIterator[Stubs]:
     """Yield stubs for the server. With no server, start the needed services in this process."""
+    settings = load_settings(**overrides)
     configure_logging(settings.log_level or "warning", settings.log_format)
     if server:
         await require_server(settings, server)
@@ -73,5 +68,5 @@ async def services_of_run(server: str | None, name: str) -> AsyncIterator[tuple[
     async with services(server, ["evaluation"]) as stubs:
         run = await find_run(stubs.evaluation, name)
     sandbox = enum_name(Sandbox, run.spec.sandbox) if run.spec.sandbox else None
-    async with services(server, SERVICES, sandbox) as stubs:
+    async with services(server, SERVICES, sandbox=sandbox) as stubs:
         yield stubs, run.run_id
