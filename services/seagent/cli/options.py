@@ -1,6 +1,7 @@
 """Options that several commands share. Those that go together are a dataclass."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -24,8 +25,10 @@ def choice_option(enum: Any, help_text: str, panel: str | None = None) -> Any:
     return typer.Option(metavar="|".join(_words(enum)), help=help_text, rich_help_panel=panel)
 
 
-def number_option(help_text: str, least: int = 1, **more: Any) -> Any:
-    return typer.Option(min=least, max=MAX_NUMBER, metavar="N", help=help_text, **more)
+def number_option(help_text: str, panel: str | None = None, least: int = 1) -> Any:
+    return typer.Option(
+        min=least, max=MAX_NUMBER, metavar="N", help=help_text, rich_help_panel=panel
+    )
 
 
 def chosen(enum: Any, option: str, text: str | None) -> Any:
@@ -75,9 +78,7 @@ CompleteFrom = Annotated[
 SandboxName = Annotated[
     str | None, choice_option(Sandbox, "Where tests run; local is for trusted code only.", TESTING)
 ]
-Parallelism = Annotated[
-    int | None, number_option("Sandboxes at once; by default 4.", rich_help_panel=RUNNING)
-]
+Parallelism = Annotated[int | None, number_option("Sandboxes at once; by default 4.", RUNNING)]
 RemoveImages = Annotated[
     bool | None,
     typer.Option(
@@ -137,8 +138,7 @@ class DatasetOptions:
         )
 
 
-def _limit(help_text: str) -> Any:
-    return number_option(help_text, rich_help_panel=TESTING)
+_limit = partial(number_option, panel=TESTING)
 
 
 @dataclass(frozen=True)

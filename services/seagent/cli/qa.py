@@ -10,7 +10,7 @@ from seagent.cli.commands import Commands
 from seagent.client import files
 from seagent.client.session import services
 from seagent.core.messages import enum_name
-from seagent.reports.terminal import err, out, plural, print_json, printable
+from seagent.reports.terminal import err, out, plural, print_json, print_line
 from seagent.sdk.snapshots import resolve_snapshot
 from seagent.v1 import index_pb2 as pb
 
@@ -50,8 +50,7 @@ async def check(
         print_json({"commit": snapshot.commit, "hallucinated": invented, "verified": real})
         return
     for each in invented:
-        said = f"line {each['line']}: there is no {each['kind']} {each['text']}"
-        out.print(printable(said), style="red", soft_wrap=True)
+        print_line(f"line {each['line']}: there is no {each['kind']} {each['text']}", "red")
     out.print(f"{plural(len(invented), 'invented name')}, {len(real):,} verified")
 
 
@@ -74,8 +73,7 @@ async def lint(
         return not errors
     for each in found:
         level, style = ("error", "red") if each.is_error else ("warning", "yellow")
-        said = f"{each.place}: {level}: {each.label}: {each.problem}"
-        out.print(printable(said), style=style, soft_wrap=True)
+        print_line(f"{each.place}: {level}: {each.label}: {each.problem}", style)
     counts = len(cases), errors, len(found) - errors
     err.print(", ".join(map(plural, counts, ("case", "error", "warning"))))
     return not errors

@@ -83,7 +83,7 @@ async def run(
     min_facts: Annotated[float | None, _share("Of facts, in the answers.")] = None,
     min_context_recall: Annotated[float | None, _share("Of facts, in the context.")] = None,
     max_hallucinations: Annotated[
-        int | None, options.number_option("Invented names.", least=0, rich_help_panel=_THRESHOLDS)
+        int | None, options.number_option("Invented names.", _THRESHOLDS, least=0)
     ] = None,
     output: Annotated[Path | None, _file("Also write the results as JSON.")] = None,
     junit: Annotated[Path | None, _file("Also write them as JUnit XML.")] = None,

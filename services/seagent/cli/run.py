@@ -42,14 +42,10 @@ async def run(
     ] = None,
     parallelism: options.Parallelism = None,
     solver_parallelism: Annotated[
-        int | None,
-        number_option(
-            "Instances being solved at once; by default as many.", rich_help_panel=RUNNING
-        ),
+        int | None, number_option("Instances being solved at once; by default as many.", RUNNING)
     ] = None,
     retries: Annotated[
-        int | None,
-        number_option("Further tries after a fault; by default 2.", 0, rich_help_panel=RUNNING),
+        int | None, number_option("Further tries after a fault; by default 2.", RUNNING, least=0)
     ] = None,
     retry: options.Retry = None,
     remove_images: options.RemoveImages = None,

@@ -1,6 +1,7 @@
 """The options that describe a solver."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -9,6 +10,8 @@ from seagent.cli.options import SOLVING, choice_option, chosen, number_option
 from seagent.v1.localization_pb2 import LocalizationMethod
 from seagent.v1.suggestion_pb2 import Solver, Strategy
 
+_number = partial(number_option, panel=SOLVING)
+
 
 def _text(metavar: str | None, help_text: str) -> Any:
     return typer.Option(metavar=metavar, help=help_text, rich_help_panel=SOLVING)
@@ -16,10 +19,6 @@ def _text(metavar: str | None, help_text: str) -> Any:
 
 def _flag(name: str, help_text: str) -> Any:
     return typer.Option(name, help=help_text, rich_help_panel=SOLVING)
-
-
-def _number(help_text: str) -> Any:
-    return number_option(help_text, rich_help_panel=SOLVING)
 
 
 def _dollars(help_text: str) -> Any:
