@@ -1,4 +1,4 @@
-"""How much room our files take."""
+"""How much disk space our files take."""
 
 from pathlib import Path
 
