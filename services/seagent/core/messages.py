@@ -1,6 +1,7 @@
 """Keeps messages small, and turns them into the words and hashes that we show and store."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO, TypeVar
 
@@ -12,6 +13,7 @@ from seagent.core.errors import InvalidInputError
 from seagent.core.limits import PIECE_BYTES
 
 M = TypeVar("M", bound=Message)
+T = TypeVar("T")
 
 
 def pieces(data: bytes) -> Iterator[bytes]:
@@ -39,6 +41,14 @@ def batches(
         size += own
     if batch:
         yield batch
+
+
+def grouped(items: Iterable[T], key: Callable[[T], str]) -> defaultdict[str, list[T]]:
+    """Group items by a key, keeping their order. Any other key has an empty group."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
 
 
 def content_hash(*parts: Message | bytes | str) -> str:

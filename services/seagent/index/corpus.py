@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from seagent.core.messages import grouped
 from seagent.index.bm25 import Documents, Floats
 from seagent.index.parsing import CHUNK, Columns, join
 from seagent.index.terms import term_of, terms_of
@@ -100,10 +101,7 @@ class Corpus:
 
     @cached_property
     def _files_by_name(self) -> dict[str, list[int]]:
-        files = defaultdict(list)
-        for file, path in enumerate(self.paths):
-            files[path.rpartition("/")[2]].append(file)
-        return files
+        return grouped(range(len(self.paths)), lambda file: self.paths[file].rpartition("/")[2])
 
 
 @lru_cache(maxsize=100_000)  # commits share their paths

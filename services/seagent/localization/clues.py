@@ -1,10 +1,10 @@
 """Looks an issue's mentions up in the index, to learn what each one points at."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from seagent.core.messages import grouped
 from seagent.localization.mentions import Mentions
 from seagent.v1 import index_pb2 as pb
 from seagent.v1.index_pb2_grpc import IndexServiceStub
@@ -35,12 +35,8 @@ async def find_clues(
         index.FindFiles(pb.FindFilesRequest(snapshot=snapshot, folder=folder, paths=paths)),
         index.FindSymbols(pb.FindSymbolsRequest(snapshot=snapshot, folder=folder, names=names)),
     )
-    files: Files = defaultdict(list)
-    for file in found_files.files:
-        files[file.query].append(file)
-    symbols: Symbols = defaultdict(list)
-    for symbol in found_symbols.symbols:
-        symbols[symbol.query].append(symbol)
+    files = grouped(found_files.files, lambda file: file.query)
+    symbols = grouped(found_symbols.symbols, lambda symbol: symbol.query)
     return [
         *_frame_clues(mentions, files, symbols),
         *_path_clues(mentions, files),

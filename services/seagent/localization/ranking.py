@@ -1,10 +1,10 @@
 """Weighs the signals into a ranking of files, and then of the best files' symbols."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from seagent.core.messages import grouped
 from seagent.localization import weights
 from seagent.localization.clues import Clue
 from seagent.localization.signals import (
@@ -26,9 +26,7 @@ _MAX_REASONS = 4
 def rank(evidence: Evidence, top: int) -> pb.Locations:
     if not evidence.files:
         return pb.Locations()
-    clues = defaultdict(list)
-    for clue in evidence.clues:
-        clues[clue.path].append(clue)
+    clues = grouped(evidence.clues, lambda clue: clue.path)
     files = _Ranking(file_signals(evidence), weights.FILE_WEIGHTS, evidence.queries)
     locations = pb.Locations()
     for at in files.order[:top]:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
+from seagent.core.messages import grouped
 from seagent.languages.roles import role_of
 from seagent.names.outlines import Outline
 from seagent.names.python import Scope
@@ -111,10 +112,7 @@ class Glossary:
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in (*self.files, *self.folders):
-            found[path.rpartition("/")[2]].append(path)
-        return found
+        return grouped((*self.files, *self.folders), lambda path: path.rpartition("/")[2])
 
     @cached_property
     def _kinds(self) -> dict[str, Counter[str]]:

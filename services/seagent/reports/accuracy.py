@@ -1,9 +1,9 @@
 """How well a run localized: Acc@k and MRR, for files and for functions."""
 
-from collections import defaultdict
 from statistics import fmean
 from typing import Any
 
+from seagent.core.messages import grouped
 from seagent.reports.terminal import print_table
 from seagent.stats import CUT_OFFS, all_within, mean_interval, wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
@@ -18,9 +18,7 @@ def document(run: pb.Run, results: list[pb.Result]) -> dict[str, Any] | None:
         return None
     # Further attempts rank the same code again, and would only narrow the intervals.
     results = [result for result in results if not result.sample]
-    by_repo = defaultdict(list)
-    for result in results:
-        by_repo[result.repo].append(result)
+    by_repo = grouped(results, lambda result: result.repo)
     return _levels(results) | {"repos": {repo: _levels(by_repo[repo]) for repo in sorted(by_repo)}}
 
 

@@ -1,10 +1,10 @@
 """What the page of a run of questions shows."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+from seagent.core.messages import grouped
 from seagent.reports import questions
 from seagent.stats.answers import tally
 from seagent.v1 import evaluation_pb2 as pb
@@ -31,9 +31,7 @@ _SHARES = {
 
 
 def overview(run: pb.Run, results: list[pb.Result], view: View) -> dict[str, Any]:
-    cases = defaultdict(list)
-    for result in results:
-        cases[result.instance_id].append(result)
+    cases = grouped(results, lambda result: result.instance_id)
     rows = [_row(label, cases[label]) for label in sorted(cases)]
     columns = {"label": "Case"} | (_MARKS if run.provenance.assistant else _CONTEXT_ONLY)
     return {
