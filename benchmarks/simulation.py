@@ -12,7 +12,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-import grpc
 import pyarrow.parquet
 
 from seagent.core.logs import configure_logging
@@ -38,9 +37,6 @@ class SimulatedExecution(rpc.ExecutionServiceServicer, Service):
         self.running: Counter[str] = Counter()  # by EvaluationRun
         self.most = self.started = 0
         self._seconds = seconds  # that an instance of each EvaluationRun takes
-
-    def register(self, server: grpc.aio.Server) -> None:
-        rpc.add_ExecutionServiceServicer_to_server(self, server)
 
     async def CheckSandbox(self, request: pb.CheckSandboxRequest, context: Context):
         return pb.CheckSandboxResponse(

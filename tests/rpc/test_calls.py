@@ -24,9 +24,6 @@ class Probe(rpc.SnapshotServiceServicer, Service):
     def __init__(self, error=None, seconds=0):
         self.error, self.seconds, self.seen = error, seconds, []
 
-    def register(self, server):
-        rpc.add_SnapshotServiceServicer_to_server(self, server)
-
     async def ResolveSnapshot(self, request, context):
         self.seen.append((structlog.contextvars.get_contextvars(), context.time_remaining()))
         await asyncio.sleep(self.seconds)
