@@ -195,6 +195,31 @@ def test_a_judge_that_the_server_lacks_is_called_by_the_command(
         assert (states(*there), len(model.requests)) == ([("complete", 3)], 4)
 
 
+def test_a_command_that_does_the_work_leaves_the_servers_own_run_alone(
+    suite, model, held, judge, monkeypatch
+):
+    with served("all", "--sandbox=local") as server, ScriptedModel() as other:
+        command = *suite(), "--repeat=2", "--parallelism=1", "--server", server.address
+        first = start(*command, "--run-id=first")
+        until(lambda: len(model.requests) == 2)
+        monkeypatch.setenv("SEAGENT_JUDGE_BASE_URL", other.base_url)
+        other.script = lambda _: verdict("incorrect")
+        assert "working on first" in seagent(*command, "--run-id=first", status=1).stderr
+        second = start(*command, "--run-id=")
+        until(lambda: len(model.requests) == 3)
+        held.set()
+        assert "2 correct" in finish(first).stdout
+        assert "2 incorrect" in finish(second).stdout
+
+
+def test_a_resume_that_fails_loses_no_answer(suite, model, judge):
+    model.script, judge.script = [GOOD], ["I like it."]
+    seagent(*suite(), "--run-id=r", status=1)
+    judge.key = "another"
+    report = seagent_json("resume", "r", "--retry=infra_error", status=1)
+    assert (report["state"], [turn["answer"] for turn in turns(report)]) == ("failed", [GOOD])
+
+
 def test_a_server_sends_its_key_to_no_address_that_a_caller_names(suite, model, monkeypatch):
     monkeypatch.setenv("SEAGENT_ASSISTANT_API_KEY", "the-servers")
     with served("all", "--sandbox=local") as server, ScriptedModel() as theirs:

@@ -15,6 +15,7 @@ from seagent.core.locks import locked
 from seagent.core.sanitize import is_plain
 from seagent.runs.lifecycle import Lifecycle
 from seagent.runs.records import RunRecords
+from seagent.runs.specs import is_worked_by_caller
 from seagent.runs.states import States
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
@@ -98,13 +99,12 @@ class Catalog:
 
     async def resume_interrupted(self) -> None:
         for plan in reversed(await self.plans()):
-            if not plan.manifest:  # only its caller can
-                continue
             records = self.records(plan.run.run_id)
             try:
                 run = await self._states.get(records)
                 # Only the controller knows whether an EvaluationRun is still wanted.
-                if run.state == pb.RUN_STATE_INTERRUPTED and not run.owner.uid:
+                is_ours = not (run.owner.uid or is_worked_by_caller(run))
+                if run.state == pb.RUN_STATE_INTERRUPTED and is_ours:
                     await self._lifecycle.resume(records)
             except NotReadyError as error:
                 log.warning("cannot resume", run_id=records.run_id, reason=str(error))
@@ -137,7 +137,8 @@ class Catalog:
         if not (match and request.resume):
             return None
         records = self.records(match.run.run_id)
-        if request.retry or records.run_id in self._states.active:  # a client that comes back
+        comes_back = plan.manifest and records.run_id in self._states.active  # to follow it
+        if request.retry or comes_back:
             return records
         state = (await self._states.get(records)).state
         # One that is running is another command's.

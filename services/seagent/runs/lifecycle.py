@@ -17,7 +17,7 @@ from seagent.runs.records import RunRecords
 from seagent.runs.runner import run_attempts
 from seagent.runs.sandboxes import release_all
 from seagent.runs.scheduler import Scheduler
-from seagent.runs.specs import removes_images
+from seagent.runs.specs import is_worked_by_caller, removes_images
 from seagent.runs.states import ActiveRun, States
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
@@ -60,10 +60,10 @@ class Lifecycle:
             run = await self._states.stored(records)
             if run.provenance.logs:
                 raise InvalidInputError(f"{run.run_id} graded saved logs: it has nothing to run")
-            if not (await records.plan()).manifest:  # its caller did the work, and has its cases
-                raise InvalidInputError(f"to resume {run.run_id}, repeat its `seagent qa run`")
             if terms:
                 _take_terms(run, terms)
+            if is_worked_by_caller(run):
+                raise InvalidInputError(f"to resume {run.run_id}, repeat its `seagent qa run`")
             if run.state != pb.RUN_STATE_COMPLETE or retry:
                 await self._start(run, records, retry, lock)
         finally:
@@ -73,7 +73,7 @@ class Lifecycle:
     @asynccontextmanager
     async def lent(self, records: RunRecords) -> AsyncIterator[None]:
         """Hold a run as running for someone else. If the block fails, it is left interrupted."""
-        async with self._stopped(records):
+        async with self._locked(records):
             run = await self._states.get(records)
             await self._record_start(run, records)
             yield
@@ -83,7 +83,8 @@ class Lifecycle:
             )
 
     async def cancel(self, records: RunRecords) -> None:
-        async with self._stopped(records):
+        await self._stop(records.run_id)
+        async with self._locked(records):
             run = await self._states.get(records)
             if run.state == pb.RUN_STATE_RUNNING:  # nobody was at it: it had been interrupted
                 await self._record_stop(run, records, pb.RUN_STATE_CANCELLED)
@@ -91,7 +92,8 @@ class Lifecycle:
                 await release_all(self._execution, run, records)  # in case that failed before
 
     async def delete(self, records: RunRecords) -> None:
-        async with self._stopped(records):
+        await self._stop(records.run_id)
+        async with self._locked(records):
             with suppress(NotReadyError):  # a damaged plan
                 await release_all(self._execution, (await records.plan()).run, records)
             await records.delete()
@@ -164,9 +166,7 @@ class Lifecycle:
             await asyncio.wait([active.stopping])
 
     @asynccontextmanager
-    async def _stopped(self, records: RunRecords) -> AsyncIterator[None]:
-        """Stop the run and hold its lock."""
-        await self._stop(records.run_id)
+    async def _locked(self, records: RunRecords) -> AsyncIterator[None]:
         self._states.unrecorded.pop(records.run_id, None)
         lock = self._states.lock(records)
         if not await lock.acquire_soon():
@@ -190,14 +190,17 @@ def _take_terms(run: pb.Run, terms: pb.Run) -> None:
 async def _pending(run: pb.Run, records: RunRecords, kind: Kind, retry: Outcomes) -> list[Attempt]:
     """Set aside the results to retry, count the others in the run, and return what has none."""
     run.counts.CopyFrom(pb.Counts(total=run.counts.total))
-    done = []
+    done, unsettled = [], {}
     async for result in records.results():
-        if kind.is_retried(result, retry):
+        if kind.is_retried(result, ()):  # every start would, so it can stay until it is replaced
+            unsettled[id_of(result)] = result
+        elif kind.is_retried(result, retry):
             await records.supersede(result)
         else:
             count(run.counts, result)
             done.append(id_of(result))
-    pending = pending_attempts(run.spec, await records.entries(), done, await records.superseded())
+    earlier = await records.superseded() | unsettled
+    pending = pending_attempts(run.spec, await records.entries(), done, earlier)
     if removes_images(run.spec):  # so that an image is needed for one stretch
         pending.sort(key=lambda attempt: attempt.entry.image)
     return pending

@@ -54,3 +54,8 @@ def require_retryable(outcomes: Iterable[Outcome.ValueType]) -> None:
 
 def removes_images(spec: pb.RunSpec) -> bool:
     return spec.remove_images and spec.sandbox == SANDBOX_DOCKER
+
+
+def is_worked_by_caller(run: pb.Run) -> bool:
+    """Tell a run that came through RecordRun, of which only the caller knows what to do."""
+    return run.kind == pb.RUN_KIND_QUESTIONS and not run.spec.HasField("questions")
