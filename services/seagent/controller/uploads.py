@@ -16,6 +16,7 @@ from seagent.qa import preparing, suites
 from seagent.qa.recorded import RecordedAnswers
 from seagent.qa.uploads import upload_cases
 from seagent.rpc.channels import Stubs
+from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 
 _CONFIG_MAP = re.compile(r"configmap://([a-z0-9][a-z0-9.-]*)/([\w.-]+)")
@@ -24,6 +25,7 @@ _CONFIG_MAP = re.compile(r"configmap://([a-z0-9][a-z0-9.-]*)/([\w.-]+)")
 class Uploads:
     def __init__(self, settings: Settings, cluster: Cluster, stubs: Stubs) -> None:
         self._allowed_hosts = settings.allowed_hosts
+        self._store = Store(settings)
         self._cluster = cluster
         self._stubs = stubs
 
@@ -60,6 +62,7 @@ class Uploads:
         if (data := await self._config_map(uri)) is not None:
             file.write_bytes(data)
             return
+        self._store.require_outside("questions", uri)
         if not downloads.is_url(uri):
             raise InvalidInputError(
                 f"for questions, {uri[:200]} is not bundled, a URL or a ConfigMap"

@@ -52,8 +52,7 @@ class Inputs:
         return await self._by_uri("predictions", uri, "gold, none")
 
     async def _by_uri(self, kind: InputKind, uri: str, choices: str) -> Manifest:
-        if self._store.holds(uri):
-            raise InvalidInputError(f"{kind}: a run cannot read the server's own store")
+        self._store.require_outside(kind, uri)
         if downloads.is_url(uri):
             data = downloads.download(uri, self._allowed_hosts)
             return await self._import_file(kind, without_secrets(uri), data)

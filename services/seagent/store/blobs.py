@@ -15,7 +15,7 @@ from typing import IO, Any
 import obstore
 from obstore.store import LocalStore, ObjectStore, from_url
 
-from seagent.core.errors import UnavailableError
+from seagent.core.errors import InvalidInputError, UnavailableError
 from seagent.core.limits import PIECE_BYTES
 from seagent.core.settings import Settings
 
@@ -40,10 +40,11 @@ class Blobs:
     def location(self, key: str) -> str:
         return f"{self._root}/{key}"
 
-    def holds(self, url: str) -> bool:
-        return re.sub("/+", "/", url.lower()).startswith(
-            re.sub("/+", "/", self.location("").lower())
-        )
+    def require_outside(self, field: str, url: str) -> None:
+        """Refuse a caller's URL that would be read with the keys to this store."""
+        given, own = (re.sub("/+", "/", each.lower()) for each in (url, self.location("")))
+        if given.startswith(own):
+            raise InvalidInputError(f"{field}: a run cannot read the server's own store")
 
     async def write(self, key: str, data: bytes | IO[bytes]) -> None:
         with self._translating_errors():
