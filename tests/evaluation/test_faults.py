@@ -10,7 +10,7 @@ from tests.support.calls import eventually
 from tests.support.commands import write_jsonl
 from tests.support.outages import Relay
 from tests.support.repos import new_file_patch
-from tests.support.servers import edit, failure, free_port
+from tests.support.servers import call, edit, failure, free_port
 from tests.support.tasks import FIX, create, ended, outcomes, results, row, upload_predictions
 
 FAILED_CALL = [failure(503, "down")] * 5  # with the client's own tries
@@ -102,6 +102,28 @@ async def test_a_store_that_stays_broken_stops_the_run_and_blames_no_instance(
     (tmp_path / "aside").rename(blocked)
     await stubs.evaluation.ResumeRun(pb.ResumeRunRequest(run_id="r"))
     assert await outcomes(stubs, run) == {"a": "resolved"}
+
+
+async def test_a_reply_that_could_not_be_stored_leaves_no_gap(stubs, spec_of, model, tmp_path):
+    replies = tmp_path / "home/store/runs/r/replies/a"
+    names = []
+
+    def reply(_):
+        number = len(model.requests)
+        if number == 1:  # the first write will fail
+            replies.parent.mkdir()
+            replies.touch()
+        elif number == 2:
+            replies.unlink()
+        else:
+            names.extend(path.name for path in replies.iterdir())
+            return call("submit", explanation="Done.")
+        return call("bash", command="echo yes >fixed")
+
+    model.script = reply
+    spec = await spec_of(row("a"), predictions=None, solver={"strategy": "STRATEGY_AGENT"})
+    assert await outcomes(stubs, await create(stubs, spec, run_id="r")) == {"a": "resolved"}
+    assert names == ["000000"]
 
 
 async def test_retrying_a_strict_run_leaves_the_official_verdict_alone(stubs, spec_of, tmp_path):

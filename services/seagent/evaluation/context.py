@@ -118,8 +118,8 @@ class AttemptContext:
             yield workspace
 
     async def store_reply(self, reply: Receipt) -> None:
-        self.stored_replies.append(reply)
-        await self._records.add_reply(len(self.stored_replies) - 1, reply)
+        await self._records.add_reply(len(self.stored_replies), reply)
+        self.stored_replies.append(reply)  # only now, or a failed write would leave a gap
 
     async def store_trajectory(self, trajectory: bytes) -> None:
         if trajectory:
