@@ -25,7 +25,7 @@ class Solvers:
 
     def named_by(self, options: pb.Solver) -> Solver:
         strategy = enum_name(pb.Strategy, options.strategy or pb.STRATEGY_PIPELINE)
-        return self._solvers["server" if options.server else strategy]
+        return self._solvers["server" if options.server and strategy != "external" else strategy]
 
     def for_run(self, options: pb.Solver) -> Solver:
         """Return the solver, or one that calls it in Suggestion."""

@@ -53,7 +53,12 @@ class ServerSolver:
 
     async def solve(self, context: SolveContext) -> Solution:
         async with self._connected(context.options) as (stub, its_own):
-            return await _suggest(stub, context, its_own, wait_for_ready=False)
+            try:
+                return await _suggest(stub, context, its_own, wait_for_ready=False)
+            except AioRpcError as error:
+                if error.code() != StatusCode.UNIMPLEMENTED:  # from our own, it is waited out
+                    raise
+                raise NotReadyError(f"the solver {context.options.server} lacks Suggest") from None
 
     @asynccontextmanager
     async def _connected(
