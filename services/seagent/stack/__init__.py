@@ -89,7 +89,8 @@ async def _running(
         private = f"unix:{folder}/grpc"
 
         def address_of(name: str) -> str:
-            return private if name in names else getattr(settings, f"{name}_address") or private
+            own = getattr(settings, f"{name}_address")  # or else Evaluation passes the call on
+            return private if name in names else own or settings.evaluation_address or private
 
         async with connect(settings, address_of) as stubs:
             services = [_build(name, settings, stubs) for name in PARTS if name in names]
