@@ -7,20 +7,23 @@ from seagent import stack
 from seagent.core.settings import load_settings
 from seagent.v1 import execution_pb2 as pb
 from tests.execution.contract import Driver, SandboxContract
-from tests.execution.workspace_contract import WorkspaceContract
 from tests.support.calls import refusal
 from tests.support.servers import free_port
+from tests.workspaces.contract import WorkspaceContract
+from tests.workspaces.session_contract import SessionContract
 
 
 @pytest.fixture
 async def sandbox(engine, image, model):
     async with stack.embedded(load_settings(), ["execution"]) as stubs:
-        driver = Driver(stubs.execution, {"image": image}, {"image": image})
+        driver = Driver(
+            stubs.execution, {"image": image}, {"image": image}, settings=load_settings()
+        )
         yield driver
         await driver.release()
 
 
-class TestDockerSandbox(SandboxContract, WorkspaceContract):
+class TestDockerSandbox(SandboxContract, WorkspaceContract, SessionContract):
     pass
 
 

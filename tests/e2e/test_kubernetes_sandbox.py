@@ -11,13 +11,14 @@ from seagent import stack
 from seagent.core.settings import load_settings
 from seagent.v1 import execution_pb2 as pb
 from tests.execution.contract import Driver, SandboxContract
-from tests.execution.workspace_contract import WorkspaceContract
 from tests.support.calls import eventually, refusal
 from tests.support.cluster import Namespace
 from tests.support.commands import seagent_json, until, write_jsonl
 from tests.support.repos import new_file_patch
 from tests.support.servers import free_port
 from tests.support.tasks import row
+from tests.workspaces.contract import WorkspaceContract
+from tests.workspaces.session_contract import SessionContract
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,7 @@ def namespace():
 async def driver(namespace, image, **settings):
     settings = load_settings(sandbox="kubernetes", namespace=namespace.name, **settings)
     async with stack.embedded(settings, ["execution"]) as stubs:
-        made = Driver(stubs.execution, {"image": image}, {"image": image})
+        made = Driver(stubs.execution, {"image": image}, {"image": image}, settings=settings)
         try:
             yield made
         finally:
@@ -44,7 +45,7 @@ async def sandbox(namespace, image, model):
         yield made
 
 
-class TestKubernetesSandbox(SandboxContract, WorkspaceContract):
+class TestKubernetesSandbox(SandboxContract, WorkspaceContract, SessionContract):
     pass
 
 

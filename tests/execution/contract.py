@@ -2,10 +2,12 @@
 
 import asyncio
 import uuid
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 import pytest
 
+from seagent import stack
 from seagent.core.messages import patch_hash, pieces
 from seagent.sdk.sandboxes import run_sandbox
 from seagent.v1 import execution_pb2 as pb
@@ -20,6 +22,16 @@ class Driver:
     where: dict  # the task's repository or image
     workspace: dict = field(default_factory=dict)  # the same for a workspace
     run_uid: str = field(default_factory=lambda: str(uuid.uuid4()))
+    settings: object = None  # with which another process would find the same sandboxes
+
+    @asynccontextmanager
+    async def replica(self):
+        """Yield a second Execution. The local sandbox has only its own process."""
+        if not self.settings:
+            yield self.stub
+            return
+        async with stack.embedded(self.settings, ["execution"]) as stubs:
+            yield stubs.execution
 
     def execution(self, before="", tests=CHECK, name="a/b c", **limits):
         task = pb.Task(

@@ -8,8 +8,9 @@ import pytest
 from seagent.core.messages import patch_hash
 from seagent.v1 import execution_pb2 as pb
 from tests.execution.contract import Driver, SandboxContract
-from tests.execution.workspace_contract import WorkspaceContract
 from tests.support.calls import refusal
+from tests.workspaces.contract import WorkspaceContract
+from tests.workspaces.session_contract import SessionContract
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def sandbox(stubs, repo):
     )
 
 
-class TestLocalSandbox(SandboxContract, WorkspaceContract):
+class TestLocalSandbox(SandboxContract, WorkspaceContract, SessionContract):
     pass
 
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from kubernetes.aio import client, config
 from prometheus_client import Counter
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from seagent.cluster.streams import ExecStream
 from seagent.core.errors import (
     AlreadyExistsError,
     InvalidInputError,
@@ -31,7 +32,6 @@ _API_OF = {"jobs": "/apis/batch/v1", "evaluationruns": f"/apis/{EVALUATION_RUN['
 _OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 _WATCH_SECONDS = 300
 _CONNECTIONS = 64
-_FRAME_BYTES = 32 * 1024
 _REQUESTS = Counter("seagent_kubernetes_requests", "Requests to the API.", ["method", "resource"])
 
 
@@ -78,8 +78,10 @@ class Cluster:
                 async for line in stream.content:
                     yield json.loads(line)
 
-    async def execute(self, pod: str, container: str, command: list[str], given: bytes) -> bytes:
-        """Run a command in a pod, and return its output. Its input is never closed."""
+    @asynccontextmanager
+    async def execute(
+        self, pod: str, container: str, command: list[str]
+    ) -> AsyncIterator[ExecStream]:
         query = [("container", container), ("stdin", "true"), ("stdout", "true")]
         query += [("command", part) for part in command]
         _, url, headers, *_ = await self._request("GET", f"pods/{pod}/exec", None, [])
@@ -98,10 +100,7 @@ class Cluster:
                     heartbeat=30,
                 ) as socket,
             ):
-                for start in range(0, len(given), _FRAME_BYTES):  # a frame starts with its stream
-                    await socket.send_bytes(b"\0" + given[start : start + _FRAME_BYTES])
-                frames = [each.data async for each in socket if isinstance(each.data, bytes)]
-        return b"".join(frame[1:] for frame in frames if frame.startswith(b"\1"))
+                yield ExecStream(socket)
 
     async def close(self) -> None:
         if self._client:

@@ -30,7 +30,8 @@ async def network_warning(sandbox: Sandbox, settings: Settings) -> str:
         address = (await asyncio.get_running_loop().getaddrinfo(host, int(port)))[0][4][0]
         await sandbox.open(probe)
         script = f"timeout 5 bash -c ': </dev/tcp/{address}/{port}' && echo open || echo closed"
-        said = (await sandbox.call(name_of(probe.key), script, b"")).strip()
+        async with sandbox.attach(name_of(probe.key), script) as stream:
+            said = (await stream.read()).strip()
     except (SeagentError, socket.gaierror) as error:
         return f"{_UNKNOWN}: {error}"
     finally:

@@ -5,22 +5,27 @@ from collections.abc import AsyncIterator
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.images import redirected
 from seagent.core.limits import MAX_INPUT_BYTES, MIB
-from seagent.core.messages import enum_name, pieces, require_known
+from seagent.core.messages import enum_name, require_known
 from seagent.core.settings import Settings
 from seagent.execution.isolation import network_warning
-from seagent.execution.scratch import without_scratch
-from seagent.execution.specs import completed_limits, require_fields, require_file_names
+from seagent.execution.specs import (
+    completed_limits,
+    require_fields,
+    require_file_names,
+    thread_limits,
+)
 from seagent.execution.starts import Starts
-from seagent.execution.workspaces import Workspaces
+from seagent.execution.workspaces import WorkspaceCalls
 from seagent.rpc.channels import Stubs
 from seagent.rpc.serving import Context, Service
 from seagent.sandboxes import Finished, Sandbox, Selection, name_of
 from seagent.sdk.sandboxes import Files, as_pieces, checksums
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1 import execution_pb2_grpc as rpc
+from seagent.workspaces import Workspaces
 
 
-class SandboxService(rpc.ExecutionServiceServicer, Service):
+class SandboxService(WorkspaceCalls, Service):
     name = "seagent.v1.ExecutionService"
 
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
@@ -31,6 +36,7 @@ class SandboxService(rpc.ExecutionServiceServicer, Service):
         self._workspaces = Workspaces(self._sandbox, stubs.snapshot)
 
     async def close(self) -> None:
+        await self._workspaces.close()
         await self._sandbox.close()
 
     async def CheckSandbox(
@@ -112,25 +118,6 @@ class SandboxService(rpc.ExecutionServiceServicer, Service):
         await self._starts.start(spec.key, lambda: self._workspaces.open(spec, snapshot))
         return pb.OpenWorkspaceResponse(workspace=name_of(spec.key))
 
-    async def RunCommand(
-        self, request: pb.RunCommandRequest, context: Context
-    ) -> pb.RunCommandResponse:
-        return await self._workspaces.run(request)
-
-    async def ReadDiff(
-        self, request: pb.ReadDiffRequest, context: Context
-    ) -> AsyncIterator[pb.ReadDiffResponse]:
-        patch, left_out = without_scratch(await self._workspaces.diff(request.workspace))
-        yield pb.ReadDiffResponse(left_out=left_out[:100])
-        for piece in pieces(patch):
-            yield pb.ReadDiffResponse(patch=piece)
-
-    async def CloseWorkspace(
-        self, request: pb.CloseWorkspaceRequest, context: Context
-    ) -> pb.CloseWorkspaceResponse:
-        await self._workspaces.close(request.workspace)
-        return pb.CloseWorkspaceResponse()
-
     async def _start(self, asked: pb.SandboxSpec, inputs: Files) -> str:
         spec = self._completed(asked)
         await self._starts.start(spec.key, lambda: self._sandbox.start(spec, inputs))
@@ -154,6 +141,7 @@ class SandboxService(rpc.ExecutionServiceServicer, Service):
         spec = pb.SandboxSpec()
         spec.CopyFrom(asked)
         spec.limits.CopyFrom(completed_limits(asked.limits))
+        spec.environment.setup = thread_limits(spec.limits) + spec.environment.setup
         if not self._is_local:
             spec.environment.image = self._image(asked.environment.image)
         return spec

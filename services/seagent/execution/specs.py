@@ -1,5 +1,6 @@
 """Checks what a caller asks of a sandbox, and fills in the defaults."""
 
+import math
 from collections.abc import Collection
 
 from seagent.core.errors import InvalidInputError
@@ -9,6 +10,8 @@ from seagent.sandboxes.supervision import OWN_FILES
 from seagent.v1 import execution_pb2 as pb
 
 _MAX_FILES = 100
+# These libraries start a thread for each of the machine's cores, whatever the CPU limit.
+_THREADS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR", "RAYON")
 
 
 def require_fields(fields: dict[str, object]) -> None:
@@ -35,3 +38,12 @@ def completed_limits(limits: pb.Limits) -> pb.Limits:
         disk_mib=bounded("disk_mib", limits.disk_mib, 20_480, 2**24),
         no_network=limits.no_network,
     )
+
+
+def thread_limits(limits: pb.Limits) -> str:
+    """Return bash that sizes thread pools to the CPU limit, where the image has not sized them."""
+    names = " ".join(f"{library}_NUM_THREADS" for library in _THREADS)
+    return f"""threads=$(getconf _NPROCESSORS_ONLN 2>/dev/null)
+((threads > 0 && threads < {math.ceil(limits.cpus)})) || threads={math.ceil(limits.cpus)}
+for name in {names}; do export "$name=${{!name:-$threads}}"; done
+"""

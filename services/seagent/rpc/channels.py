@@ -35,7 +35,11 @@ _DEADLINE_SECONDS = {
     "CheckSandbox": 600,
     "OpenWorkspace": 4 * 3600,
     "RunCommand": 3600 + 300,
+    "StreamCommand": None,  # it may wait for others in its session
+    "ReadFile": 1200,
+    "WriteFile": 1200,
     "ReadDiff": 1200,
+    "WaitWorkspace": None,
     "ClaimAssignment": None,  # until there is one
     "WaitSandbox": None,  # the caller sets it, from the command's time-out
     "WaitExecution": None,
@@ -63,6 +67,7 @@ _SERVICE_CONFIG = {
         {
             "name": [
                 {"service": "seagent.v1.ExecutionService", "method": "RunCommand"},
+                {"service": "seagent.v1.ExecutionService", "method": "StreamCommand"},
                 {"service": "seagent.v1.SuggestionService", "method": "Suggest"},
                 {"service": "seagent.v1.EvaluationService", "method": "RecordRun"},
             ],

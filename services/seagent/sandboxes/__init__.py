@@ -1,6 +1,7 @@
 """Where a task's code runs. A sandbox returns files and an exit status, and judges nothing."""
 
 import re
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
@@ -27,10 +28,10 @@ class Sandbox(Protocol):
     async def wait(self, spec: pb.SandboxSpec) -> "Finished": ...
 
     async def open(self, spec: pb.SandboxSpec) -> None:
-        """Start a container to `call` into, unless it is there. It ends with the spec's command."""
+        """Start a container to attach to, unless it is there. It ends with the spec's command."""
 
-    async def call(self, name: str, script: str, given: bytes) -> bytes:
-        """Return a script's output. Its input may never end. Raises NotFoundError if it is gone."""
+    def attach(self, name: str, script: str) -> AbstractAsyncContextManager["Stream"]:
+        """Start bash in a container, with a stream to it. Raises NotFoundError if it is gone."""
 
     async def remove(self, name: str) -> None:
         """Remove a container that `open` started."""
@@ -41,6 +42,15 @@ class Sandbox(Protocol):
     async def release(self, selection: "Selection") -> None: ...
 
     async def close(self) -> None: ...
+
+
+class Stream(Protocol):
+    """A process's input and output."""
+
+    async def write(self, data: bytes) -> None: ...
+
+    async def read(self) -> bytes:
+        """Return the next output, or nothing at its end."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """One workspace of the Execution service, as its users see it."""
 
+import hashlib
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -7,6 +8,8 @@ from dataclasses import dataclass
 
 from grpc.aio import AioRpcError
 
+from seagent.core.messages import pieces
+from seagent.sdk.patience import Patience, repeated
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 
@@ -15,24 +18,65 @@ _SHOWN_BYTES = 10_000
 
 @dataclass(frozen=True)
 class Workspace:
+    """Its calls ride out a restart of Execution, and never run anything twice."""
+
     stub: ExecutionServiceStub
     name: str
 
     async def run(
-        self, command: str, given: bytes = b"", seconds: int = 0, most: int = _SHOWN_BYTES
+        self,
+        command: str,
+        given: bytes = b"",
+        seconds: int = 0,
+        most: int = _SHOWN_BYTES,
+        keep_background: bool = False,
     ) -> pb.RunCommandResponse:
-        request = pb.RunCommandRequest(
-            workspace=self.name,
-            command=command,
-            input=given,
-            timeout_seconds=seconds,
-            max_output_bytes=most,
+        """Run a command in a new shell."""
+        request = pb.StreamCommandRequest(
+            command=command, input=given, timeout_seconds=seconds, keep_background=keep_background
         )
-        return await self.stub.RunCommand(request)
+        return await shortened_output(self.stream(request), most)
+
+    async def stream(
+        self, request: pb.StreamCommandRequest
+    ) -> AsyncIterator[pb.StreamCommandResponse]:
+        request.workspace, request.request_id = self.name, secrets.token_hex(16)
+        patience = Patience()
+        while True:
+            try:
+                async for part in self.stub.StreamCommand(request):
+                    request.offset += len(part.output)
+                    patience = Patience()
+                    yield part
+                return
+            except AioRpcError as error:
+                await patience.wait_after(error)
+
+    async def read(self, path: str) -> bytes:
+        async def read() -> bytes:
+            parts = self.stub.ReadFile(pb.ReadFileRequest(workspace=self.name, path=path))
+            return b"".join([part.data async for part in parts])
+
+        return await repeated(read)
+
+    async def write(self, path: str, data: bytes) -> None:
+        first = pb.WriteFileRequest(
+            workspace=self.name,
+            path=path,
+            sha256=hashlib.sha256(data).hexdigest(),
+            request_id=secrets.token_hex(16),
+        )
+        requests = [first, *(pb.WriteFileRequest(data=piece) for piece in pieces(data))]
+        await repeated(lambda: self.stub.WriteFile(iter(requests)))
 
     async def diff(self) -> tuple[bytes, list[str]]:
         """Return the patch, and changed files that it leaves out."""
-        parts = [part async for part in self.stub.ReadDiff(pb.ReadDiffRequest(workspace=self.name))]
+
+        async def read() -> list[pb.ReadDiffResponse]:
+            request = pb.ReadDiffRequest(workspace=self.name)
+            return [part async for part in self.stub.ReadDiff(request)]
+
+        parts = await repeated(read)
         return b"".join(part.patch for part in parts), [p for part in parts for p in part.left_out]
 
 
@@ -47,6 +91,26 @@ async def fresh_workspace(
     finally:
         with suppress(AioRpcError):  # it expires anyway
             await stub.CloseWorkspace(pb.CloseWorkspaceRequest(workspace=name), timeout=30)
+
+
+async def shortened_output(
+    parts: AsyncIterator[pb.StreamCommandResponse], most: int
+) -> pb.RunCommandResponse:
+    """Gather a command's output. Beyond `most` bytes, it loses its middle."""
+    output, omitted, ended = bytearray(), 0, pb.CommandExit()
+    async for part in parts:
+        output += part.output
+        if (excess := len(output) - most) > 0:
+            del output[most // 2 : most // 2 + excess]
+            omitted += excess
+        ended = part.exit
+    return pb.RunCommandResponse(
+        exit_code=ended.exit_code,
+        output=bytes(output),
+        timed_out=ended.timed_out,
+        omitted_bytes=omitted,
+        session_restarted=ended.session_restarted,
+    )
 
 
 def described(ran: pb.RunCommandResponse) -> str:

@@ -15,7 +15,10 @@ from seagent.v1 import index_pb2 as index
 _MAX_FILE_BYTES = 2 * MIB
 _MAX_ARGUMENT = 250_000
 _TOOLS = {
-    "bash": ("Runs a command in a new shell, in the repository's root.", ["command"]),
+    "bash": (
+        "Runs a command in a new shell, in the repository's root. Background jobs run on.",
+        ["command"],
+    ),
     "edit": (
         "Replaces whole lines of a file. `search` must match one place. "
         "With an empty `search`, it creates the file.",
@@ -60,7 +63,8 @@ async def use(session: ModelSession, call: Call) -> str:
     with session.timed():
         if call.tool == "bash":
             seconds = session.options.command_seconds
-            return described(await session.workspace.run(arguments[0], seconds=seconds))
+            ran = await session.workspace.run(arguments[0], seconds=seconds, keep_background=True)
+            return described(ran)
         if call.tool == "edit":
             return await _edit(session, *arguments)
         return await _search(session, *arguments) if call.tool == "search" else "Submitted."

@@ -1244,6 +1244,7 @@ class RunCommandResponse(_message.Message):
     OUTPUT_FIELD_NUMBER: _builtins.int
     TIMED_OUT_FIELD_NUMBER: _builtins.int
     OMITTED_BYTES_FIELD_NUMBER: _builtins.int
+    SESSION_RESTARTED_FIELD_NUMBER: _builtins.int
     exit_code: _builtins.int
     """Its exit status."""
     output: _builtins.bytes
@@ -1252,6 +1253,8 @@ class RunCommandResponse(_message.Message):
     """It was killed at its time-out."""
     omitted_bytes: _builtins.int
     """How much is missing from the middle of the output."""
+    session_restarted: _builtins.bool
+    """As in CommandExit. RunCommand itself has no session."""
     def __init__(
         self,
         *,
@@ -1259,14 +1262,277 @@ class RunCommandResponse(_message.Message):
         output: _builtins.bytes = ...,
         timed_out: _builtins.bool = ...,
         omitted_bytes: _builtins.int = ...,
+        session_restarted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["exit_code", b"exit_code", "omitted_bytes", b"omitted_bytes", "output", b"output", "timed_out", b"timed_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exit_code", b"exit_code", "omitted_bytes", b"omitted_bytes", "output", b"output", "session_restarted", b"session_restarted", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RunCommandResponse: _TypeAlias = RunCommandResponse  # noqa: Y015
+
+@_typing.final
+class StreamCommandRequest(_message.Message):
+    """A command to run, or to go on reading."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    COMMAND_FIELD_NUMBER: _builtins.int
+    INPUT_FIELD_NUMBER: _builtins.int
+    TIMEOUT_SECONDS_FIELD_NUMBER: _builtins.int
+    SESSION_FIELD_NUMBER: _builtins.int
+    KEEP_BACKGROUND_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIVE_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    """The workspace."""
+    command: _builtins.str
+    """For bash."""
+    input: _builtins.bytes
+    """Its standard input."""
+    timeout_seconds: _builtins.int
+    """120 by default, at most 3,600. Then all that it has started is killed, and nothing older."""
+    session: _builtins.str
+    """Any name. Commands in one session run in turn, in a shell that keeps its folder, variables
+    and background jobs. Empty means a new shell.
+    """
+    keep_background: _builtins.bool
+    """In a new shell, lets what the command leaves in the background run on."""
+    request_id: _builtins.str
+    """Unique to this command, such as a UUID. With it, a call that broke is safe to repeat."""
+    offset: _builtins.int
+    """How many bytes of the output an earlier call has received."""
+    live: _builtins.bool
+    """Looks for new output every 50 ms, and not every second. The end is always seen at once."""
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        command: _builtins.str = ...,
+        input: _builtins.bytes = ...,
+        timeout_seconds: _builtins.int = ...,
+        session: _builtins.str = ...,
+        keep_background: _builtins.bool = ...,
+        request_id: _builtins.str = ...,
+        offset: _builtins.int = ...,
+        live: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "input", b"input", "keep_background", b"keep_background", "live", b"live", "offset", b"offset", "request_id", b"request_id", "session", b"session", "timeout_seconds", b"timeout_seconds", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StreamCommandRequest: _TypeAlias = StreamCommandRequest  # noqa: Y015
+
+@_typing.final
+class CommandExit(_message.Message):
+    """How a command ended."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EXIT_CODE_FIELD_NUMBER: _builtins.int
+    TIMED_OUT_FIELD_NUMBER: _builtins.int
+    SESSION_RESTARTED_FIELD_NUMBER: _builtins.int
+    OUTPUT_CUT_FIELD_NUMBER: _builtins.int
+    exit_code: _builtins.int
+    """Its exit status, or -1 after a time-out."""
+    timed_out: _builtins.bool
+    """It was killed at its time-out."""
+    session_restarted: _builtins.bool
+    """The session's shell ended, before this command or in it. A new one takes its place,
+    with none of its variables, and in the task's folder.
+    """
+    output_cut: _builtins.bool
+    """The end of the output is missing. A command is cut off after 64 MiB."""
+    def __init__(
+        self,
+        *,
+        exit_code: _builtins.int = ...,
+        timed_out: _builtins.bool = ...,
+        session_restarted: _builtins.bool = ...,
+        output_cut: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exit_code", b"exit_code", "output_cut", b"output_cut", "session_restarted", b"session_restarted", "timed_out", b"timed_out"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CommandExit: _TypeAlias = CommandExit  # noqa: Y015
+
+@_typing.final
+class StreamCommandResponse(_message.Message):
+    """The next output of a command."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    EXIT_FIELD_NUMBER: _builtins.int
+    output: _builtins.bytes
+    """Its standard output and error, merged."""
+    @_builtins.property
+    def exit(self) -> Global___CommandExit:
+        """Set in the last message."""
+
+    def __init__(
+        self,
+        *,
+        output: _builtins.bytes = ...,
+        exit: Global___CommandExit | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["exit", b"exit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exit", b"exit", "output", b"output"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StreamCommandResponse: _TypeAlias = StreamCommandResponse  # noqa: Y015
+
+@_typing.final
+class ReadFileRequest(_message.Message):
+    """Names a file."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    """The workspace."""
+    path: _builtins.str
+    """Absolute, or from the task's folder."""
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        path: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["path", b"path", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadFileRequest: _TypeAlias = ReadFileRequest  # noqa: Y015
+
+@_typing.final
+class ReadFileResponse(_message.Message):
+    """A piece of a file."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    data: _builtins.bytes
+    """The next bytes."""
+    def __init__(
+        self,
+        *,
+        data: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadFileResponse: _TypeAlias = ReadFileResponse  # noqa: Y015
+
+@_typing.final
+class WriteFileRequest(_message.Message):
+    """The first message names the file; its data may span any number of messages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    SHA256_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    """The workspace."""
+    path: _builtins.str
+    """As in ReadFileRequest."""
+    sha256: _builtins.str
+    """The SHA-256 of all the data in hex, so that a file cut short is never written."""
+    request_id: _builtins.str
+    """As in StreamCommandRequest."""
+    data: _builtins.bytes
+    """The next bytes."""
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        path: _builtins.str = ...,
+        sha256: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        data: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "path", b"path", "request_id", b"request_id", "sha256", b"sha256", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WriteFileRequest: _TypeAlias = WriteFileRequest  # noqa: Y015
+
+@_typing.final
+class WriteFileResponse(_message.Message):
+    """The file is written."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WriteFileResponse: _TypeAlias = WriteFileResponse  # noqa: Y015
+
+@_typing.final
+class WaitWorkspaceRequest(_message.Message):
+    """Names a workspace."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    """The workspace."""
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WaitWorkspaceRequest: _TypeAlias = WaitWorkspaceRequest  # noqa: Y015
+
+@_typing.final
+class WaitWorkspaceResponse(_message.Message):
+    """It is gone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WaitWorkspaceResponse: _TypeAlias = WaitWorkspaceResponse  # noqa: Y015
 
 @_typing.final
 class ReadDiffRequest(_message.Message):

@@ -86,6 +86,26 @@ class ExecutionServiceStub:
                 request_serializer=seagent_dot_v1_dot_execution__pb2.RunCommandRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_execution__pb2.RunCommandResponse.FromString,
                 _registered_method=True)
+        self.StreamCommand = channel.unary_stream(
+                '/seagent.v1.ExecutionService/StreamCommand',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.StreamCommandRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.StreamCommandResponse.FromString,
+                _registered_method=True)
+        self.ReadFile = channel.unary_stream(
+                '/seagent.v1.ExecutionService/ReadFile',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.ReadFileRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.ReadFileResponse.FromString,
+                _registered_method=True)
+        self.WriteFile = channel.stream_unary(
+                '/seagent.v1.ExecutionService/WriteFile',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.WriteFileRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.WriteFileResponse.FromString,
+                _registered_method=True)
+        self.WaitWorkspace = channel.unary_unary(
+                '/seagent.v1.ExecutionService/WaitWorkspace',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.WaitWorkspaceRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.WaitWorkspaceResponse.FromString,
+                _registered_method=True)
         self.ReadDiff = channel.unary_stream(
                 '/seagent.v1.ExecutionService/ReadDiff',
                 request_serializer=seagent_dot_v1_dot_execution__pb2.ReadDiffRequest.SerializeToString,
@@ -176,6 +196,35 @@ class ExecutionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def StreamCommand(self, request, context):
+        """Runs a command in a session or a new shell, and streams its output and last how it ended.
+        A call that repeats a request_id runs nothing, and gets the first one's output.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadFile(self, request, context):
+        """Streams a file of up to 64 MiB. NOT_FOUND if there is none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WriteFile(self, request_iterator, context):
+        """Creates or replaces a file of up to 64 MiB, and any folders above it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WaitWorkspace(self, request, context):
+        """Returns once the workspace is closed, expired or lost. Waiting does not keep it from expiring.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReadDiff(self, request, context):
         """Streams what has changed since the workspace opened, without scratch files and binaries.
         """
@@ -242,6 +291,26 @@ def add_ExecutionServiceServicer_to_server(servicer, server):
                     servicer.RunCommand,
                     request_deserializer=seagent_dot_v1_dot_execution__pb2.RunCommandRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_execution__pb2.RunCommandResponse.SerializeToString,
+            ),
+            'StreamCommand': grpc.unary_stream_rpc_method_handler(
+                    servicer.StreamCommand,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.StreamCommandRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.StreamCommandResponse.SerializeToString,
+            ),
+            'ReadFile': grpc.unary_stream_rpc_method_handler(
+                    servicer.ReadFile,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.ReadFileRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.ReadFileResponse.SerializeToString,
+            ),
+            'WriteFile': grpc.stream_unary_rpc_method_handler(
+                    servicer.WriteFile,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.WriteFileRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.WriteFileResponse.SerializeToString,
+            ),
+            'WaitWorkspace': grpc.unary_unary_rpc_method_handler(
+                    servicer.WaitWorkspace,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.WaitWorkspaceRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.WaitWorkspaceResponse.SerializeToString,
             ),
             'ReadDiff': grpc.unary_stream_rpc_method_handler(
                     servicer.ReadDiff,
@@ -526,6 +595,114 @@ class ExecutionService:
             '/seagent.v1.ExecutionService/RunCommand',
             seagent_dot_v1_dot_execution__pb2.RunCommandRequest.SerializeToString,
             seagent_dot_v1_dot_execution__pb2.RunCommandResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StreamCommand(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.ExecutionService/StreamCommand',
+            seagent_dot_v1_dot_execution__pb2.StreamCommandRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.StreamCommandResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadFile(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.ExecutionService/ReadFile',
+            seagent_dot_v1_dot_execution__pb2.ReadFileRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.ReadFileResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WriteFile(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/seagent.v1.ExecutionService/WriteFile',
+            seagent_dot_v1_dot_execution__pb2.WriteFileRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.WriteFileResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WaitWorkspace(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.ExecutionService/WaitWorkspace',
+            seagent_dot_v1_dot_execution__pb2.WaitWorkspaceRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.WaitWorkspaceResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -44,6 +44,16 @@ class ExecutionServiceStub:
     """
     RunCommand: _aio.UnaryUnaryMultiCallable[_execution_pb2.RunCommandRequest, _execution_pb2.RunCommandResponse]
     """Runs a command in a new shell, in the repository's root. Repeating the call runs it again."""
+    StreamCommand: _aio.UnaryStreamMultiCallable[_execution_pb2.StreamCommandRequest, _execution_pb2.StreamCommandResponse]
+    """Runs a command in a session or a new shell, and streams its output and last how it ended.
+    A call that repeats a request_id runs nothing, and gets the first one's output.
+    """
+    ReadFile: _aio.UnaryStreamMultiCallable[_execution_pb2.ReadFileRequest, _execution_pb2.ReadFileResponse]
+    """Streams a file of up to 64 MiB. NOT_FOUND if there is none."""
+    WriteFile: _aio.StreamUnaryMultiCallable[_execution_pb2.WriteFileRequest, _execution_pb2.WriteFileResponse]
+    """Creates or replaces a file of up to 64 MiB, and any folders above it."""
+    WaitWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.WaitWorkspaceRequest, _execution_pb2.WaitWorkspaceResponse]
+    """Returns once the workspace is closed, expired or lost. Waiting does not keep it from expiring."""
     ReadDiff: _aio.UnaryStreamMultiCallable[_execution_pb2.ReadDiffRequest, _execution_pb2.ReadDiffResponse]
     """Streams what has changed since the workspace opened, without scratch files and binaries."""
     CloseWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.CloseWorkspaceRequest, _execution_pb2.CloseWorkspaceResponse]
@@ -139,6 +149,40 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_execution_pb2.RunCommandRequest, _abc.Awaitable[_execution_pb2.RunCommandResponse]],
     ) -> _abc.Awaitable[_execution_pb2.RunCommandResponse]:
         """Runs a command in a new shell, in the repository's root. Repeating the call runs it again."""
+
+    @_abc_1.abstractmethod
+    def StreamCommand(
+        self,
+        request: _execution_pb2.StreamCommandRequest,
+        context: _aio.ServicerContext[_execution_pb2.StreamCommandRequest, _abc.AsyncIterator[_execution_pb2.StreamCommandResponse]],
+    ) -> _abc.AsyncIterator[_execution_pb2.StreamCommandResponse]:
+        """Runs a command in a session or a new shell, and streams its output and last how it ended.
+        A call that repeats a request_id runs nothing, and gets the first one's output.
+        """
+
+    @_abc_1.abstractmethod
+    def ReadFile(
+        self,
+        request: _execution_pb2.ReadFileRequest,
+        context: _aio.ServicerContext[_execution_pb2.ReadFileRequest, _abc.AsyncIterator[_execution_pb2.ReadFileResponse]],
+    ) -> _abc.AsyncIterator[_execution_pb2.ReadFileResponse]:
+        """Streams a file of up to 64 MiB. NOT_FOUND if there is none."""
+
+    @_abc_1.abstractmethod
+    def WriteFile(
+        self,
+        request_iterator: _abc.AsyncIterator[_execution_pb2.WriteFileRequest],
+        context: _aio.ServicerContext[_abc.AsyncIterator[_execution_pb2.WriteFileRequest], _abc.Awaitable[_execution_pb2.WriteFileResponse]],
+    ) -> _abc.Awaitable[_execution_pb2.WriteFileResponse]:
+        """Creates or replaces a file of up to 64 MiB, and any folders above it."""
+
+    @_abc_1.abstractmethod
+    def WaitWorkspace(
+        self,
+        request: _execution_pb2.WaitWorkspaceRequest,
+        context: _aio.ServicerContext[_execution_pb2.WaitWorkspaceRequest, _abc.Awaitable[_execution_pb2.WaitWorkspaceResponse]],
+    ) -> _abc.Awaitable[_execution_pb2.WaitWorkspaceResponse]:
+        """Returns once the workspace is closed, expired or lost. Waiting does not keep it from expiring."""
 
     @_abc_1.abstractmethod
     def ReadDiff(

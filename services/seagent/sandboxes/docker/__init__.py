@@ -2,7 +2,8 @@
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from seagent.core.sanitize import without_secrets
 from seagent.sandboxes import Finished, Selection, name_of, seconds_of, supervision
 from seagent.sandboxes.docker import containers, images
 from seagent.sandboxes.docker.engine import Engine
+from seagent.sandboxes.docker.streams import ExecStream, start_exec
 from seagent.sandboxes.supervision import OWN_FOLDER, TIMEOUT_SLACK_SECONDS, Exit
 from seagent.sdk.sandboxes import Files
 from seagent.v1 import execution_pb2 as pb
@@ -83,8 +85,11 @@ class DockerSandbox:
         await self._prepare(spec.environment.image)
         await self._engine.change(start)
 
-    async def call(self, name: str, script: str, given: bytes) -> bytes:
-        return await self._engine.ask(partial(containers.execute, name, script, given))
+    @asynccontextmanager
+    async def attach(self, name: str, script: str) -> AsyncIterator[ExecStream]:
+        socket = await self._engine.ask(partial(start_exec, name, script))
+        with closing(ExecStream(self._engine, socket)) as stream:
+            yield stream
 
     async def remove(self, name: str) -> None:
         await self._engine.change(partial(containers.remove, containers.named(name)))

@@ -1,15 +1,12 @@
-"""Creates, enters and removes our containers, which their labels tell from all others."""
+"""Creates and removes our containers, which their labels tell from all others."""
 
 import io
 import tarfile
 import time
-from contextlib import closing
-from typing import Any
 
 import docker
-from docker.utils.socket import STDOUT, frames_iter
 
-from seagent.core.errors import NotFoundError, UnavailableError
+from seagent.core.errors import UnavailableError
 from seagent.core.limits import MIB
 from seagent.sandboxes import Selection, name_of
 from seagent.sandboxes.supervision import OWN_FOLDER
@@ -83,20 +80,6 @@ def read_file(api: docker.APIClient, container: str, name: str) -> bytes | None:
         member = archive.next()
         file = archive.extractfile(member) if member and member.isfile() else None
         return file.read() if file else None
-
-
-def execute(name: str, script: str, given: bytes, api: docker.APIClient) -> bytes:
-    try:
-        command = api.exec_create(name, ["/bin/bash", "-c", script], stdin=True, stderr=False)
-        stream: Any = api.exec_start(command["Id"], socket=True)
-    except docker.errors.APIError as error:
-        # Gone, or stopped, for which Podman says 500.
-        if error.status_code in (404, 409) or "on running containers" in str(error):
-            raise NotFoundError(name) from None
-        raise
-    with closing(getattr(stream, "_sock", stream)) as socket, closing(stream):
-        socket.sendall(given)  # nothing is printed before it is read, so no buffer holds output
-        return b"".join(data for kind, data in frames_iter(socket, tty=False) if kind == STDOUT)
 
 
 def named(name: str) -> Filters:

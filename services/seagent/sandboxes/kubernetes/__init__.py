@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
 from seagent.cluster import Cluster, Object
 from seagent.cluster.watching import Watch
 from seagent.core.errors import AlreadyExistsError, NotFoundError, SeagentError, UnavailableError
 from seagent.core.settings import Settings
-from seagent.sandboxes import Finished, Selection, name_of, supervision
+from seagent.sandboxes import Finished, Selection, Stream, name_of, supervision
 from seagent.sandboxes.kubernetes import jobs, manifests, transfer
 from seagent.sandboxes.kubernetes.pods import is_in_state, report_of
 from seagent.sandboxes.kubernetes.registries import Registries
@@ -93,14 +94,14 @@ class KubernetesSandbox:
         job = await jobs.create_or_adopt(self._cluster, manifest, deadline)
         await jobs.until_running(self._cluster, job, spec)
 
-    async def call(self, name: str, script: str, given: bytes) -> bytes:
+    @asynccontextmanager
+    async def attach(self, name: str, script: str) -> AsyncIterator[Stream]:
         pod = await jobs.pod_of(self._cluster, name)
         if not is_in_state(pod, "running"):
             raise NotFoundError(name)
-        command = ["/bin/bash", "-c", script]
-        return await self._cluster.execute(
-            pod["metadata"]["name"], manifests.CONTAINER, command, given
-        )
+        place, command = (pod["metadata"]["name"], manifests.CONTAINER), ["/bin/bash", "-c", script]
+        async with self._cluster.execute(*place, command) as stream:
+            yield stream
 
     async def remove(self, name: str) -> None:
         named = f"metadata.name={name}"

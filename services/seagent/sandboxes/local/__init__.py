@@ -9,13 +9,14 @@ import signal
 import tempfile
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError, UnavailableError
 from seagent.core.messages import content_hash
-from seagent.sandboxes import Finished, Selection, name_of, supervision
-from seagent.sandboxes.local.processes import CHECKOUT, run_bash
+from seagent.sandboxes import Finished, Selection, Stream, name_of, supervision
+from seagent.sandboxes.local.processes import CHECKOUT, attached_bash, run_bash
 from seagent.sandboxes.supervision import TIMEOUT_SLACK_SECONDS
 from seagent.sdk.sandboxes import Files
 from seagent.sdk.snapshots import resolve_snapshot
@@ -94,16 +95,11 @@ class LocalSandbox:
         if name_of(spec.key) not in self._started:
             await self._begin(spec, work)
 
-    async def call(self, name: str, script: str, given: bytes) -> bytes:
+    def attach(self, name: str, script: str) -> AbstractAsyncContextManager[Stream]:
         if not (started := self._started.get(name)) or started.work.done():
             raise NotFoundError(name)
         (started.folder / CHECKOUT).mkdir(exist_ok=True)
-        with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as output:
-            source.write(given)
-            source.seek(0)
-            await run_bash(started.folder, ["-c", script], None, source, output)
-            output.seek(0)
-            return output.read()
+        return attached_bash(started.folder, script)
 
     async def remove(self, name: str) -> None:
         if started := self._started.pop(name, None):

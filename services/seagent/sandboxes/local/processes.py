@@ -4,47 +4,76 @@ import asyncio
 import os
 import sys
 import tempfile
-from contextlib import suppress
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from seagent.core.limits import PIECE_BYTES
 from seagent.sandboxes.supervision import Exit
 
 CHECKOUT = "testbed"  # stands for the environment's folder
 
 
-async def run_bash(
-    folder: Path,
-    arguments: list[str],
-    seconds: float | None,
-    given: IO[bytes] | None = None,
-    output: IO[bytes] | None = None,
-) -> tuple[int, str]:
+async def run_bash(folder: Path, arguments: list[str], seconds: float | None) -> tuple[int, str]:
     """Return the exit status, and the start of what went to stderr."""
+    with tempfile.TemporaryFile() as said:
+        async with _bash(folder, arguments, DEVNULL, said) as process:
+            try:
+                status = await asyncio.wait_for(process.wait(), seconds)
+            except TimeoutError:
+                status = Exit.TIMED_OUT
+        said.seek(0)
+        return status, said.read(1000).decode(errors="replace").strip()
+
+
+@asynccontextmanager
+async def attached_bash(folder: Path, script: str) -> AsyncIterator["_Pipes"]:
+    async with _bash(folder, ["-c", script], PIPE, DEVNULL) as process:
+        assert process.stdin
+        assert process.stdout
+        with closing(process.stdin):
+            yield _Pipes(process.stdin, process.stdout)
+
+
+@dataclass(frozen=True)
+class _Pipes:
+    input: asyncio.StreamWriter
+    output: asyncio.StreamReader
+
+    async def write(self, data: bytes) -> None:
+        self.input.write(data)
+        await self.input.drain()
+
+    async def read(self) -> bytes:
+        return await self.output.read(PIECE_BYTES)
+
+
+@asynccontextmanager
+async def _bash(
+    folder: Path, arguments: list[str], streams: int, stderr: IO[bytes] | int
+) -> AsyncIterator[Process]:
     environment = {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
         "HOME": str(folder / "home"),
         "TMPDIR": str(folder / "tmp"),
         "LANG": os.environ.get("LANG", "C.UTF-8"),
     }
-    with tempfile.TemporaryFile() as said:
-        process = await asyncio.create_subprocess_exec(
-            "bash",
-            *arguments,
-            cwd=folder / CHECKOUT,
-            env=environment,
-            stdin=given or asyncio.subprocess.DEVNULL,
-            stdout=output or asyncio.subprocess.DEVNULL,
-            stderr=said,
-            start_new_session=True,
-        )
-        try:
-            status = await asyncio.wait_for(process.wait(), seconds)
-        except TimeoutError:
-            status = Exit.TIMED_OUT
-        finally:
-            with suppress(ProcessLookupError):
-                process.terminate()  # our scripts then kill all that they started
-            await process.wait()
-        said.seek(0)
-        return status, said.read(1000).decode(errors="replace").strip()
+    process = await asyncio.create_subprocess_exec(
+        "bash",
+        *arguments,
+        cwd=folder / CHECKOUT,
+        env=environment,
+        stdin=streams,
+        stdout=streams,
+        stderr=stderr,
+        start_new_session=True,
+    )
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            process.terminate()  # our scripts then kill all that they started
+        await process.communicate()

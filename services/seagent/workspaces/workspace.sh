@@ -1,29 +1,10 @@
-# What happens inside a workspace. workspaces.py sends this with every call, followed by one line:
-#   respond OWN_FOLDER INPUT_BYTES FUNCTION [ARGUMENT...]
-# The answer is the function's output and then a line with its status, its size and the whole size.
-# It needs bash and coreutils, and git for a repository.
+# Opens a workspace, and reads its changes. Each is run as a command, which ends with the line
+#   within OWN_FOLDER FUNCTION [ARGUMENT...]
 
-respond() {
-  local bytes=$2 folder=. status size
-  [[ ! -e $1/folder ]] || IFS= read -r -d '' folder <"$1/folder"
-  [[ -d $1 && -d $folder ]] || mkdir -p "$1" "$folder"
-  cd "$1" && own=$PWD && cd "$OLDPWD" && cd "$folder" || return
-  call=$own/call.$$ whole=
+within() {
+  own=$(cd "$1" && pwd) && call=$own/call.$$ || return
   trap 'rm -f "$call".*' EXIT
-  head -c "$bytes" >"$call.in"
-  shift 2
-  "$@" <"$call.in" >"$call.out" 2>&1
-  status=$?
-  size=$(wc -c <"$call.out")
-  cat "$call.out"
-  printf '\nseagent %s %d %d\n' "${timed_out:-$status}" "$size" "${whole:-$size}"
-}
-
-# The workspace's first process ends once this time has passed.
-keep_for() {
-  local idle
-  read -r idle <"$own/idle"
-  echo $((${EPOCHSECONDS:-$(date +%s)} + $1 + idle)) >"$own/deadline"
+  "${@:2}"
 }
 
 # Our own record of the tree. It holds each file's very bytes, and is safe from the solver's git.
@@ -37,7 +18,6 @@ open() (
   set -e -o pipefail
   [[ ! -e $own/environment ]] || exit 0
   echo "$1" >"$own/idle"
-  keep_for 3600
   mkdir -p "$2"
   cd "$2"
   printf '%s\0' "$PWD" >"$own/folder"
@@ -49,9 +29,9 @@ open() (
   export PAGER=cat GIT_PAGER=cat GIT_EDITOR=true TQDM_DISABLE=1
   # Python would miss an edit that keeps a file's size within the second of its cached bytecode.
   export PYTHONDONTWRITEBYTECODE=1
+  [[ $LANG == *[Uu][Tt][Ff]*8 ]] || export LANG=C.UTF-8
   unset OLDPWD
   export -p >"$own/environment"
-  keep_for 0
 )
 
 open_repository() {
@@ -102,52 +82,13 @@ forget_the_future() {
   git reset -q
 }
 
-# run SECONDS MOST_BYTES COMMAND_BYTES, with the command and then its input as input
-run() {
-  local command reader timer grace status
-  keep_for "$1"
-  head -c "$3" >"$call.sh"
-  mkfifo "$call.pipe"
-  # As in run.sh: each job has a process group to kill, and a daemon may hold the pipe for ever.
-  set -m
-  trap 'kill -KILL -- "-$command" "-$timer" 2>/dev/null; exit' TERM
-  (trap '' XFSZ && ulimit -f 65536 && exec cat) <"$call.pipe" >"$call.log" 2>/dev/null &
-  reader=$!
-  (source "$own/environment" 2>/dev/null; exec bash "$call.sh") >"$call.pipe" 2>&1 &
-  command=$!
-  (sleep "$1" && : >"$call.late" && kill -KILL -- "-$command") >/dev/null 2>&1 &
-  timer=$!
-  {
-    wait $command
-    status=$?
-    kill -KILL -- "-$command" "-$timer"
-    (sleep 1 && kill -KILL $reader) >/dev/null &
-    grace=$!
-    wait $reader
-    kill -KILL -- "-$grace"
-    wait
-  } 2>/dev/null
-  set +m
-  [[ ! -e $call.late ]] || timed_out=late
-  whole=$(wc -c <"$call.log")
-  if ((whole <= $2)); then cat "$call.log"; else
-    head -c $(($2 / 2)) "$call.log"
-    tail -c $(($2 - $2 / 2)) "$call.log"
-  fi
-  keep_for 0
-  return $status
-} 2>/dev/null # bash reports on its jobs there
-
-# changes MOST_BYTES
 changes() {
   [[ -e $own/base ]] || { echo "its folder was not opened as a git repository" && return 1; }
-  keep_for 600
   cp -p "$own/base/index" "$call.index"
   export GIT_INDEX_FILE=$call.index
   # With 1 it has left something out, such as a new repository inside this one. With more it died.
   said=$(base add --all --ignore-errors 2>&1) || (($? == 1)) || { echo "$said" && return 1; }
-  base diff --cached --no-renames --ignore-submodules "$(<"$own/tree")" >"$call.diff" || return
-  whole=$(wc -c <"$call.diff")
-  head -c "$1" "$call.diff"
-  keep_for 0
+  base diff --cached --no-renames --ignore-submodules "$(<"$own/tree")" 2>"$call.said" ||
+    { cat "$call.said" && return 1; }
 }
+

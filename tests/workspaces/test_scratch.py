@@ -1,6 +1,6 @@
 import pytest
 
-from seagent.execution.scratch import without_scratch
+from seagent.workspaces.scratch import without_scratch
 from tests.support.repos import new_file_patch
 
 EDIT = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x\n+import helper\n"

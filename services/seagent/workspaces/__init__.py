@@ -1,0 +1,118 @@
+"""Workspaces: sandboxes that stay open for commands and files, over one channel to each."""
+
+import re
+import shlex
+
+from seagent.core.errors import AbortedError, InvalidInputError, NotFoundError, NotReadyError
+from seagent.core.limits import MAX_FILE_BYTES, MAX_PATCH_BYTES, MIB
+from seagent.sandboxes import Sandbox, name_of
+from seagent.v1 import execution_pb2 as pb
+from seagent.v1.snapshot_pb2 import ReadPackRequest, Snapshot
+from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
+from seagent.workspaces.commands import Command, Commands
+from seagent.workspaces.scripts import mark_of, script
+
+_OPEN_SECONDS, _FILE_SECONDS = 3600, 600
+_NAME = re.compile(r"seagent-[a-z0-9-]{0,32}-[0-9a-f]{16}")
+_MISSING = 44
+
+
+class Workspaces:
+    def __init__(self, sandbox: Sandbox, snapshots: SnapshotServiceStub) -> None:
+        self._sandbox = sandbox
+        self._own_folder = sandbox.paths(pb.Environment())[0]
+        self._snapshots = snapshots
+        self._connected: dict[str, Commands] = {}
+
+    def commands(self, name: str) -> Commands:
+        """Any process can connect to any workspace, since all its state is inside it."""
+        if name not in self._connected:
+            self._connected = {n: c for n, c in self._connected.items() if not c.is_disconnected}
+            self._connected[name] = Commands(self._sandbox, _checked(name), self._own_folder)
+        return self._connected[name]
+
+    async def open(self, spec: pb.SandboxSpec, snapshot: Snapshot | None) -> None:
+        """Open a workspace on the snapshot, or else on what the image has."""
+        name, environment, pack = name_of(spec.key), spec.environment, b""
+        if snapshot is not None:
+            pieces = self._snapshots.ReadPack(ReadPackRequest(snapshot=snapshot))
+            pack = b"".join([piece.data async for piece in pieces])
+        life = script(["processes", "life"], ["life", self._own_folder, mark_of(name)])
+        spec.command = life.decode()
+        opening = self._script(
+            *("open", spec.limits.timeout_seconds, self._sandbox.paths(environment)[1]),
+            *(environment.setup, "git" * environment.git, snapshot.commit if snapshot else ""),
+        )
+        try:
+            await self._sandbox.open(spec)
+            command = Command(opening, _OPEN_SECONDS, pack, keep_background=True)
+            ended, said = await self._complete(name, command)
+            if ended.exit_code:
+                raise NotReadyError(f"the workspace could not be set up: {_end_of(said)}")
+        except Exception:
+            await self.remove(name)
+            raise
+
+    async def diff(self, name: str) -> bytes:
+        command = Command(self._script("changes"), _FILE_SECONDS, most_bytes=MAX_PATCH_BYTES + MIB)
+        ended, said = await self._complete(name, command)
+        if len(said) > MAX_PATCH_BYTES:
+            raise InvalidInputError(
+                f"the workspace's changes are over {MAX_PATCH_BYTES // MIB} MiB"
+            )
+        if ended.exit_code or ended.output_cut:
+            raise AbortedError(f"the workspace's changes cannot be read: {_end_of(said)}")
+        return said
+
+    async def read(self, name: str, path: str) -> bytes:
+        reading = f"[[ -f {_quoted(path)} ]] || exit {_MISSING}; exec cat -- {_quoted(path)}"
+        command = Command(reading.encode(), _FILE_SECONDS, most_bytes=MAX_FILE_BYTES + MIB)
+        ended, said = await self._complete(name, command)
+        if ended.exit_code == _MISSING:
+            raise NotFoundError(f"the workspace has no file {path!r}")
+        if len(said) > MAX_FILE_BYTES:
+            raise InvalidInputError(f"{path!r} is over {MAX_FILE_BYTES // MIB} MiB")
+        if ended.exit_code or ended.output_cut:
+            raise NotReadyError(f"{path!r} cannot be read: {_end_of(said)}")
+        return said
+
+    async def write(self, name: str, path: str, data: bytes, request_id: str) -> None:
+        folder = _quoted(f"{path.rpartition('/')[0] if '/' in path else '.'}/")
+        writing = f"mkdir -p -- {folder} && exec cat >{_quoted(path)}"
+        command = Command(writing.encode(), _FILE_SECONDS, data, request_id=request_id)
+        ended, said = await self._complete(name, command)
+        if ended.exit_code:
+            raise NotReadyError(f"{path!r} cannot be written: {_end_of(said)}")
+
+    async def remove(self, name: str) -> None:
+        await self._sandbox.remove(_checked(name))
+        if commands := self._connected.pop(name, None):
+            await commands.close()
+
+    async def close(self) -> None:
+        """Drop the channels. The workspaces stay, for the next process."""
+        for commands in list(self._connected.values()):
+            await commands.close()
+
+    def _script(self, *call: object) -> bytes:
+        return script(["workspace"], ["within", self._own_folder, *call])
+
+    async def _complete(self, name: str, command: Command) -> tuple[pb.CommandExit, bytes]:
+        parts = [part async for part in self.commands(name).run(command)]
+        return parts[-1].exit, b"".join(part.output for part in parts)
+
+
+def _checked(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise InvalidInputError(f"{name[:100]!r} is not the name of a workspace")
+    return name
+
+
+def _quoted(path: str) -> str:
+    if not 0 < len(path) <= 4096 or "\0" in path:
+        raise InvalidInputError("path must have from 1 to 4,096 characters, and no NUL")
+    return shlex.quote(path)
+
+
+def _end_of(said: bytes) -> str:
+    return said[-1000:].decode(errors="replace").strip()
