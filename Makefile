@@ -47,13 +47,17 @@ format: install
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 
-protos: install
+# Stubs load under any protobuf from their generator's on. This one is of protobuf 5.29.
+.venv/protoc: | install
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ grpcio-tools==1.69.0
+
+protos: .venv/protoc
 	rm -f services/seagent/v1/*_pb2*
-	PATH="$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc --proto_path protos \
+	PATH="$(BIN):$$PATH" PYTHONPATH=.venv/protoc $(BIN)/python -m grpc_tools.protoc --proto_path protos \
 		--python_out services --grpc_python_out services \
 		--mypy_out quiet:services --mypy_grpc_out quiet,only_async:services \
 		protos/seagent/v1/*.proto
-	cd services/seagent/v1 && for name in comparison questions records usage; do rm $${name}_pb2_grpc.py*; done
+	cd services/seagent/v1 && for name in comparison episodes questions records usage; do rm $${name}_pb2_grpc.py*; done
 
 image:
 	$(DOCKER) build --platform $(PLATFORM) --file docker/Dockerfile --build-arg BASE=$(BASE) --tag $(IMAGE) .

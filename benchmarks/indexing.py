@@ -69,7 +69,7 @@ async def over_grpc(address: str, pid: int, first: Snapshot, second: Snapshot, i
         await call(request)
         return time.monotonic() - began
 
-    async with connect(load_settings(), lambda _: address) as stubs:
+    async with connect(load_settings().caller, lambda _: address) as stubs:
         cold = await timed(stubs.index.BuildIndex, BuildIndexRequest(snapshot=first))
         memory = peak_mib(pid)
         changed = await timed(stubs.index.BuildIndex, BuildIndexRequest(snapshot=second))

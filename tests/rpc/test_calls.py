@@ -43,7 +43,7 @@ def address():
 
 @pytest.fixture
 async def snapshots(address):
-    async with connect(load_settings(), lambda _: address) as stubs:
+    async with connect(load_settings().caller, lambda _: address) as stubs:
         yield stubs.snapshot
 
 
@@ -129,7 +129,7 @@ async def test_health_and_reflection(address):
 
 async def test_a_port_in_use_and_an_absent_server_are_explained(address):
     with pytest.raises(NotReadyError, match="no seagent server answers"):
-        await require_server(load_settings(), address)
+        await require_server(load_settings().caller, address)
     async with serving(load_settings(), [Probe()], [address]):
         with pytest.raises(NotReadyError, match="in use"):
             async with serving(load_settings(), [Probe()], [address]):

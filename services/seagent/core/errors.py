@@ -1,6 +1,8 @@
 """Errors that users are meant to read. Each kind is one gRPC status code."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar
 
 from grpc import StatusCode
@@ -54,6 +56,12 @@ class UnauthenticatedError(SeagentError):
     code = StatusCode.UNAUTHENTICATED
 
 
+class PermissionDeniedError(SeagentError):
+    """The token is sound, but its scope does not cover the call."""
+
+    code = StatusCode.PERMISSION_DENIED
+
+
 class UnavailableError(SeagentError):
     """Something we depend on failed, and may work on another try."""
 
@@ -88,6 +96,15 @@ def error_of(failure: AioRpcError) -> SeagentError:
     """Return a service's failure as the error that it was raised as."""
     kinds = {kind.code: kind for kind in SeagentError.__subclasses__()}
     return kinds.get(failure.code(), SeagentError)(status_of(failure)[1])
+
+
+@contextmanager
+def our_errors() -> Iterator[None]:
+    """Raise the services' failures as the errors that they began as."""
+    try:
+        yield
+    except AioRpcError as failure:
+        raise error_of(failure) from None
 
 
 def abridged(names: list[str], most: int = 5) -> str:

@@ -1,9 +1,7 @@
 """All configuration, read from the environment. docs/settings.md describes each field."""
 
-import string
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
 import platformdirs
 from pydantic import (
@@ -19,7 +17,9 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
+from seagent.core.callers import Caller
 from seagent.core.errors import InvalidInputError
+from seagent.core.logs import context_headers
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 AnyCase = BeforeValidator(str.lower)
@@ -118,10 +118,8 @@ class Settings(BaseSettings):
         return self.projects_store or self.home / "projects"
 
     @property
-    def bearer(self) -> str:
-        """Return the authorization header that calls must carry, if there is a token."""
-        token = revealed(self.token)
-        return token and f"Bearer {quote(token, safe=string.punctuation)}"
+    def caller(self) -> Caller:
+        return Caller(revealed(self.token), self.tls_ca, context_headers)
 
 
 def revealed(secret: SecretStr | None) -> str:

@@ -11,7 +11,7 @@ from seagent.core.sanitize import without_secrets
 from seagent.core.usage import add_usage
 from seagent.evaluation import specs
 from seagent.evaluation.gold import rank_gold
-from seagent.families.swebench.verifier import workspace_environment
+from seagent.evaluation.workspaces import workspace_request
 from seagent.llm.trajectory import Trajectory
 from seagent.rpc.channels import Stubs
 from seagent.runs.attempts import Attempt
@@ -23,7 +23,6 @@ from seagent.sdk.suggestions import locate
 from seagent.sdk.workspaces import Workspace, fresh_workspace
 from seagent.solvers import Solution
 from seagent.v1.evaluation_pb2 import GoldRanks
-from seagent.v1.execution_pb2 import SANDBOX_LOCAL, ExecutionKey, OpenWorkspaceRequest
 from seagent.v1.localization_pb2 import LocalizeResponse, Locations
 from seagent.v1.records_pb2 import Instance
 from seagent.v1.snapshot_pb2 import Snapshot
@@ -47,6 +46,7 @@ class AttemptContext:
         self.issue = instance.problem_statement
         self.options = scheduler.run.spec.solver
         self.run_uid = scheduler.run.uid
+        self.instance_id = attempt.instance_id
         self.repo = without_secrets(instance.task.repo)
         self.stored_replies: list[Receipt] = []
         self.gold_ranks: GoldRanks | None = None
@@ -102,18 +102,9 @@ class AttemptContext:
             return
         purpose = specs.purpose("workspace", self._attempt.number)
         await release(stub, run, entry.instance_id, purpose)  # of an earlier try
-        request = OpenWorkspaceRequest(
-            key=ExecutionKey(run_uid=run.uid, instance_id=entry.instance_id, purpose=purpose),
-            image=entry.image,  # for an older replica, during an upgrade
-            environment=workspace_environment(entry.image),
-            snapshot=await self.snapshot() if run.spec.sandbox == SANDBOX_LOCAL else None,
-            limits=run.spec.limits,
-            sandbox=run.spec.sandbox,
-            run_id=run.run_id,
-            scheduling=run.spec.scheduling,
-            owner=run.owner,
-        )
-        request.limits.timeout_seconds = self.options.max_seconds + _IDLE_SLACK_SECONDS
+        idle_seconds = self.options.max_seconds + _IDLE_SLACK_SECONDS
+        task = self._instance.task
+        request = await workspace_request(run, task, purpose, idle_seconds, self.snapshot)
         async with self._scheduler.sandbox(), fresh_workspace(stub, request) as workspace:
             yield workspace
 

@@ -75,10 +75,16 @@ class Grading:
         return replace(grade, cached=grade.cached and strict.cached, strict_verdict=strict.verdict)
 
     async def release(self, result: Result) -> None:
-        if not (result.cached or result.unsubmitted):
-            own = [specs.purpose(step, result.sample) for step in _LOGS]
-            for purpose in own if self._run.spec.attempts else [""]:
-                await release(self._stub, self._run, result.instance_id, purpose)
+        if result.cached or result.unsubmitted:
+            return
+        if self._run.spec.attempts:
+            await self.release_attempt(result.instance_id, result.sample)
+        else:
+            await release(self._stub, self._run, result.instance_id)
+
+    async def release_attempt(self, instance_id: str, number: int) -> None:
+        for step in _LOGS:
+            await release(self._stub, self._run, instance_id, specs.purpose(step, number))
 
     async def _step(self, attempt: Attempt, step: str, restored: Sequence[str] = ()) -> Grade:
         try:

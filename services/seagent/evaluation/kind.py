@@ -20,8 +20,8 @@ class TaskKind:
         self._store = store
         self._stubs = stubs
         self._solvers = Solvers(settings, stubs)
-        self._verifier = SweBenchVerifier()
-        self._planner = Planner(store, inputs, stubs, self._verifier)
+        self.verifier = SweBenchVerifier()
+        self._planner = Planner(store, inputs, stubs, self.verifier)
         self.assignments = self._solvers.assignments
 
     async def plan(self, asked: RunSpec) -> Plan:
@@ -32,4 +32,4 @@ class TaskKind:
 
     def workflow(self, scheduler: Scheduler, records: RunRecords) -> TaskWorkflow:
         solver = self._solvers.for_run(scheduler.run.spec.solver)
-        return TaskWorkflow(scheduler, records, self._store, self._stubs, solver, self._verifier)
+        return TaskWorkflow(scheduler, records, self._store, self._stubs, solver, self.verifier)

@@ -11,6 +11,9 @@ from seagent.core.limits import PIECE_BYTES
 from seagent.core.messages import pieces
 from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings
+from seagent.evaluation.episodes.calls import EpisodeCalls
+from seagent.evaluation.episodes.pool import Pool
+from seagent.runs.capacity import Capacity
 from seagent.evaluation.inputs import InputKind, Inputs
 from seagent.evaluation.inspection import result_in_context
 from seagent.evaluation.kind import TaskKind
@@ -32,7 +35,6 @@ from seagent.runs.records import result_name
 from seagent.runs.states import States
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.v1 import evaluation_pb2_grpc as rpc
 from seagent.v1.records_pb2 import Instance, Manifest
 from seagent.v1.suggestion_pb2 import STRATEGY_EXTERNAL
 
@@ -41,7 +43,7 @@ M = TypeVar("M", bound=Message)
 _IMAGES_AT_ONCE = 1000
 
 
-class EvaluationService(rpc.EvaluationServiceServicer, Service):
+class EvaluationService(EpisodeCalls, Service):
     name = "seagent.v1.EvaluationService"
 
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
@@ -50,18 +52,23 @@ class EvaluationService(rpc.EvaluationServiceServicer, Service):
         self._tasks = TaskKind(settings, self._store, self._inputs, stubs)
         self._questions = QuestionsKind(settings, self._store, stubs)
         self._states = States(settings.home)
-        self._lifecycle = Lifecycle(settings, self._states, stubs.execution, self._kind_of)
+        capacity = Capacity(settings.max_sandboxes)
+        self._lifecycle = Lifecycle(settings, self._states, capacity, stubs.execution, self._kind_of)
         self._catalog = Catalog(self._store, self._states, self._lifecycle)
         self._regrader = Regrader(self._store, self._inputs, self._catalog)
+        self._episodes = Pool(settings, self._store, stubs, capacity, self._tasks.verifier)
+        self._token = settings.caller.token
 
     def _kind_of(self, spec: pb.RunSpec) -> Kind:
         return self._questions if spec.HasField("questions") else self._tasks
 
     async def recover(self) -> None:
+        await self._episodes.recover()  # first, since their workspaces already exist
         await self._catalog.resume_interrupted()
 
     async def close(self) -> None:
         await self._lifecycle.close()
+        await self._episodes.shut_down()
         await self._questions.models.aclose()
 
     async def UploadDataset(

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import grpc
-from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from seagent.core.callers import Caller
 from seagent.core.errors import NotReadyError
-from seagent.core.logs import context_headers
-from seagent.core.settings import Settings
+from seagent.rpc.tokens import bearer
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 from seagent.v1.index_pb2_grpc import IndexServiceStub
@@ -41,6 +40,9 @@ _DEADLINE_SECONDS = {
     "ReadDiff": 1200,
     "WaitWorkspace": None,
     "ClaimAssignment": None,  # until there is one
+    "OpenEpisode": None,  # these may wait for a place
+    "PrepareEpisodes": None,
+    "GradeEpisode": None,
     "WaitSandbox": None,  # the caller sets it, from the command's time-out
     "WaitExecution": None,
     "EvaluationService": 3600,
@@ -98,14 +100,15 @@ class Stubs:
     suggestion: SuggestionServiceStub
     execution: ExecutionServiceStub
     evaluation: EvaluationServiceStub
+    address: str  # of Evaluation, which passes other calls on
 
 
 @asynccontextmanager
-async def connect(settings: Settings, address_of: Callable[[str], str]) -> AsyncIterator[Stubs]:
+async def connect(caller: Caller, address_of: Callable[[str], str]) -> AsyncIterator[Stubs]:
     """Open stubs, given each service's address. Nothing is dialled before its first call."""
     async with AsyncExitStack() as stack:
         channels = {
-            address: await stack.enter_async_context(open_channel(settings, address))
+            address: await stack.enter_async_context(open_channel(caller, address))
             for address in set(map(address_of, SERVICES))
         }
         yield Stubs(
@@ -115,15 +118,16 @@ async def connect(settings: Settings, address_of: Callable[[str], str]) -> Async
             suggestion=SuggestionServiceStub(channels[address_of("suggestion")]),
             execution=ExecutionServiceStub(channels[address_of("execution")]),
             evaluation=EvaluationServiceStub(channels[address_of("evaluation")]),
+            address=address_of("evaluation"),
         )
 
 
-async def require_server(settings: Settings, address: str) -> None:
+async def require_server(caller: Caller, address: str) -> None:
     """Fail now if nothing answers there, since other calls would wait for it."""
-    async with open_channel(settings, address) as channel:
-        health: Any = health_pb2_grpc.HealthStub(channel)
+    async with open_channel(caller, address) as channel:
+        check: Any = channel.unary_unary("/grpc.health.v1.Health/Check", None, None)
         try:
-            await health.Check(health_pb2.HealthCheckRequest(), timeout=10)
+            await check(b"", timeout=10)
         except grpc.aio.AioRpcError:
             raise NotReadyError(
                 f"no seagent server answers at {address}. "
@@ -131,12 +135,12 @@ async def require_server(settings: Settings, address: str) -> None:
             ) from None
 
 
-def open_channel(settings: Settings, address: str) -> grpc.aio.Channel:
+def open_channel(caller: Caller, address: str) -> grpc.aio.Channel:
     interceptors: list[Any] = [
-        kind(settings) for kind in (_UnaryUnary, _UnaryStream, _StreamUnary, _StreamStream)
+        kind(caller) for kind in (_UnaryUnary, _UnaryStream, _StreamUnary, _StreamStream)
     ]
-    if settings.tls_ca and not address.startswith("unix:"):
-        trust = grpc.ssl_channel_credentials(settings.tls_ca.read_bytes())
+    if caller.tls_ca and not address.startswith("unix:"):
+        trust = grpc.ssl_channel_credentials(caller.tls_ca.read_bytes())
         return grpc.aio.secure_channel(address, trust, _OPTIONS, interceptors=interceptors)
     return grpc.aio.insecure_channel(address, _OPTIONS, interceptors=interceptors)
 
@@ -144,11 +148,13 @@ def open_channel(settings: Settings, address: str) -> grpc.aio.Channel:
 class _Interceptor:
     """Adds the token, the caller's ids and a deadline to a call."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._headers = [("authorization", settings.bearer)] if settings.bearer else []
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
 
     async def send(self, proceed: Any, details: Any, request: Any) -> Any:
-        metadata = grpc.aio.Metadata(*(details.metadata or ()), *self._headers, *context_headers())
+        metadata = grpc.aio.Metadata(*(details.metadata or ()), *self._caller.ids())
+        if self._caller.token and "authorization" not in metadata:  # a call may bring its own
+            metadata.add("authorization", bearer(self._caller.token))
         service, method = details.method.decode().rpartition(".")[2].split("/")
         timeout = details.timeout or _DEADLINE_SECONDS.get(method, _DEADLINE_SECONDS.get(service))
         return await proceed(details._replace(metadata=metadata, timeout=timeout), request)

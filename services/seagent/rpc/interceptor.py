@@ -1,6 +1,5 @@
 """What every call passes on its way in and out: the token, ids, logs, metrics and a status."""
 
-import hmac
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -8,13 +7,18 @@ from typing import Any
 
 import grpc
 import structlog
+from google.protobuf import descriptor_pool
+from google.protobuf.message import DecodeError
+from google.protobuf.message_factory import GetMessageClass
 from prometheus_client import Histogram
 
-from seagent.core.errors import SeagentError, UnauthenticatedError, is_disk_full, status_of
+from seagent.core.errors import InvalidInputError, PermissionDeniedError, SeagentError, is_disk_full, status_of
 from seagent.core.logs import bind_headers
+from seagent.rpc.tokens import Restriction, admit
 
 # A status message is percent-encoded into a header, and clients refuse headers over 8 KiB.
 _MAX_STATUS_BYTES = 2000
+_FREQUENT = ("/GetRun", "/StreamCommand")  # they would drown the log
 _CALLS = Histogram(
     "seagent_call_seconds",
     "Calls served.",
@@ -26,8 +30,8 @@ log = structlog.get_logger()
 
 
 class Interceptor(grpc.aio.ServerInterceptor):
-    def __init__(self, bearer: str) -> None:
-        self._bearer = bearer.encode()
+    def __init__(self, token: str) -> None:
+        self._token = token
 
     async def intercept_service(
         self,
@@ -44,33 +48,27 @@ class Interceptor(grpc.aio.ServerInterceptor):
         )
         behave = getattr(handler, shape)
 
-        async def answer(request: Any, context: Any) -> Any:
-            async with self._admitted(method, context):
+        async def answer(sent: Any, context: Any) -> Any:
+            async with self._admitted(method, sent, context) as request:
                 return await behave(request, context)
 
-        async def stream(request: Any, context: Any) -> AsyncIterator[Any]:
-            async with self._admitted(method, context):
+        async def stream(sent: Any, context: Any) -> AsyncIterator[Any]:
+            async with self._admitted(method, sent, context) as request:
                 async for response in behave(request, context):
                     yield response
 
         return handler._replace(**{shape: stream if handler.response_streaming else answer})
 
     @asynccontextmanager
-    async def _admitted(self, method: str, context: Any) -> AsyncIterator[None]:
+    async def _admitted(self, method: str, request: Any, context: Any) -> AsyncIterator[Any]:
         headers = dict(context.invocation_metadata() or ())
         bind_headers(headers)
         started, code = time.monotonic(), grpc.StatusCode.CANCELLED
         try:
-            offered = headers.get("authorization", "").encode()
-            if self._bearer and not hmac.compare_digest(offered, self._bearer):
-                raise UnauthenticatedError(
-                    "the server's token is missing or wrong. Set SEAGENT_TOKEN, "
-                    "or send the header `authorization: Bearer TOKEN`."
-                )
-            yield
+            restriction = admit(self._token, headers.get("authorization", ""), method)
+            yield await _within(restriction, method, request) if restriction else request
             code = grpc.StatusCode.OK
-            # Reading a run changes nothing, and the controller does it every second.
-            level = log.debug if method.endswith("/GetRun") else log.info
+            level = log.debug if method.endswith(_FREQUENT) else log.info
             level("call", method=method, seconds=round(time.monotonic() - started, 3))
         except Exception as error:
             code, message = status_of(error)
@@ -84,3 +82,30 @@ class Interceptor(grpc.aio.ServerInterceptor):
             await context.abort(code, short, no_retry)
         finally:
             _CALLS.labels(method, code.name).observe(time.monotonic() - started)
+
+
+async def _within(restriction: Restriction, method: str, request: Any) -> Any:
+    """Check a request, or the first of a stream, and return what the handler should read."""
+    if not hasattr(request, "__aiter__"):
+        _require_subject(restriction, method, request)
+        return request
+    rest = aiter(request)
+    _require_subject(restriction, method, first := await anext(rest, b""))
+
+    async def whole() -> AsyncIterator[Any]:
+        yield first
+        async for later in rest:
+            yield later
+
+    return whole()
+
+
+def _require_subject(restriction: Restriction, method: str, request: Any) -> None:
+    if isinstance(request, bytes):  # a gateway does not parse what it relays
+        call = descriptor_pool.Default().FindMethodByName(method[1:].replace("/", "."))
+        try:
+            request = GetMessageClass(call.input_type).FromString(request)
+        except DecodeError:
+            raise InvalidInputError(f"the request is not a {call.input_type.name}") from None
+    if getattr(request, restriction.field) != restriction.subject:
+        raise PermissionDeniedError(f"the token is only for {restriction.subject}")

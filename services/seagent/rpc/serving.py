@@ -49,7 +49,7 @@ async def serving(
     settings: Settings, services: Sequence[Service], addresses: Iterable[str], recover: bool = False
 ) -> AsyncIterator[int]:
     """Serve until the block ends. Yields the last address's port, which may have been 0."""
-    server = grpc.aio.server(interceptors=[Interceptor(settings.bearer)], options=_OPTIONS)
+    server = grpc.aio.server(interceptors=[Interceptor(settings.caller.token)], options=_OPTIONS)
     checks = _add_health(server)
     names = [service.name for service in services if service.name]
     for service in services:

@@ -27,8 +27,12 @@ class Capacity:
                 self._held -= Counter([run_id])
                 self._hand_out()
 
+    @property
+    def is_full(self) -> bool:
+        return self._held.total() >= self._most
+
     def _hand_out(self) -> None:
-        while self._waiting and self._held.total() < self._most:
+        while self._waiting and not self.is_full:
             run_id = min(self._waiting, key=self._held.__getitem__)
             queue = self._waiting.pop(run_id)
             if not (turn := queue.popleft()).cancelled():

@@ -30,13 +30,14 @@ class Lifecycle:
         self,
         settings: Settings,
         states: States,
+        capacity: Capacity,
         execution: ExecutionServiceStub,
         kind_of: Callable[[pb.RunSpec], Kind],
     ) -> None:
         self._states = states
         self._execution = execution
         self._kind_of = kind_of
-        self._capacity = Capacity(settings.max_sandboxes)
+        self._capacity = capacity
         self._outage_seconds = settings.outage_seconds
 
     async def resume(

@@ -34,7 +34,7 @@ _READS_AT_ONCE = 64
 
 
 class RunRecords:
-    def __init__(self, store: Store, run_id: str) -> None:
+    def __init__(self, store: Store, run_id: str, parent: str = "runs") -> None:
         if not is_plain(run_id):
             raise InvalidInputError(
                 f"{run_id[:200]!r} is not a run id: use up to 128 letters, digits, '.', '_' "
@@ -42,7 +42,7 @@ class RunRecords:
             )
         self.run_id = run_id
         self._store = store
-        self._folder = f"runs/{run_id}"
+        self._folder = f"{parent}/{run_id}"
 
     async def find_plan(self) -> Plan | None:
         return await self._store.get(f"{self._folder}/plan", Plan)
@@ -193,6 +193,9 @@ class AttemptRecords:
 
     async def delete_artifact(self, name: str) -> None:
         await self._store.delete(self.artifact_key(name))
+
+    async def delete_artifacts(self) -> None:
+        await self._store.delete_folder(self.key("artifacts"))
 
 
 def result_name(instance_id: str, attempt: int) -> str:

@@ -1,6 +1,8 @@
 """Repeats a call that is safe to repeat, while its server restarts."""
 
 import asyncio
+import math
+import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -9,19 +11,23 @@ from grpc.aio import AioRpcError
 
 T = TypeVar("T")
 
-_PAUSES = (0, 0.5, 1, 2, 4)  # each call also waits for a connection
+_SECONDS = 120
 _PASSING = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED)
 
 
 class Patience:
+    """Its calls should not wait for a connection, or a server that is gone would hang them."""
+
     def __init__(self) -> None:
-        self._pauses = iter(_PAUSES)
+        self._deadline, self._pause = math.inf, 0.0
 
     async def wait_after(self, error: AioRpcError) -> None:
         """Pause before the next try, or raise the error if there should be none."""
-        if error.code() not in _PASSING or (pause := next(self._pauses, None)) is None:
+        self._deadline = min(self._deadline, time.monotonic() + _SECONDS)
+        if error.code() not in _PASSING or time.monotonic() > self._deadline:
             raise error
-        await asyncio.sleep(pause)
+        await asyncio.sleep(self._pause)
+        self._pause = min(2 * self._pause + 0.1, 2)
 
 
 async def repeated(call: Callable[[], Awaitable[T]]) -> T:

@@ -4,11 +4,13 @@ import hashlib
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from grpc.aio import AioRpcError
 
 from seagent.core.messages import pieces
+from seagent.rpc.tokens import bearer
 from seagent.sdk.patience import Patience, repeated
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
@@ -22,6 +24,12 @@ class Workspace:
 
     stub: ExecutionServiceStub
     name: str
+    token: str = field(default="", repr=False)  # in place of the channel's
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        metadata = [("authorization", bearer(self.token))] if self.token else None
+        return {"metadata": metadata, "wait_for_ready": False}
 
     async def run(
         self,
@@ -44,7 +52,7 @@ class Workspace:
         patience = Patience()
         while True:
             try:
-                async for part in self.stub.StreamCommand(request):
+                async for part in self.stub.StreamCommand(request, **self._options):
                     request.offset += len(part.output)
                     patience = Patience()
                     yield part
@@ -54,7 +62,8 @@ class Workspace:
 
     async def read(self, path: str) -> bytes:
         async def read() -> bytes:
-            parts = self.stub.ReadFile(pb.ReadFileRequest(workspace=self.name, path=path))
+            request = pb.ReadFileRequest(workspace=self.name, path=path)
+            parts = self.stub.ReadFile(request, **self._options)
             return b"".join([part.data async for part in parts])
 
         return await repeated(read)
@@ -67,14 +76,14 @@ class Workspace:
             request_id=secrets.token_hex(16),
         )
         requests = [first, *(pb.WriteFileRequest(data=piece) for piece in pieces(data))]
-        await repeated(lambda: self.stub.WriteFile(iter(requests)))
+        await repeated(lambda: self.stub.WriteFile(iter(requests), **self._options))
 
     async def diff(self) -> tuple[bytes, list[str]]:
         """Return the patch, and changed files that it leaves out."""
 
         async def read() -> list[pb.ReadDiffResponse]:
             request = pb.ReadDiffRequest(workspace=self.name)
-            return [part async for part in self.stub.ReadDiff(request)]
+            return [part async for part in self.stub.ReadDiff(request, **self._options)]
 
         parts = await repeated(read)
         return b"".join(part.patch for part in parts), [p for part in parts for p in part.left_out]

@@ -35,6 +35,7 @@ class SolveContext(Protocol):
     issue: str
     options: pb.Solver
     run_uid: str  # empty outside a run's own process
+    instance_id: str  # likewise
 
     @property
     def stored_replies(self) -> Sequence[Receipt]:

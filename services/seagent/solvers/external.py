@@ -11,6 +11,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from seagent.core.errors import AbortedError, InvalidInputError, NotFoundError
+from seagent.rpc.tokens import scoped_token
 from seagent.solvers import Solution, SolveContext
 from seagent.v1.evaluation_pb2 import Assignment, SubmitAssignmentRequest
 from seagent.v1.suggestion_pb2 import Solver
@@ -22,8 +23,9 @@ Claim = asyncio.Future[Assignment]
 class ExternalSolver:
     runs_in_suggestion = False
 
-    def __init__(self, assignments: "Assignments") -> None:
+    def __init__(self, assignments: "Assignments", server_token: str) -> None:
         self._assignments = assignments
+        self._server_token = server_token
 
     async def check(self, options: Solver, budgeted: bool) -> Solver:
         return options
@@ -40,6 +42,7 @@ class ExternalSolver:
 
     async def _submission(self, context: SolveContext) -> tuple[SubmitAssignmentRequest, bytes]:
         assignment = Assignment(
+            instance_id=context.instance_id,
             issue=context.issue,
             snapshot=await context.snapshot(),
             locations=await context.locations(),
@@ -51,6 +54,7 @@ class ExternalSolver:
                 context.workspace() as workspace,
             ):
                 assignment.workspace = workspace.name
+                assignment.token = scoped_token(self._server_token, "workspace", workspace.name)
                 if (submitted := await self._assignments.submission(claim, assignment)) is None:
                     continue
                 if submitted.fault:

@@ -19,7 +19,7 @@ class Solvers:
         self._solvers: dict[str, Solver] = {
             "pipeline": ModelSolver(pipeline.solve, settings, stubs, self.models),
             "agent": ModelSolver(agent.solve, settings, stubs, self.models),
-            "external": ExternalSolver(self.assignments),
+            "external": ExternalSolver(self.assignments, settings.caller.token),
             "server": ServerSolver(settings),
         }
 

@@ -72,7 +72,7 @@ class ServerSolver:
         its_own = pb.Solver()
         its_own.CopyFrom(options)
         its_own.server = ""
-        async with open_channel(self._settings, addresses[name]) as channel:
+        async with open_channel(self._settings.caller, addresses[name]) as channel:
             yield SuggestionServiceStub(channel), its_own
 
 

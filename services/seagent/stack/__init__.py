@@ -50,7 +50,7 @@ async def serve(
                     f"{name} calls {callee}: set SEAGENT_{callee.upper()}_ADDRESS, or serve both"
                 )
     stop = stop_signal()
-    if not settings.bearer and not is_loopback(host_and_port(address)[0]):
+    if not settings.caller.token and not is_loopback(host_and_port(address)[0]):
         log.warning("anyone who can reach this server can use it: set SEAGENT_TOKEN")
     async with (
         _running(settings, names, address) as (_, port),
@@ -92,7 +92,7 @@ async def _running(
             own = getattr(settings, f"{name}_address")  # or else Evaluation passes the call on
             return private if name in names else own or settings.evaluation_address or private
 
-        async with connect(settings, address_of) as stubs:
+        async with connect(settings.caller, address_of) as stubs:
             services = [_build(name, settings, stubs) for name in PARTS if name in names]
             if public and "evaluation" in names:
                 apart = [name for name in SERVICES if name not in names]

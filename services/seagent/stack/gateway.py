@@ -13,7 +13,7 @@ from seagent.rpc.serving import Context, Service
 class Gateway(Service, grpc.GenericRpcHandler):
     def __init__(self, settings: Settings, service: str, address: str) -> None:
         self.name = f"seagent.v1.{service.title()}Service"
-        self._channel = open_channel(settings, address)
+        self._channel = open_channel(settings.caller, address)
 
     def register(self, server: grpc.aio.Server) -> None:
         server.add_generic_rpc_handlers([self])

@@ -71,7 +71,7 @@ class SuggestionService(rpc.SuggestionServiceServicer, Service):
 class _RequestContext:
     """The `SolveContext` of a call. Its caller has taken the steps, and stores what it is sent."""
 
-    run_uid = ""
+    run_uid = instance_id = ""
 
     def __init__(self, request: pb.SuggestRequest, stubs: Stubs) -> None:
         self.issue = request.issue

@@ -1859,14 +1859,20 @@ class Assignment(_message.Message):
     LOCATIONS_FIELD_NUMBER: _builtins.int
     WORKSPACE_FIELD_NUMBER: _builtins.int
     MAX_SECONDS_FIELD_NUMBER: _builtins.int
+    INSTANCE_ID_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
     assignment_id: _builtins.str
     """For SubmitAssignment."""
     issue: _builtins.str
     """The issue's text."""
     workspace: _builtins.str
-    """For ExecutionService.RunCommand."""
+    """For ExecutionService's calls."""
     max_seconds: _builtins.int
     """After this long, the workspace's diff is taken as the patch."""
+    instance_id: _builtins.str
+    """The instance."""
+    token: _builtins.str
+    """As in Episode."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
         """The code."""
@@ -1884,10 +1890,12 @@ class Assignment(_message.Message):
         locations: _localization_pb2.Locations | None = ...,
         workspace: _builtins.str = ...,
         max_seconds: _builtins.int = ...,
+        instance_id: _builtins.str = ...,
+        token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["locations", b"locations", "snapshot", b"snapshot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "issue", b"issue", "locations", b"locations", "max_seconds", b"max_seconds", "snapshot", b"snapshot", "workspace", b"workspace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assignment_id", b"assignment_id", "instance_id", b"instance_id", "issue", b"issue", "locations", b"locations", "max_seconds", b"max_seconds", "snapshot", b"snapshot", "token", b"token", "workspace", b"workspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,9 +3,10 @@
 import grpc
 import warnings
 
+from seagent.v1 import episodes_pb2 as seagent_dot_v1_dot_episodes__pb2
 from seagent.v1 import evaluation_pb2 as seagent_dot_v1_dot_evaluation__pb2
 
-GRPC_GENERATED_VERSION = '1.86.0'
+GRPC_GENERATED_VERSION = '1.69.0'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +19,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in seagent/v1/evaluation_pb2_grpc.py depends on'
+        + f' but the generated code in seagent/v1/evaluation_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class EvaluationServiceStub:
+class EvaluationServiceStub(object):
     """Runs a dataset through the other services and keeps the results.
     """
 
@@ -135,6 +136,26 @@ class EvaluationServiceStub:
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.SubmitAssignmentRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_evaluation__pb2.SubmitAssignmentResponse.FromString,
                 _registered_method=True)
+        self.OpenEpisode = channel.unary_unary(
+                '/seagent.v1.EvaluationService/OpenEpisode',
+                request_serializer=seagent_dot_v1_dot_episodes__pb2.OpenEpisodeRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_episodes__pb2.OpenEpisodeResponse.FromString,
+                _registered_method=True)
+        self.PrepareEpisodes = channel.unary_unary(
+                '/seagent.v1.EvaluationService/PrepareEpisodes',
+                request_serializer=seagent_dot_v1_dot_episodes__pb2.PrepareEpisodesRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_episodes__pb2.PrepareEpisodesResponse.FromString,
+                _registered_method=True)
+        self.GradeEpisode = channel.unary_unary(
+                '/seagent.v1.EvaluationService/GradeEpisode',
+                request_serializer=seagent_dot_v1_dot_episodes__pb2.GradeEpisodeRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_episodes__pb2.GradeEpisodeResponse.FromString,
+                _registered_method=True)
+        self.CloseEpisode = channel.unary_unary(
+                '/seagent.v1.EvaluationService/CloseEpisode',
+                request_serializer=seagent_dot_v1_dot_episodes__pb2.CloseEpisodeRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_episodes__pb2.CloseEpisodeResponse.FromString,
+                _registered_method=True)
         self.PruneStore = channel.unary_unary(
                 '/seagent.v1.EvaluationService/PruneStore',
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.PruneStoreRequest.SerializeToString,
@@ -142,7 +163,7 @@ class EvaluationServiceStub:
                 _registered_method=True)
 
 
-class EvaluationServiceServicer:
+class EvaluationServiceServicer(object):
     """Runs a dataset through the other services and keeps the results.
     """
 
@@ -286,6 +307,35 @@ class EvaluationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def OpenEpisode(self, request, context):
+        """Opens a workspace for one task, or takes a prepared one. It waits for a place under
+        SEAGENT_MAX_SANDBOXES.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PrepareEpisodes(self, request, context):
+        """Opens episodes for OpenEpisode to take later. They give way to any that it needs sooner.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GradeEpisode(self, request, context):
+        """Grades the workspace's changes in a fresh sandbox. A fault is an error, and never a grade.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CloseEpisode(self, request, context):
+        """Removes an episode's sandboxes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def PruneStore(self, request, context):
         """Deletes stored rows and uploads that no run needs. It never touches a run.
         """
@@ -396,6 +446,26 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.SubmitAssignmentRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_evaluation__pb2.SubmitAssignmentResponse.SerializeToString,
             ),
+            'OpenEpisode': grpc.unary_unary_rpc_method_handler(
+                    servicer.OpenEpisode,
+                    request_deserializer=seagent_dot_v1_dot_episodes__pb2.OpenEpisodeRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_episodes__pb2.OpenEpisodeResponse.SerializeToString,
+            ),
+            'PrepareEpisodes': grpc.unary_unary_rpc_method_handler(
+                    servicer.PrepareEpisodes,
+                    request_deserializer=seagent_dot_v1_dot_episodes__pb2.PrepareEpisodesRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_episodes__pb2.PrepareEpisodesResponse.SerializeToString,
+            ),
+            'GradeEpisode': grpc.unary_unary_rpc_method_handler(
+                    servicer.GradeEpisode,
+                    request_deserializer=seagent_dot_v1_dot_episodes__pb2.GradeEpisodeRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_episodes__pb2.GradeEpisodeResponse.SerializeToString,
+            ),
+            'CloseEpisode': grpc.unary_unary_rpc_method_handler(
+                    servicer.CloseEpisode,
+                    request_deserializer=seagent_dot_v1_dot_episodes__pb2.CloseEpisodeRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_episodes__pb2.CloseEpisodeResponse.SerializeToString,
+            ),
             'PruneStore': grpc.unary_unary_rpc_method_handler(
                     servicer.PruneStore,
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.PruneStoreRequest.FromString,
@@ -409,7 +479,7 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class EvaluationService:
+class EvaluationService(object):
     """Runs a dataset through the other services and keeps the results.
     """
 
@@ -943,6 +1013,114 @@ class EvaluationService:
             '/seagent.v1.EvaluationService/SubmitAssignment',
             seagent_dot_v1_dot_evaluation__pb2.SubmitAssignmentRequest.SerializeToString,
             seagent_dot_v1_dot_evaluation__pb2.SubmitAssignmentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OpenEpisode(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/OpenEpisode',
+            seagent_dot_v1_dot_episodes__pb2.OpenEpisodeRequest.SerializeToString,
+            seagent_dot_v1_dot_episodes__pb2.OpenEpisodeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PrepareEpisodes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/PrepareEpisodes',
+            seagent_dot_v1_dot_episodes__pb2.PrepareEpisodesRequest.SerializeToString,
+            seagent_dot_v1_dot_episodes__pb2.PrepareEpisodesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GradeEpisode(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/GradeEpisode',
+            seagent_dot_v1_dot_episodes__pb2.GradeEpisodeRequest.SerializeToString,
+            seagent_dot_v1_dot_episodes__pb2.GradeEpisodeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CloseEpisode(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/CloseEpisode',
+            seagent_dot_v1_dot_episodes__pb2.CloseEpisodeRequest.SerializeToString,
+            seagent_dot_v1_dot_episodes__pb2.CloseEpisodeResponse.FromString,
             options,
             channel_credentials,
             insecure,

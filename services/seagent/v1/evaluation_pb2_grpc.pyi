@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from seagent.v1 import episodes_pb2 as _episodes_pb2
 from seagent.v1 import evaluation_pb2 as _evaluation_pb2
 import abc as _abc_1
 
@@ -56,6 +57,16 @@ class EvaluationServiceStub:
     """Waits for an instance of a run with STRATEGY_EXTERNAL, and gives it with a workspace."""
     SubmitAssignment: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.SubmitAssignmentRequest, _evaluation_pb2.SubmitAssignmentResponse]
     """Hands in the work on an assignment. NOT_FOUND means that it has ended."""
+    OpenEpisode: _aio.UnaryUnaryMultiCallable[_episodes_pb2.OpenEpisodeRequest, _episodes_pb2.OpenEpisodeResponse]
+    """Opens a workspace for one task, or takes a prepared one. It waits for a place under
+    SEAGENT_MAX_SANDBOXES.
+    """
+    PrepareEpisodes: _aio.UnaryUnaryMultiCallable[_episodes_pb2.PrepareEpisodesRequest, _episodes_pb2.PrepareEpisodesResponse]
+    """Opens episodes for OpenEpisode to take later. They give way to any that it needs sooner."""
+    GradeEpisode: _aio.UnaryUnaryMultiCallable[_episodes_pb2.GradeEpisodeRequest, _episodes_pb2.GradeEpisodeResponse]
+    """Grades the workspace's changes in a fresh sandbox. A fault is an error, and never a grade."""
+    CloseEpisode: _aio.UnaryUnaryMultiCallable[_episodes_pb2.CloseEpisodeRequest, _episodes_pb2.CloseEpisodeResponse]
+    """Removes an episode's sandboxes."""
     PruneStore: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.PruneStoreRequest, _evaluation_pb2.PruneStoreResponse]
     """Deletes stored rows and uploads that no run needs. It never touches a run."""
 
@@ -221,6 +232,40 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_evaluation_pb2.SubmitAssignmentRequest, _abc.Awaitable[_evaluation_pb2.SubmitAssignmentResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.SubmitAssignmentResponse]:
         """Hands in the work on an assignment. NOT_FOUND means that it has ended."""
+
+    @_abc_1.abstractmethod
+    def OpenEpisode(
+        self,
+        request: _episodes_pb2.OpenEpisodeRequest,
+        context: _aio.ServicerContext[_episodes_pb2.OpenEpisodeRequest, _abc.Awaitable[_episodes_pb2.OpenEpisodeResponse]],
+    ) -> _abc.Awaitable[_episodes_pb2.OpenEpisodeResponse]:
+        """Opens a workspace for one task, or takes a prepared one. It waits for a place under
+        SEAGENT_MAX_SANDBOXES.
+        """
+
+    @_abc_1.abstractmethod
+    def PrepareEpisodes(
+        self,
+        request: _episodes_pb2.PrepareEpisodesRequest,
+        context: _aio.ServicerContext[_episodes_pb2.PrepareEpisodesRequest, _abc.Awaitable[_episodes_pb2.PrepareEpisodesResponse]],
+    ) -> _abc.Awaitable[_episodes_pb2.PrepareEpisodesResponse]:
+        """Opens episodes for OpenEpisode to take later. They give way to any that it needs sooner."""
+
+    @_abc_1.abstractmethod
+    def GradeEpisode(
+        self,
+        request: _episodes_pb2.GradeEpisodeRequest,
+        context: _aio.ServicerContext[_episodes_pb2.GradeEpisodeRequest, _abc.Awaitable[_episodes_pb2.GradeEpisodeResponse]],
+    ) -> _abc.Awaitable[_episodes_pb2.GradeEpisodeResponse]:
+        """Grades the workspace's changes in a fresh sandbox. A fault is an error, and never a grade."""
+
+    @_abc_1.abstractmethod
+    def CloseEpisode(
+        self,
+        request: _episodes_pb2.CloseEpisodeRequest,
+        context: _aio.ServicerContext[_episodes_pb2.CloseEpisodeRequest, _abc.Awaitable[_episodes_pb2.CloseEpisodeResponse]],
+    ) -> _abc.Awaitable[_episodes_pb2.CloseEpisodeResponse]:
+        """Removes an episode's sandboxes."""
 
     @_abc_1.abstractmethod
     def PruneStore(

@@ -5,7 +5,7 @@ import warnings
 
 from seagent.v1 import execution_pb2 as seagent_dot_v1_dot_execution__pb2
 
-GRPC_GENERATED_VERSION = '1.86.0'
+GRPC_GENERATED_VERSION = '1.69.0'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +18,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in seagent/v1/execution_pb2_grpc.py depends on'
+        + f' but the generated code in seagent/v1/execution_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class ExecutionServiceStub:
+class ExecutionServiceStub(object):
     """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
     and a dropped call cancels nothing. Start, wait, store the result, then release.
     """
@@ -118,7 +118,7 @@ class ExecutionServiceStub:
                 _registered_method=True)
 
 
-class ExecutionServiceServicer:
+class ExecutionServiceServicer(object):
     """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
     and a dropped call cancels nothing. Start, wait, store the result, then release.
     """
@@ -330,7 +330,7 @@ def add_ExecutionServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class ExecutionService:
+class ExecutionService(object):
     """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
     and a dropped call cancels nothing. Start, wait, store the result, then release.
     """

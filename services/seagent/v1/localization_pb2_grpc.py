@@ -5,7 +5,7 @@ import warnings
 
 from seagent.v1 import localization_pb2 as seagent_dot_v1_dot_localization__pb2
 
-GRPC_GENERATED_VERSION = '1.86.0'
+GRPC_GENERATED_VERSION = '1.69.0'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +18,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in seagent/v1/localization_pb2_grpc.py depends on'
+        + f' but the generated code in seagent/v1/localization_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class LocalizationServiceStub:
+class LocalizationServiceStub(object):
     """Finds the code behind an issue.
     """
 
@@ -42,7 +42,7 @@ class LocalizationServiceStub:
                 _registered_method=True)
 
 
-class LocalizationServiceServicer:
+class LocalizationServiceServicer(object):
     """Finds the code behind an issue.
     """
 
@@ -69,7 +69,7 @@ def add_LocalizationServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class LocalizationService:
+class LocalizationService(object):
     """Finds the code behind an issue.
     """
 

@@ -235,3 +235,37 @@ class Plan(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Plan: _TypeAlias = Plan  # noqa: Y015
+
+@_typing.final
+class EpisodePlan(_message.Message):
+    """An open episode, as a server that restarts needs it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    INSTANCE_FIELD_NUMBER: _builtins.int
+    IDLE_SECONDS_FIELD_NUMBER: _builtins.int
+    idle_seconds: _builtins.int
+    """As in EpisodeSpec."""
+    @_builtins.property
+    def run(self) -> _evaluation_pb2.Run:
+        """A run of its one task, which nobody works on."""
+
+    @_builtins.property
+    def instance(self) -> Global___Instance:
+        """The task."""
+
+    def __init__(
+        self,
+        *,
+        run: _evaluation_pb2.Run | None = ...,
+        instance: Global___Instance | None = ...,
+        idle_seconds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["instance", b"instance", "run", b"run"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["idle_seconds", b"idle_seconds", "instance", b"instance", "run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EpisodePlan: _TypeAlias = EpisodePlan  # noqa: Y015

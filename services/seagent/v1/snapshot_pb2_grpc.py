@@ -5,7 +5,7 @@ import warnings
 
 from seagent.v1 import snapshot_pb2 as seagent_dot_v1_dot_snapshot__pb2
 
-GRPC_GENERATED_VERSION = '1.86.0'
+GRPC_GENERATED_VERSION = '1.69.0'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +18,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in seagent/v1/snapshot_pb2_grpc.py depends on'
+        + f' but the generated code in seagent/v1/snapshot_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class SnapshotServiceStub:
+class SnapshotServiceStub(object):
     """Serves the files of git repositories at any commit, straight from git objects.
     It never checks out or changes a user's clone.
     """
@@ -73,7 +73,7 @@ class SnapshotServiceStub:
                 _registered_method=True)
 
 
-class SnapshotServiceServicer:
+class SnapshotServiceServicer(object):
     """Serves the files of git repositories at any commit, straight from git objects.
     It never checks out or changes a user's clone.
     """
@@ -173,7 +173,7 @@ def add_SnapshotServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class SnapshotService:
+class SnapshotService(object):
     """Serves the files of git repositories at any commit, straight from git objects.
     It never checks out or changes a user's clone.
     """

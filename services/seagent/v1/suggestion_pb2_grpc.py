@@ -5,7 +5,7 @@ import warnings
 
 from seagent.v1 import suggestion_pb2 as seagent_dot_v1_dot_suggestion__pb2
 
-GRPC_GENERATED_VERSION = '1.86.0'
+GRPC_GENERATED_VERSION = '1.69.0'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +18,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in seagent/v1/suggestion_pb2_grpc.py depends on'
+        + f' but the generated code in seagent/v1/suggestion_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class SuggestionServiceStub:
+class SuggestionServiceStub(object):
     """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests.
     """
 
@@ -52,7 +52,7 @@ class SuggestionServiceStub:
                 _registered_method=True)
 
 
-class SuggestionServiceServicer:
+class SuggestionServiceServicer(object):
     """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests.
     """
 
@@ -103,7 +103,7 @@ def add_SuggestionServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class SuggestionService:
+class SuggestionService(object):
     """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests.
     """
 

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
@@ -63,7 +63,7 @@ class Command:
 class Commands:
     def __init__(self, sandbox: Sandbox, name: str, own_folder: str) -> None:
         self._name = name
-        self._connect = lambda: Channel(sandbox, name, own_folder)
+        self._connect = partial(Channel, sandbox, name, own_folder)
         self._channel: Channel | None = None
         self._kept = deque[tuple[str, int]]()
 

@@ -1,0 +1,1 @@
+"""Episodes: a task's workspace outside any run, graded whenever its user asks."""
