@@ -124,7 +124,7 @@ enter() {
   local folder=$first_folder
   [[ ! -e folder ]] || IFS= read -r -d '' folder <folder
   [[ -d $folder ]] || mkdir -p "$folder"
-  cd "$folder" || return
+  cd "$folder" || return 45 # reading the diff tells this from a fault
   unset OLDPWD
   source "$own/environment" 2>/dev/null
   exec "$@"
