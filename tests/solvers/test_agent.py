@@ -31,7 +31,7 @@ async def test_it_starts_from_the_locations_and_its_changes_are_the_patch(agent,
     look = call("search", query="greeting") | {"reasoning_content": "Hm."}
     model.script = [
         look,
-        call("bash", command="cat greet.py >repro.py; wc -l repro.py"),
+        call("bash", command="cat greet.py >greet.pyc; wc -l greet.pyc"),
         FIX,
         SUBMIT,
     ]
@@ -39,12 +39,12 @@ async def test_it_starts_from_the_locations_and_its_changes_are_the_patch(agent,
     assert "greet.py:1-2 greeting" in model.prompt(0)
     assert answers(model) == [
         "greet.py:1-2 greeting",
-        "Exit status 0.\n2 repro.py",
+        "Exit status 0.\n2 greet.pyc",
         "Edited greet.py.",
     ]
     repo.git("apply", input=bytes(found.patch))
     assert repo.git("status", "--porcelain") == "M greet.py"
-    assert found.explanation == b"A letter was missing.\n\nLeft out of the patch: repro.py.\n"
+    assert found.explanation == b"A letter was missing.\n\nLeft out of the patch: greet.pyc.\n"
     for earlier, later in pairwise(request["messages"] for request in model.requests):
         assert later[: len(earlier)] == earlier
     assert model.requests[1]["messages"][2]["reasoning_content"] == "Hm."

@@ -5,9 +5,11 @@ import asyncio
 import pytest
 from grpc.aio import AioRpcError
 
-from seagent.sdk.workspaces import fresh_workspace
+from seagent.sdk.workspaces import Workspace, fresh_workspace
 from seagent.v1 import execution_pb2 as pb
 from tests.support.calls import refusal
+
+RECORD = "$(ls -d /seagent/base ../own/base 2>/dev/null | head -1)"
 
 
 class WorkspaceContract:
@@ -54,26 +56,55 @@ class WorkspaceContract:
             assert ran.output.startswith(b"0 /a b" if request.image else b"0 /")
             assert "not opened as a git repository" in await refusal(workspace.diff(), "ABORTED")
 
-    async def test_the_diff_holds_the_fix_alone_whatever_is_done_to_git(self, sandbox):
+    async def test_the_diff_holds_all_that_may_be_source_whatever_is_done_to_git(self, sandbox):
+        work = r"""set -e
+        commit() { git add --all; git -c user.name=a -c user.email=a@b commit -qm x; }
+        old=$(git ls-files '*.py' | head -1); printf 'import extra\r\n' >>"$old"
+        mkdir sub; printf 'no end' >'sub/new file.py'; printf '\0\1' >sub/picture.png
+        echo 'import core' >extra.py; echo 1 >core.py; echo six >new-requirements.txt; commit
+        git init -q one; echo 1 >one/a.py; git init -q two; (cd two; echo 2 >b.py; commit)
+        mkdir -p any/bin sub/__pycache__; touch any/{pyvenv.cfg,bin/activate} sub/__pycache__/a.pyc
+        rm -rf .git"""
+        check = "cat sub/*.p* extra.py core.py new-requirements.txt one/a.py two/b.py"
         async with fresh_workspace(sandbox.stub, sandbox.opening()) as workspace:
             assert await workspace.diff() == (b"", [])
-            work = r"""set -e
-            old=$(git ls-files '*.py' | head -1); printf 'import extra\r\n' >>"$old"
-            mkdir sub; printf 'no end' >'sub/new file.py'; echo 1 >extra.py
-            echo 1 >try.py; echo 1 >sub/reproduce_it.py; printf '\0\1' >sub/picture.png
-            git add --all; git -c user.name=a -c user.email=a@b commit -qm mine; rm -rf .git"""
             assert (await workspace.run(work)).exit_code == 0
             patch, left_out = await workspace.diff()
-            assert left_out == ["sub/picture.png", "sub/reproduce_it.py", "try.py"]
-            assert (patch.count(b"diff --git"), b"+import extra\r\n" in patch) == (3, True)
+            assert left_out == ["any", "sub/__pycache__"]
+            assert (patch.count(b"diff --git"), b"+import extra\r\n" in patch) == (8, True)
+            written = (await workspace.run(check)).output
             assert (await workspace.run("git apply --reverse", patch)).exit_code == 0
-            await workspace.run("rm -r sub try.py")
-            assert await workspace.diff() == (b"", [])
-
-    async def test_changes_that_cannot_be_recorded_are_no_empty_diff(self, sandbox):
+            assert await workspace.diff() == (b"", left_out)
         async with fresh_workspace(sandbox.stub, sandbox.opening()) as workspace:
-            own = "$(ls -d /seagent/base ../own/base 2>/dev/null | head -1)"
-            broke = await workspace.run(f"echo 1 >new.py; echo x >{own}/index")
+            assert (
+                await workspace.run(f"git apply 2>/dev/null && {check}", patch)
+            ).output == written
+
+    @pytest.mark.parametrize(
+        ("wreck", "reason"),
+        [
+            ('rm -rf "$PWD"', "the checkout was deleted"),
+            ("rm -rf ./* ./.[!.]*; echo 1 >new.py", "the checkout was deleted"),
+            ('folder=$PWD; cd ..; rm -rf "$folder"; touch "$folder"', "folder was replaced"),
+            (f"echo x >{RECORD}/index", "deleted or damaged"),
+            (f"rm -rf {RECORD}", "deleted or damaged"),
+            ("yes | head -c 8000000 | tee {1..9}.txt >/dev/null", "over 64 MiB"),
+            ("yes | head -c 8000000 | tee {1..6}.txt >/dev/null", "over 64 MiB"),  # as a diff
+            ("yes | head -c 70000000 >>$(git ls-files '*.py' | head -1)", "over 64 MiB"),
+        ],
+    )
+    async def test_a_wrecked_checkout_is_no_fault_and_no_empty_diff(self, sandbox, wreck, reason):
+        async with fresh_workspace(sandbox.stub, sandbox.opening()) as workspace:
+            ran = await workspace.run(wreck)
+            assert ran.exit_code == 0, ran.output
+            assert reason in await refusal(workspace.diff(), "INVALID_ARGUMENT")
+
+    @pytest.mark.parametrize("file", ["new.py", "$(git ls-files '*.py' | head -1)"])
+    async def test_changes_that_cannot_be_recorded_are_a_fault(self, sandbox, file):
+        async with fresh_workspace(sandbox.stub, sandbox.opening()) as workspace:
+            # Git cannot store this file's content, whose id starts with d0, as on a full disk.
+            folder = f"{RECORD}/objects/d0"
+            broke = await workspace.run(f"echo 1 >{file}; rm -rf {folder}; touch {folder}")
             assert broke.exit_code == 0, broke.output
             assert "cannot be read" in await refusal(workspace.diff(), "ABORTED")
 
@@ -86,3 +117,4 @@ class WorkspaceContract:
         assert (await sandbox.stub.RunCommand(command)).output.strip() == b"2"
         await asyncio.sleep(9)  # asking about it would keep it alive
         assert await refusal(sandbox.stub.RunCommand(command), "ABORTED")
+        assert await refusal(Workspace(sandbox.stub, name).diff(), "ABORTED")

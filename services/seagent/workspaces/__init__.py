@@ -15,6 +15,13 @@ from seagent.workspaces.scripts import mark_of, script
 _OPEN_SECONDS, _FILE_SECONDS = 3600, 600
 _NAME = re.compile(r"seagent-[a-z0-9-]{0,32}-[0-9a-f]{16}")
 _MISSING = 44
+_NO_FOLDER, _DELETED, _DAMAGED, _TOO_LARGE = 45, 46, 47, 48  # of keeper.sh and workspace.sh
+_SOLVERS_FAILURES = {
+    _NO_FOLDER: "the checkout's folder was replaced, or cannot be entered",
+    _DELETED: "the checkout was deleted",
+    _DAMAGED: "git, or the record of the checkout's first state, was deleted or damaged",
+    _TOO_LARGE: f"the workspace's changes are over {MAX_PATCH_BYTES // MIB} MiB",
+}
 
 
 class Workspaces:
@@ -53,16 +60,21 @@ class Workspaces:
             await self.remove(name)
             raise
 
-    async def diff(self, name: str) -> bytes:
-        command = Command(self._script("changes"), _FILE_SECONDS, most_bytes=MAX_PATCH_BYTES + MIB)
+    async def diff(self, name: str) -> tuple[bytes, list[str]]:
+        """Return the patch, and the paths that it leaves out.
+
+        Raises InvalidInputError if the solver is to blame for there being none.
+        """
+        changes = self._script("changes", MAX_PATCH_BYTES)
+        command = Command(changes, _FILE_SECONDS, most_bytes=MAX_PATCH_BYTES + MIB)
         ended, said = await self._complete(name, command)
-        if len(said) > MAX_PATCH_BYTES:
-            raise InvalidInputError(
-                f"the workspace's changes are over {MAX_PATCH_BYTES // MIB} MiB"
-            )
-        if ended.exit_code or ended.output_cut:
+        status = _TOO_LARGE if len(said) > MAX_PATCH_BYTES else ended.exit_code
+        if status in _SOLVERS_FAILURES:
+            raise InvalidInputError(_SOLVERS_FAILURES[status])
+        if status or ended.output_cut:
             raise AbortedError(f"the workspace's changes cannot be read: {_end_of(said)}")
-        return said
+        names, _, patch = (b"\0" + said).partition(b"\0\0")
+        return patch, sorted(set(names.decode(errors="replace").split("\0")[1:]))
 
     async def read(self, name: str, path: str) -> bytes:
         reading = f"[[ -f {_quoted(path)} ]] || exit {_MISSING}; exec cat -- {_quoted(path)}"
@@ -95,7 +107,7 @@ class Workspaces:
             await commands.close()
 
     def _script(self, *call: object) -> bytes:
-        return script(["workspace"], ["within", self._own_folder, *call])
+        return script(["scratch", "workspace"], ["within", self._own_folder, *call])
 
     async def _complete(self, name: str, command: Command) -> tuple[pb.CommandExit, bytes]:
         parts = [part async for part in self.commands(name).run(command)]

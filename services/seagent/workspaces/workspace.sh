@@ -10,7 +10,7 @@ within() {
 # Our own record of the tree. It holds each file's very bytes, and is safe from the solver's git.
 base() {
   HOME=/nonexistent GIT_CONFIG_NOSYSTEM=1 git --git-dir="$own/base" --work-tree=. \
-    -c core.quotePath=false -c core.bigFileThreshold=8m "$@"
+    --literal-pathspecs -c core.quotePath=false "$@"
 }
 
 # open IDLE_SECONDS FOLDER SETUP IS_GIT COMMIT, with that commit's pack as input, if there is one
@@ -42,10 +42,27 @@ open_repository() {
   mkdir -p "$own/base/info"
   echo '* -text -ident -filter -working-tree-encoding !diff' >"$own/base/info/attributes"
   git rev-list --objects --no-walk HEAD | copy_objects "$own/base"
-  base read-tree "$(git rev-parse 'HEAD^{tree}')"
-  base add --all
-  base write-tree >"$own/tree"
+  record_start
 }
+
+record_start() (
+  export LC_ALL=C
+  # A submodule is recorded as its files, even those that it tracks against an ignore rule.
+  git ls-tree -r HEAD | without_placeholders | base update-index --index-info
+  list_files
+  for folder in "${repositories[@]}"; do
+    { git --git-dir="$folder.git" ls-files -z || true; } | while IFS= read -r -d '' path; do
+      [[ ! -f $folder$path ]] || printf '%s\0' "$folder$path"
+    done | base update-index --add -z --stdin
+  done
+  choose_files
+  add_chosen
+  # These must stay out even if the ignore rules change: a patch cannot create a file that exists.
+  cp "$call.left_out" "$own/left_out"
+  add_placeholders <"$own/left_out"
+  base update-index --assume-unchanged -z --stdin <"$own/left_out"
+  base write-tree >"$own/tree"
+)
 
 copy_objects() {
   GIT_NO_REPLACE_OBJECTS=1 git pack-objects -q --stdout --window=0 "${@:2}" |
@@ -82,13 +99,115 @@ forget_the_future() {
   git reset -q
 }
 
+# changes MOST_BYTES: prints each path that is left out and a NUL, one more NUL, and the patch.
+# __init__.py reads these statuses, which blame the solver. Any other failure is a fault.
+DELETED=46 DAMAGED=47 TOO_LARGE=48
 changes() {
-  [[ -e $own/base ]] || { echo "its folder was not opened as a git repository" && return 1; }
-  cp -p "$own/base/index" "$call.index"
-  export GIT_INDEX_FILE=$call.index
-  # With 1 it has left something out, such as a new repository inside this one. With more it died.
-  said=$(base add --all --ignore-errors 2>&1) || (($? == 1)) || { echo "$said" && return 1; }
-  base diff --cached --no-renames --ignore-submodules "$(<"$own/tree")" 2>"$call.said" ||
-    { cat "$call.said" && return 1; }
+  if [[ ! -e $own/base && ! -e $own/tree ]]; then
+    echo "its folder was not opened as a git repository" && return 1
+  fi
+  export LC_ALL=C
+  # These only read, so a full disk cannot fail them. 127 and 128 are git missing, and git dying.
+  { base ls-files && base ls-tree -r "$(<"$own/tree")"; } >/dev/null 2>&1
+  case $? in 127 | 128) return $DAMAGED ;; esac
+  print_changes "$1" 2>"$call.said"
+  local status=$?
+  ((status == 0)) || cat "$call.said"
+  return $status
 }
 
+print_changes() (
+  set -e -o pipefail
+  cp -p "$own/base/index" "$call.index"
+  export GIT_INDEX_FILE=$call.index
+  [[ -e .git ]] || has_survivor || exit $DELETED
+  choose_files
+  ((least_bytes <= $1)) || exit $TOO_LARGE # before git spends minutes on them
+  add_chosen
+  cat "$call.left_out"
+  while IFS= read -r -d '' path; do
+    [[ ! $path -nt $own/tree ]] || printf '%s\0' "$path"
+  done <"$own/left_out"
+  printf '\0'
+  base diff --cached --binary --no-renames --ignore-submodules "$(<"$own/tree")"
+)
+
+# Succeeds if any recorded file is still there.
+has_survivor() {
+  local mode path
+  base ls-files -z --stage >"$call.recorded" || exit
+  while IFS=$'\t' read -r -d '' mode path; do
+    [[ $mode == 160000* || ! -e $path ]] || return 0
+  done <"$call.recorded"
+  return 1
+}
+
+# Lists the tree in $call.status, with "A" for each recorded file, since the record has no commit.
+# Git does not look into a repository inside this one, unless the index has a path in there.
+# So each gets one, and is noted in `repositories`.
+list_files() {
+  local entry found earlier=
+  while :; do
+    base status --porcelain -z --untracked-files=all --ignored=matching --ignore-submodules \
+      >"$call.status"
+    found=()
+    while IFS= read -r -d '' entry; do
+      case $entry in
+        '?? '*/) found+=("${entry:3}") ;;
+        ?[DT]*) [[ ! -e ${entry:3}/.git ]] || found+=("${entry:3}/") ;; # in place of a file
+      esac
+    done <"$call.status"
+    [[ ${found[*]} && ${found[*]} != "$earlier" ]] || return 0
+    earlier=${found[*]} repositories+=("${found[@]}")
+    printf '%s.seagent-placeholder\0' "${found[@]}" | add_placeholders
+  done
+}
+
+# A placeholder has the mode of a submodule, so it needs no content and is in no diff.
+add_placeholders() {
+  local path
+  while IFS= read -r -d '' path; do
+    printf '160000 %040d\t%s\0' 1 "$path"
+  done | base update-index -z --index-info
+}
+
+without_placeholders() { grep -v ^160000 || (($? == 1)); }
+
+# Sorts the new paths into $call.kept and $call.left_out. `least_bytes` estimates the patch.
+choose_files() {
+  local entry path generated= start size
+  list_files
+  least_bytes=0
+  while IFS= read -r -d '' entry; do
+    path=${entry:3}
+    case $entry in
+      '??'* | '!!'*)
+        if [[ $generated && $path == "$generated"/* ]]; then
+          continue
+        elif find_generated_folder "$path"; then
+          printf '%s\0' "$generated" >&9
+        elif [[ $entry == '??'* ]] && may_be_source "$path"; then
+          printf '%s\0' "$path" >&8
+          least_bytes=$((least_bytes + size))
+        else
+          printf '%s\0' "${path%/}" >&9
+        fi
+        ;;
+      ?[MT]*)
+        if [[ -L $path ]]; then
+          continue
+        elif [[ ! -f $path ]] || ! measure "$path"; then
+          base update-index --assume-unchanged -- "$path"
+          printf '%s\0' "$path" >&9
+        elif ((size > least_bytes)); then # not summed: most edits are far smaller than their files
+          least_bytes=$size
+        fi
+        ;;
+    esac
+  done <"$call.status" 8>"$call.kept" 9>"$call.left_out"
+}
+
+add_chosen() {
+  base add --update
+  base update-index --add --remove --replace -z --stdin <"$call.kept"
+}
