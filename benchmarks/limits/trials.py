@@ -376,7 +376,7 @@ TRIALS = {
         lambda: in_workspace(":", max_output_bytes=3 * MIB + 1),
         f"{3 * MIB:,}",
     ),
-    "A changed file in a workspace": (
+    "A new file in a workspace": (
         lambda: in_workspace(f"yes | head -c {8 * MIB + 1} >big.py", diff=True),
         "Left out: big.py",
     ),

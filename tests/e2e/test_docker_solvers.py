@@ -88,7 +88,8 @@ def test_a_strategy_resolves_real_tasks(dataset, one_of_each, model, option, rep
             0,
             7 if "agent" in option else 5,
         )
-        assert "reproduce.py" not in Path(instance["artifacts"]["patch.diff"]).read_text()
+        patch = Path(instance["artifacts"]["patch.diff"]).read_text()
+        assert ("reproduce.py" in patch) == ("agent" in option)
 
 
 @pytest.mark.parametrize("option", ["--strategy=agent", "--samples=2"])

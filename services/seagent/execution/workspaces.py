@@ -12,7 +12,6 @@ from seagent.v1 import execution_pb2 as pb
 from seagent.v1 import execution_pb2_grpc as rpc
 from seagent.workspaces import Workspaces
 from seagent.workspaces.commands import Command
-from seagent.workspaces.scratch import without_scratch
 
 
 class WorkspaceCalls(rpc.ExecutionServiceServicer):
@@ -67,7 +66,7 @@ class WorkspaceCalls(rpc.ExecutionServiceServicer):
     async def ReadDiff(
         self, request: pb.ReadDiffRequest, context: Context
     ) -> AsyncIterator[pb.ReadDiffResponse]:
-        patch, left_out = without_scratch(await self._workspaces.diff(request.workspace))
+        patch, left_out = await self._workspaces.diff(request.workspace)
         yield pb.ReadDiffResponse(left_out=left_out[:100])
         for piece in pieces(patch):
             yield pb.ReadDiffResponse(patch=piece)
