@@ -47,3 +47,10 @@ async def test_sampling_stops_at_the_cost_limit(suggest, model):
     model.script = [returning("1"), returning("2")]
     found = await suggest(samples=9, max_cost=0.0003)
     assert (found.usage.calls, b"return 1" in found.patch) == (2, True)
+
+
+async def test_a_test_that_deletes_the_checkout_costs_no_candidate(suggest, model):
+    wrecks = """<reproduction>
+    grep -q helo greet.py || rm -rf "$PWD"; echo ISSUE REPRODUCED; exit 1</reproduction>"""
+    model.script = [returning("1"), returning("2"), wrecks, wrecks]
+    assert b"+    return 1" in (await suggest(samples=2)).patch

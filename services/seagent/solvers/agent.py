@@ -1,11 +1,12 @@
 """The `agent` strategy: the model works in the workspace, and its changes are the patch."""
 
-from seagent.core.errors import InvalidInputError, abridged
+from seagent.core.errors import InvalidInputError
 from seagent.llm.chat import Messages, Reply, estimate_tokens
 from seagent.llm.prompts import shortened
 from seagent.llm.server import ContextOverflowError, RejectedError
 from seagent.solvers import Solution, tools
 from seagent.solvers.calls import native_calls, text_calls
+from seagent.solvers.changes import changes_in
 from seagent.solvers.session import ModelSession, message
 
 _FILES, _SYMBOLS = 10, 15
@@ -18,15 +19,12 @@ async def solve(session: ModelSession) -> Solution:
         raise InvalidInputError("the agent needs a workspace")
     agent = _Agent(session)
     stopped_by = await agent.work()
-    patch, left_out = await session.workspace.diff()
-    notes = [
-        stopped_by and f"The agent was stopped by {stopped_by}.",
-        left_out and f"Left out of the patch: {abridged(left_out)}.",
-    ]
-    if note := " ".join(str(each) for each in notes if each):
+    changes = await changes_in(session.workspace)
+    stop = stopped_by and f"The agent was stopped by {stopped_by}."
+    if note := f"{stop} {changes.explanation}".strip():
         session.trajectory.add("system", note)
-    failure = f"the agent changed nothing. {note}".strip()
-    return Solution(f"{agent.explanation}\n\n{note}".strip(), patch, failure)
+    failure = f"{changes.failure or 'the agent changed nothing'}. {note}".strip()
+    return Solution(f"{agent.explanation}\n\n{note}".strip(), changes.patch, failure)
 
 
 class _Agent:

@@ -12,11 +12,14 @@ from seagent.core.limits import MIB
 from seagent.core.settings import Settings
 from seagent.rpc.channels import open_channel
 from seagent.sdk.suggestions import Suggestion
+from seagent.sdk.workspaces import Workspace
 from seagent.solvers import Solution, SolveContext
+from seagent.solvers.changes import changes_in
 from seagent.v1 import suggestion_pb2 as pb
 from seagent.v1.suggestion_pb2_grpc import SuggestionServiceStub
 
 _MAX_REPLY_BYTES = 5 * MIB // 2  # stored replies share a message with the issue
+_DOWN = (StatusCode.UNAVAILABLE, StatusCode.DEADLINE_EXCEEDED)
 
 
 class SuggestionSolver:
@@ -30,7 +33,10 @@ class SuggestionSolver:
         return (await self._stub.CheckSolver(request)).solver
 
     async def solve(self, context: SolveContext) -> Solution:
-        return await _suggest(self._stub, context, context.options, wait_for_ready=True)
+        request = await _request(context, context.options)
+        async with context.workspace() as workspace:
+            request.workspace = workspace.name
+            return await _suggest(self._stub, context, request, wait_for_ready=True)
 
 
 class ServerSolver:
@@ -44,8 +50,7 @@ class ServerSolver:
             try:
                 checked = await stub.CheckSolver(pb.CheckSolverRequest(solver=its_own), timeout=30)
             except AioRpcError as error:
-                is_down = error.code() in (StatusCode.UNAVAILABLE, StatusCode.DEADLINE_EXCEEDED)
-                kind = UnavailableError if is_down else NotReadyError
+                kind = UnavailableError if error.code() in _DOWN else NotReadyError
                 problem = f"the solver {options.server} cannot be used: {error.details()}"
                 raise kind(problem) from None
         checked.solver.server, checked.solver.localization = options.server, options.localization
@@ -53,12 +58,22 @@ class ServerSolver:
 
     async def solve(self, context: SolveContext) -> Solution:
         async with self._connected(context.options) as (stub, its_own):
-            try:
-                return await _suggest(stub, context, its_own, wait_for_ready=False)
-            except AioRpcError as error:
-                if error.code() != StatusCode.UNIMPLEMENTED:  # from our own, it is waited out
+            request = await _request(context, its_own)
+            async with context.workspace() as workspace:
+                request.workspace = workspace.name
+                try:
+                    found = await _suggest(stub, context, request, wait_for_ready=False)
+                except AioRpcError as error:
+                    if error.code() == StatusCode.UNIMPLEMENTED:  # from our own, it is waited out
+                        name = context.options.server
+                        raise NotReadyError(f"the solver {name} lacks Suggest") from None
+                    # ReadDiff refuses a wrecked checkout, and a server may just pass that on.
+                    if error.code() not in _DOWN and (failure := await _wreck_in(workspace)):
+                        return Solution(failure=failure)
                     raise
-                raise NotReadyError(f"the solver {context.options.server} lacks Suggest") from None
+                if found.patch or found.failure:
+                    return found
+                return Solution(found.explanation, failure=await _wreck_in(workspace))
 
     @asynccontextmanager
     async def _connected(
@@ -76,26 +91,34 @@ class ServerSolver:
             yield SuggestionServiceStub(channel), its_own
 
 
-async def _suggest(
-    stub: SuggestionServiceStub, context: SolveContext, options: pb.Solver, wait_for_ready: bool
-) -> Solution:
+async def _wreck_in(workspace: Workspace) -> str:
+    return (await changes_in(workspace)).failure if workspace.name else ""
+
+
+async def _request(context: SolveContext, options: pb.Solver) -> pb.SuggestRequest:
     replies = context.stored_replies
     sizes = accumulate(reply.ByteSize() for reply in replies)
-    request = pb.SuggestRequest(
+    return pb.SuggestRequest(
         issue=context.issue,
         snapshot=await context.snapshot(),
         locations=await context.locations(),
         solver=options,
         receipts=replies[: sum(size <= _MAX_REPLY_BYTES for size in sizes)],
     )
+
+
+async def _suggest(
+    stub: SuggestionServiceStub,
+    context: SolveContext,
+    request: pb.SuggestRequest,
+    wait_for_ready: bool,
+) -> Solution:
     found = Suggestion()
-    async with context.workspace() as workspace:
-        request.workspace = workspace.name
-        try:
-            async for part in stub.Suggest(request, wait_for_ready=wait_for_ready):
-                found.add(part)
-                if part.HasField("receipt"):
-                    await context.store_reply(part.receipt)
-        finally:
-            await context.store_trajectory(bytes(found.trajectory))
+    try:
+        async for part in stub.Suggest(request, wait_for_ready=wait_for_ready):
+            found.add(part)
+            if part.HasField("receipt"):
+                await context.store_reply(part.receipt)
+    finally:
+        await context.store_trajectory(bytes(found.trajectory))
     return Solution(found.explanation.decode(errors="replace"), bytes(found.patch), found.failure)

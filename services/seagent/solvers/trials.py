@@ -9,6 +9,7 @@ from seagent.llm.prompts import shortened
 from seagent.llm.server import ContextOverflowError
 from seagent.sdk.workspaces import described
 from seagent.solvers.candidates import Candidate
+from seagent.solvers.changes import changes_in
 from seagent.solvers.session import ModelSession, message
 from seagent.v1 import index_pb2 as index
 from seagent.v1.execution_pb2 import RunCommandResponse
@@ -118,8 +119,7 @@ async def _take_regression(session: ModelSession, tests: _Tests, command: str) -
 
 
 async def _try(session: ModelSession, candidate: Candidate, tests: _Tests) -> Marks:
-    patch = candidate.patch
-    if len(patch) > _MAX_PATCH_BYTES or (await session.workspace.run("git apply", patch)).exit_code:
+    if not await _apply(session, candidate.patch):
         return Marks(applies=False)
     fixes = regressions = None
     if tests.reproduction:
@@ -127,9 +127,15 @@ async def _try(session: ModelSession, candidate: Candidate, tests: _Tests) -> Ma
     if tests.baseline is not None:
         ran = await _run(session, tests.regression, _REGRESSION_SECONDS)
         regressions = _regressions(tests.baseline, ran)
-    if (await session.workspace.run("git apply --reverse", patch)).exit_code:  # the tests edited it
-        await session.workspace.run("git apply --reverse", (await session.workspace.diff())[0])
+    if not await _apply(session, candidate.patch, "--reverse"):  # the tests edited it
+        await _apply(session, (await changes_in(session.workspace)).patch, "--reverse")
     return Marks(True, fixes, regressions)
+
+
+async def _apply(session: ModelSession, patch: bytes, option: str = "") -> bool:
+    if len(patch) > _MAX_PATCH_BYTES:
+        return False
+    return not (await session.workspace.run(f"git apply {option}", patch)).exit_code
 
 
 def _regressions(before: RunCommandResponse, after: RunCommandResponse) -> int:
