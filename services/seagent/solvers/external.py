@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 from seagent.core.errors import AbortedError, InvalidInputError, NotFoundError
 from seagent.rpc.tokens import scoped_token
 from seagent.solvers import Solution, SolveContext
+from seagent.solvers.changes import changes_in
 from seagent.v1.evaluation_pb2 import Assignment, SubmitAssignmentRequest
 from seagent.v1.suggestion_pb2 import Solver
 from seagent.v1.usage_pb2 import Receipt
@@ -33,14 +34,15 @@ class ExternalSolver:
     async def solve(self, context: SolveContext) -> Solution:
         if not context.run_uid:
             raise InvalidInputError("the external strategy is for runs, whose instances it claims")
-        submitted, patch = await self._submission(context)
-        if not submitted.assignment_id and not patch:  # it has most likely died
+        submitted, found = await self._submission(context)
+        if not (submitted.assignment_id or found.patch or found.failure):  # it has most likely died
             raise AbortedError("the outside program neither changed nor submitted anything")
         await context.store_reply(Receipt(usage=submitted.usage))
         await context.store_trajectory(submitted.trajectory)
-        return Solution(submitted.explanation, patch)
+        explanation = "\n\n".join(filter(None, [submitted.explanation, found.explanation]))
+        return Solution(explanation, found.patch, found.failure)
 
-    async def _submission(self, context: SolveContext) -> tuple[SubmitAssignmentRequest, bytes]:
+    async def _submission(self, context: SolveContext) -> tuple[SubmitAssignmentRequest, Solution]:
         assignment = Assignment(
             instance_id=context.instance_id,
             issue=context.issue,
@@ -57,10 +59,12 @@ class ExternalSolver:
                 assignment.token = scoped_token(self._server_token, "workspace", workspace.name)
                 if (submitted := await self._assignments.submission(claim, assignment)) is None:
                     continue
-                if submitted.fault:
+                if submitted.HasField("patch") and not submitted.fault:
+                    return submitted, Solution(patch=submitted.patch)
+                found = await changes_in(workspace)
+                if submitted.fault and not found.failure:  # a wrecked checkout earns no retry
                     raise AbortedError(f"the outside program: {submitted.fault[:500]}")
-                is_given = submitted.HasField("patch")
-                return submitted, submitted.patch if is_given else (await workspace.diff())[0]
+                return submitted, found
 
 
 class Assignments:
