@@ -15,7 +15,7 @@ from fastapi import FastAPI
 from typer.main import get_command
 
 import seagent
-from seagent import cli, web
+from seagent import cli, client, web
 from seagent.compat import harness
 from seagent.core.settings import Settings
 from seagent.github.webhook import webhook_app
@@ -26,8 +26,9 @@ CHART = ROOT / "charts/seagent"
 
 
 def python_api():
-    for name in seagent.__all__:
-        thing = getattr(seagent, name)
+    things = {name: getattr(seagent, name) for name in seagent.__all__}
+    things |= {f"client.{name}": getattr(client, name) for name in client.__all__}
+    for name, thing in things.items():
         if not inspect.isclass(thing):
             yield from _signature(name, thing)
             continue

@@ -4,6 +4,7 @@ The calls and fields come from the protos, so a new one fails here until it is l
 """
 
 import asyncio
+import hashlib
 import re
 import uuid
 from importlib import import_module
@@ -15,6 +16,7 @@ from grpc.aio import AioRpcError
 from seagent.core import artifacts
 from seagent.rpc.channels import SERVICES
 from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1.episodes_pb2 import OpenEpisodeRequest
 from seagent.v1.execution_pb2 import (
     OpenWorkspaceRequest,
     ReleaseExecutionsRequest,
@@ -38,13 +40,13 @@ RUN_UID = str(uuid.uuid4())  # a release removes the run's folders, in other tes
 # Every text field is of one of three kinds. These must be refused:
 REFUSED = re.compile(
     r"repo|revision|commits?|base_commit|blob_ids|run_id|before|after|uri|split|instance_ids"
-    r"|workspace|assignment_id|server"
+    r"|workspace|assignment_id|server|dataset"
 )
 # These are looked up, or made safe, so they may also find nothing or serve as a mere label:
 HARMLESS = re.compile(
     r"paths?|\w+_paths|(source_)?folder|file_name|names?|instance_id|image|(run_)?uid|purpose"
     r"|request_id|page_token|fingerprint|complete_from|location|source|log_parsers?|patch_sha256"
-    r"|outputs|label|\w+_url"
+    r"|outputs|label|\w+_url|session|sha256"
 )
 # And these name nothing. They are prose, or commands that are meant to run in a sandbox.
 TEXT = re.compile(
@@ -55,9 +57,11 @@ TEXT = re.compile(
 RECORDS = re.compile(
     r"RecordRun\.(run\.(?!run_id)|result\.(?!instance_id))|UploadCases\.(?!case\.label)"
 )
+# A path in a workspace may be any that its commands can reach.
+IN_A_WORKSPACE = ("ReadFile.path", "WriteFile.path")
 # Where a field of the first kind is not followed.
 LABELS = re.compile(
-    r"(StartExecution\.execution|StartSandbox\.spec|OpenWorkspace)\.run_id|Wait\w+\..*"
+    r"(StartExecution\.execution|StartSandbox\.spec|OpenWorkspace)\.run_id|Wait\w+\..*|CloseEpisode\..*"
     r"|Suggest\.workspace|OpenWorkspace\.environment\.(repo|revision)"
     r"|(ListImages\.dataset|RegradeLogs\.datasets)\.complete_from|RegradeLogs\..*instance_ids"
 )
@@ -77,7 +81,7 @@ def fields_of(call):
     return {
         name: path
         for name, path in named.items()
-        if not (RECORDS.match(name) or TEXT.fullmatch(path[-1].name))
+        if not (RECORDS.match(name) or name in IN_A_WORKSPACE or TEXT.fullmatch(path[-1].name))
     }
 
 
@@ -134,6 +138,8 @@ async def sound(stubs, repo, model, tmp_path):
     key = {"run_uid": RUN_UID, "instance_id": "a"}
     opened = await stubs.execution.OpenWorkspace(OpenWorkspaceRequest(key=key, **at))
     workspace, run = {"workspace": opened.workspace}, {"run_id": "run"}
+    episode = {"dataset": dataset["uri"], "instance_id": "a"}
+    played = await stubs.evaluation.OpenEpisode(OpenEpisodeRequest(spec=episode))
     task = {name: row[name] for name in ("repo", "base_commit", "eval_script", "log_parser")}
     execution = {"execution": {"key": key | {"purpose": "test"}, "task": task}}
     place = {"folder": "/work", "repo": "owner/name"}
@@ -161,7 +167,12 @@ async def sound(stubs, repo, model, tmp_path):
         "ReleaseExecutions": key,
         "OpenWorkspace": at
         | {"key": key | {"purpose": "other"}, "environment": {"folder": "/work", "git": True}},
-        "RunCommand ReadDiff CloseWorkspace": workspace,
+        "RunCommand StreamCommand ReadDiff CloseWorkspace": workspace,
+        "ReadFile": workspace | {"path": "greet.py"},
+        "WriteFile": workspace | {"path": "new", "sha256": hashlib.sha256().hexdigest()},
+        "WaitWorkspace": {"workspace": "seagent-gone-0123456789abcdef"},
+        "OpenEpisode PrepareEpisodes": {"spec": episode},
+        "GradeEpisode CloseEpisode": {"workspace": played.episode.workspace},
         "UploadDataset UploadPredictions": file,
         "ListImages": {"dataset": dataset},
         "CreateRun": {"spec": spec},

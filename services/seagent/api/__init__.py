@@ -1,4 +1,4 @@
-"""The names in `seagent.__all__`, imported on first use. docs/python.md describes them."""
+"""The names in `seagent.__all__` that need the whole package. docs/python.md describes them."""
 
 from seagent.compat.evaluating import Evaluation as Evaluation
 from seagent.compat.evaluating import evaluate as evaluate

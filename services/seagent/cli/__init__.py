@@ -47,6 +47,7 @@ for command in (
     validate.validate,
     runs.cancel,
     runs.delete,
+    runs.token,
     gc.gc,
     inputs.upload,
     serve.serve,

@@ -7,7 +7,8 @@ import typer
 from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.client import files
-from seagent.client.session import LOCALIZING, services
+from seagent.console.session import LOCALIZING, services
+from seagent.core.messages import chosen
 from seagent.core.usage import usage_document, usage_summary
 from seagent.reports.terminal import err, print_json, printable
 from seagent.sdk.snapshots import resolve_snapshot
@@ -30,7 +31,7 @@ async def ask(
     """Answer a question about a repository, citing its files and lines."""
     request = AskRequest(
         question=files.read_text("-") if question == "-" else question,
-        context=options.chosen(Retrieval, "--context", context),
+        context=chosen(Retrieval, "--context", context),
         model=model or "",
         context_tokens=context_tokens or 0,
         reply_tokens=reply_tokens or 0,

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import typer
 
-from seagent.client.session import execute
+from seagent.console.session import execute
 
 F = TypeVar("F", bound=Callable[..., Any])
 

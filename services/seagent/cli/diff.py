@@ -5,13 +5,12 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.client.session import services
+from seagent.console.session import connect
 from seagent.core.errors import InvalidInputError
 from seagent.core.messages import document_of
 from seagent.core.usage import usage_document
 from seagent.reports import comparisons
 from seagent.reports.terminal import print_error, print_json
-from seagent.v1.evaluation_pb2 import CompareRunsRequest
 
 
 async def diff(
@@ -34,9 +33,8 @@ async def diff(
         raise InvalidInputError("pass --markdown or --json, not both")
     if alpha is not None and not fail_on_regression:
         raise InvalidInputError("--alpha is for --fail-on-regression")
-    async with services(server, ["evaluation"]) as stubs:
-        request = CompareRunsRequest(before=before, after=after)
-        comparison = (await stubs.evaluation.CompareRuns(request)).comparison
+    async with connect(server, ["evaluation"]) as client:
+        comparison = await client.compare(before, after)
     if as_json:
         document = document_of(comparison)
         for side in ("before", "after"):

@@ -12,7 +12,8 @@ from grpc.aio import AioRpcError
 
 from seagent.cli import options
 from seagent.cli import solver_options as solving
-from seagent.client.session import services
+from seagent.console.session import services
+from seagent.core.messages import chosen
 from seagent.core.settings import Settings, load_settings
 from seagent.reports.terminal import print_json, print_table
 from seagent.rpc.channels import SERVICES, Stubs
@@ -40,7 +41,7 @@ async def doctor(
     as_json: options.Json = False,
 ) -> bool:
     """Check the set-up, and say what to mend."""
-    wanted = CheckSandboxRequest(sandbox=options.chosen(Sandbox, "--sandbox", sandbox))
+    wanted = CheckSandboxRequest(sandbox=chosen(Sandbox, "--sandbox", sandbox))
     settings = load_settings()
     findings = [] if server else [_git(), _home(settings)]
     if all(finding.status != FAILED for finding in findings):

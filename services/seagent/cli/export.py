@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.client.session import find_run, services
+from seagent.console.session import services
 from seagent.core.errors import InvalidInputError
 from seagent.core.messages import enum_name
 from seagent.reports.exports import Export
 from seagent.reports.kinds import kind_of
 from seagent.reports.terminal import err, print_json, warn
+from seagent.sdk.runs import find_run
 from seagent.v1 import evaluation_pb2 as pb
 
 _FORMATS = ("official", "classic", "csv", "trajs")

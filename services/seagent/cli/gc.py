@@ -8,7 +8,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from rich.filesize import decimal
 
 from seagent.cli import options
-from seagent.client.session import services
+from seagent.console.session import services
 from seagent.reports.terminal import print_json, print_table
 from seagent.v1.evaluation_pb2 import PruneStoreRequest
 from seagent.v1.index_pb2 import PruneIndexRequest

@@ -7,7 +7,7 @@ import typer
 from seagent.cli import options
 from seagent.cli.commands import Commands
 from seagent.client import files
-from seagent.client.session import services
+from seagent.console.session import services
 from seagent.core.errors import InvalidInputError
 from seagent.core.images import redirected
 from seagent.reports.terminal import print_json, printable
@@ -47,7 +47,10 @@ async def list_images(
 ) -> None:
     """Print a dataset's images, one a line."""
     async with services(server, ["evaluation"]) as stubs:
-        source = await dataset.source(stubs.evaluation)
+        source = pb.DatasetSource(
+            split=dataset.split, revision=dataset.revision or "", instance_ids=dataset.instance
+        )
+        await files.Uploads().complete(stubs.evaluation, source, dataset.dataset)
         batches = stubs.evaluation.ListImages(pb.ListImagesRequest(dataset=source))
         found = [image async for batch in batches for image in batch.images]
     copies = {image: redirected(image, {}, mirror) for image in found}

@@ -1,14 +1,14 @@
 """`seagent localize`: ranks the code behind one issue."""
 
-from typing import Annotated, Any
+from dataclasses import asdict, replace
+from typing import Annotated
 
 from seagent.cli import options
 from seagent.cli.issues import find_issue
 from seagent.cli.solver_options import LocalizationOptions
-from seagent.client.session import LOCALIZING, services
+from seagent.client import Locations
+from seagent.console.session import LOCALIZING, connect
 from seagent.reports.terminal import err, print_json, print_table, warn
-from seagent.sdk.snapshots import resolve_snapshot
-from seagent.v1.localization_pb2 import LocalizationMethod, LocalizeRequest, Locations
 
 
 async def localize(
@@ -22,44 +22,16 @@ async def localize(
 ) -> None:
     """Rank the files and symbols that a fix for an issue is likely to change."""
     asked = find_issue(issue, repo, commit)
-    request = LocalizeRequest(
-        issue=asked.text,
-        method=options.chosen(LocalizationMethod, "--method", how.method),
-        top=top,
-        rerank=how.rerank,
-        model=how.model or "",
-        source_folder=how.source_folder or asked.source_folder,
-    )
-    async with services(server, LOCALIZING) as stubs:
-        snapshot = await resolve_snapshot(stubs.snapshot, asked.repo, asked.revision)
-        request.snapshot.CopyFrom(snapshot)
-        located = await stubs.localization.Localize(request)
-    for warning in located.warnings:
+    how = replace(how, source_folder=how.source_folder or asked.source_folder)
+    async with connect(server, LOCALIZING) as client:
+        found = await client.localize(asked.repo, asked.text, asked.revision, top, **asdict(how))
+    document = asdict(found)
+    for warning in document.pop("warnings"):
         warn(warning)
     if as_json:
-        print_json({"commit": snapshot.commit} | _locations_document(located.locations))
+        print_json(document)
     else:
-        _print_locations(located.locations)
-
-
-def _locations_document(locations: Locations) -> dict[str, Any]:
-    return {
-        "files": [
-            {"path": file.path, "score": round(file.score, 4), "reasons": list(file.reasons)}
-            for file in locations.files
-        ],
-        "symbols": [
-            {
-                "path": ranked.symbol.path,
-                "name": ranked.symbol.name,
-                "start_line": ranked.symbol.start_line,
-                "end_line": ranked.symbol.end_line,
-                "score": round(ranked.score, 4),
-                "reasons": list(ranked.reasons),
-            }
-            for ranked in locations.symbols
-        ],
-    }
+        _print_locations(found)
 
 
 def _print_locations(locations: Locations) -> None:
@@ -71,11 +43,11 @@ def _print_locations(locations: Locations) -> None:
     print()
     rows = [
         [
-            f"{r.score:.2f}",
-            r.symbol.name or "(top level)",
-            f"{r.symbol.path}:{r.symbol.start_line}-{r.symbol.end_line}",
-            "; ".join(r.reasons),
+            f"{symbol.score:.2f}",
+            symbol.name or "(top level)",
+            f"{symbol.path}:{symbol.start_line}-{symbol.end_line}",
+            "; ".join(symbol.reasons),
         ]
-        for r in locations.symbols
+        for symbol in locations.symbols
     ]
     print_table(["SCORE", "SYMBOL", "WHERE", "WHY"], rows)

@@ -6,36 +6,21 @@ from typing import Annotated, Any
 
 import typer
 
-from seagent.client import files
-from seagent.core.errors import InvalidInputError
-from seagent.core.messages import enum_name, enum_value
-from seagent.v1.evaluation_pb2 import DatasetSource
-from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
-from seagent.v1.execution_pb2 import Limits, Sandbox
+from seagent.core.messages import enum_names
+from seagent.v1.execution_pb2 import Sandbox
 from seagent.v1.questions_pb2 import Retrieval
 
 MAX_NUMBER = 2**31 - 1  # what a message's field can hold; the services have the real limits
 
 
-def _words(enum: Any) -> list[str]:
-    return [enum_name(enum, value) for value in enum.values() if value]
-
-
 def choice_option(enum: Any, help_text: str, panel: str | None = None) -> Any:
-    return typer.Option(metavar="|".join(_words(enum)), help=help_text, rich_help_panel=panel)
+    return typer.Option(metavar="|".join(enum_names(enum)), help=help_text, rich_help_panel=panel)
 
 
 def number_option(help_text: str, panel: str | None = None, least: int = 1) -> Any:
     return typer.Option(
         min=least, max=MAX_NUMBER, metavar="N", help=help_text, rich_help_panel=panel
     )
-
-
-def chosen(enum: Any, option: str, text: str | None) -> Any:
-    """Return the enum's value for what the user typed, or its unspecified one for nothing."""
-    if text is not None and text.lower() not in _words(enum):
-        raise InvalidInputError(f"{option} must be {' or '.join(_words(enum))}, not {text!r}")
-    return enum_value(enum, text or "unspecified")
 
 
 SOLVING, TESTING, RUNNING = "Solving", "Testing", "Running"
@@ -129,14 +114,6 @@ class DatasetOptions:
         list[str] | None, typer.Option(metavar="ID", help="Take only this instance. Repeatable.")
     ] = None
 
-    async def source(
-        self, stub: EvaluationServiceStub, complete_from: list[str] | None = None
-    ) -> DatasetSource:
-        """Return the dataset as the server knows it. Local files are uploaded."""
-        return await files.dataset_source(
-            stub, self.dataset, self.split, self.revision, self.instance, complete_from
-        )
-
 
 _limit = partial(number_option, panel=TESTING)
 
@@ -156,12 +133,3 @@ class SandboxOptions:
     network: Annotated[
         bool, typer.Option(help="Let the tests reach the network.", rich_help_panel=TESTING)
     ] = True
-
-    def limits(self) -> Limits:
-        return Limits(
-            timeout_seconds=self.timeout or 0,
-            cpus=self.cpus or 0,
-            memory_mib=self.memory_mib or 0,
-            disk_mib=self.disk_mib or 0,
-            no_network=not self.network,
-        )

@@ -8,9 +8,10 @@ import typer
 from seagent.cli import options, qa_run
 from seagent.cli.commands import Commands
 from seagent.client import files
-from seagent.client.session import services
+from seagent.console.session import services
 from seagent.core.messages import enum_name
-from seagent.reports.terminal import err, out, plural, print_json, print_line
+from seagent.core.words import plural
+from seagent.reports.terminal import err, out, print_json, print_line
 from seagent.sdk.snapshots import resolve_snapshot
 from seagent.v1 import index_pb2 as pb
 

@@ -12,18 +12,21 @@ from grpc.aio import AioRpcError
 
 from seagent.cli import options
 from seagent.cli import solver_options as solving
-from seagent.client import following
-from seagent.client.progress import progress_bar
-from seagent.client.session import LOCALIZING, services
+from seagent.client import AsyncClient
+from seagent.console.following import follow
+from seagent.console.progress import progress_bar
+from seagent.console.session import LOCALIZING, connect
 from seagent.core.errors import InvalidInputError, SeagentError
+from seagent.core.messages import chosen
 from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings, load_settings
-from seagent.reports import questions, summary
-from seagent.reports.documents import report_document
+from seagent.core.words import plural
+from seagent.reports import summary
+from seagent.reports.documents import questions, report_document
 from seagent.reports.junit import write_junit
-from seagent.reports.terminal import plural, print_error, warn
-from seagent.rpc.channels import Stubs
+from seagent.reports.terminal import print_error, warn
 from seagent.sdk.paging import every_result
+from seagent.sdk.runs import start_run
 from seagent.stats.answers import is_settled
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import OUTCOME_INFRA_ERROR
@@ -96,7 +99,7 @@ async def run(
 
     if sum(map(bool, (assistant_url, answers, context_only))) > 1:
         raise InvalidInputError("pass only one of --assistant-url, --answers and --context-only")
-    options.chosen(Retrieval, "--context", context)
+    chosen(Retrieval, "--context", context)
     overrides = {"judge_model": judge_model, "assistant_base_url": assistant_url}
     settings = load_settings(**overrides)
     cases = suites.load(suite)
@@ -126,11 +129,12 @@ async def run(
         parallelism=pb.Parallelism(grading=parallelism),
     )
     needed = [*LOCALIZING, "suggestion", "evaluation"]
-    async with services(server, needed, **overrides) as stubs:
+    async with connect(server, needed, **overrides) as client:
+        stubs = await client.stubs()
         given = await preparing.prepare(
             stubs, ", ".join(suite), cases, label or [], (context or "").lower(), recorded
         )
-        ended = await _run(settings, stubs, spec, run_id or "", given, bool(server))
+        ended = await _run(settings, client, spec, run_id or "", given, bool(server))
         if ended.state != pb.RUN_STATE_COMPLETE:
             raise SeagentError(ended.error or "the run was stopped. The same command resumes it.")
         results = await every_result(stubs.evaluation, ended.run_id)
@@ -147,18 +151,24 @@ async def run(
 
 
 async def _run(
-    settings: Settings, stubs: Stubs, spec: pb.RunSpec, run_id: str, given: "CaseSet", remote: bool
+    settings: Settings,
+    client: AsyncClient,
+    spec: pb.RunSpec,
+    run_id: str,
+    given: "CaseSet",
+    remote: bool,
 ) -> pb.Run:
     """Have Evaluation do the work. If a server lacks our judge or endpoint, do it here."""
     from seagent.qa.local import run_here
     from seagent.qa.models import Models
     from seagent.qa.uploads import upload_cases
 
+    stubs = await client.stubs()
     stub, models = stubs.evaluation, Models(settings, stubs.suggestion)
     spec.questions.judge_url = models.judge_url if spec.questions.judge_model else ""
     try:
         spec.dataset.uri = await upload_cases(stub, given)
-        started = await following.start(stub, spec, run_id)
+        started = await start_run(stub, spec, run_id)
     except AioRpcError as error:
         if not (remote and error.code() in _SERVER_CANNOT):
             raise
@@ -168,8 +178,8 @@ async def _run(
                 request = pb.CreateRunRequest(run_id=run_id, spec=spec)
                 return await run_here(stubs, models, request, given, settings.outage_seconds, show)
     if started.state == pb.RUN_STATE_COMPLETE:  # named by --run-id: try its faults again
-        started = await following.start(stub, spec, run_id, [OUTCOME_INFRA_ERROR])
-    return await following.follow(stub, started, remote)
+        started = await start_run(stub, spec, run_id, [OUTCOME_INFRA_ERROR])
+    return await follow(client, started, remote)
 
 
 def _unmet(

@@ -9,7 +9,7 @@ import typer
 
 from seagent.cli import options
 from seagent.client import files
-from seagent.client.session import services
+from seagent.console.session import services
 from seagent.core import artifacts
 from seagent.core.messages import file_pieces
 from seagent.families.swebench.layout import HARNESS_LOG
@@ -35,7 +35,7 @@ async def regrade(
     saved = list(_logs_in(folder))
     async with services(server, ["evaluation"]) as stubs:
         for each in dataset:
-            first.datasets.add(uri=await files.dataset_uri(stubs.evaluation, each), split=split)
+            await files.Uploads().complete(stubs.evaluation, first.datasets.add(split=split), each)
         run = (await stubs.evaluation.RegradeLogs(_requests(first, saved))).run
         await summary.print_report(stubs.evaluation, run, as_json)
 

@@ -1,20 +1,21 @@
 """`seagent run` and `resume`: start a run, follow it, and print its report."""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from seagent.cli import options
 from seagent.cli import solver_options as solving
-from seagent.cli.options import RUNNING, SOLVING, TESTING, choice_option, chosen, number_option
-from seagent.client import files, following
-from seagent.client.session import GRADING, services, services_of_run
-from seagent.core.errors import InvalidInputError
+from seagent.cli.options import RUNNING, SOLVING, TESTING, choice_option, number_option
+from seagent.client import AsyncClient
+from seagent.console.following import follow
+from seagent.console.session import GRADING, connect
 from seagent.reports import scores, summary
+from seagent.reports.terminal import err
 from seagent.rpc.channels import SERVICES
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
-from seagent.v1.execution_pb2 import Outcome, Sandbox
+from seagent.v1.suggestion_pb2 import STRATEGY_EXTERNAL
 
 
 async def run(
@@ -56,29 +57,25 @@ async def run(
 
     Ctrl-C stops the run and removes its containers. The same command resumes it.
     """
-    spec = pb.RunSpec(
-        solver=solver.message(),
-        stop_after=chosen(pb.Stage, "--stop-after", stop_after),
-        sandbox=chosen(Sandbox, "--sandbox", testing.sandbox),
-        limits=testing.limits(),
-        parallelism=pb.Parallelism(grading=parallelism or 0, solving=solver_parallelism or 0),
-        retries=retries,
-        no_cache=not cache,
-        attempts=attempts or 0,
-        max_cost=run_budget or 0,
-        remove_images=bool(remove_images),
-    )
-    if predictions is not None and spec.solver.ByteSize():
-        raise InvalidInputError("--predictions takes the solver's place: drop its options")
-    again = [chosen(Outcome, "--retry", outcome) for outcome in retry or ()]
-    needed = SERVICES if predictions is None else GRADING
-    async with services(server, needed, sandbox=testing.sandbox) as stubs:
-        stub = stubs.evaluation
-        spec.dataset.CopyFrom(await dataset.source(stub, complete_from))
-        if predictions is not None:
-            spec.predictions.uri = await files.predictions_uri(stub, predictions)
-        started = await following.start(stub, spec, run_id or "", again)
-        return await _follow_and_report(stub, started, bool(server), as_json)
+    async with connect(server, SERVICES if predictions is None else GRADING) as client:
+        started = await client.start(
+            **asdict(dataset),
+            **asdict(solver),
+            **asdict(testing),
+            complete_from=complete_from,
+            predictions=predictions,
+            attempts=attempts,
+            run_budget=run_budget,
+            stop_after=stop_after,
+            cache=cache,
+            run_id=run_id,
+            parallelism=parallelism,
+            solver_parallelism=solver_parallelism,
+            retries=retries,
+            retry=retry,
+            remove_images=remove_images,
+        )
+        return await _follow_and_report(client, started.message, bool(server), as_json)
 
 
 async def resume(
@@ -91,21 +88,22 @@ async def resume(
     as_json: options.Json = False,
 ) -> bool:
     """Go on with a run by its id, follow it, and report."""
-    request = pb.ResumeRunRequest(
-        retry=[chosen(Outcome, "--retry", outcome) for outcome in retry or ()],
-        parallelism=pb.Parallelism(grading=parallelism) if parallelism else None,
-        max_cost=run_budget,
-        remove_images=remove_images,
-    )
-    async with services_of_run(server, name) as (stubs, run_id):
-        request.run_id = run_id
-        resumed = await stubs.evaluation.ResumeRun(request)
-        return await _follow_and_report(stubs.evaluation, resumed.run, bool(server), as_json)
+    async with connect(server, SERVICES) as client:
+        resumed = await client.resume(
+            name,
+            retry=retry,
+            parallelism=parallelism,
+            run_budget=run_budget,
+            remove_images=remove_images,
+        )
+        return await _follow_and_report(client, resumed.message, bool(server), as_json)
 
 
-async def _follow_and_report(
-    stub: EvaluationServiceStub, run: pb.Run, remote: bool, as_json: bool
-) -> bool:
-    finished = await following.follow(stub, run, remote)
-    await summary.print_report(stub, finished, as_json)
+async def _follow_and_report(client: AsyncClient, run: pb.Run, remote: bool, as_json: bool) -> bool:
+    waits = run.spec.solver.strategy == STRATEGY_EXTERNAL and run.state == pb.RUN_STATE_RUNNING
+    if waits and not remote:
+        address = await client.address(run.run_id)
+        err.print(f"Waiting for your agent to connect to {address} and claim from {run.run_id}.")
+    finished = await follow(client, run, remote)
+    await summary.print_report((await client.stubs()).evaluation, finished, as_json)
     return scores.is_sound(finished)

@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.client.session import find_run, services, services_of_run
+from seagent.console.session import connect
+from seagent.core.errors import InvalidInputError
 from seagent.core.messages import enum_name
-from seagent.reports import documents, instances, scores, summary
+from seagent.reports import documents, scores, summary
 from seagent.reports.terminal import err, print_json, print_table
-from seagent.sdk.paging import every_result, every_run
+from seagent.rpc.channels import SERVICES
+from seagent.sdk.runs import find_run
 from seagent.v1 import evaluation_pb2 as pb
 
 _READING = ["evaluation"]
@@ -18,8 +20,8 @@ _READING = ["evaluation"]
 
 async def runs(server: options.Server = None, as_json: options.Json = False) -> None:
     """List runs, newest first."""
-    async with services(server, _READING) as stubs:
-        found = await every_run(stubs.evaluation)
+    async with connect(server, _READING) as client:
+        found = [run.message for run in await client.runs()]
     if as_json:
         print_json({"runs": list(map(documents.run_document, found))})
     elif found:
@@ -39,13 +41,12 @@ async def report(
     as_json: options.Json = False,
 ) -> None:
     """Show a run's results, and what they were made from."""
-    async with services(server, _READING) as stubs:
-        found = await find_run(stubs.evaluation, run_id)
+    async with connect(server, _READING) as client:
         if classic:
-            results = await every_result(stubs.evaluation, found.run_id)
-            print_json(instances.classic_report(instances.first_attempts(found, results)))
+            print_json((await client.report(run_id)).classic)
         else:
-            await summary.print_report(stubs.evaluation, found, as_json, everything)
+            stub = (await client.stubs()).evaluation
+            await summary.print_report(stub, await find_run(stub, run_id), as_json, everything)
 
 
 async def artifact(
@@ -62,25 +63,31 @@ async def artifact(
     server: options.Server = None,
 ) -> None:
     """Print a file that an instance produced."""
-    request = pb.ReadArtifactRequest(instance_id=instance_id, name=name, sample=(attempt or 1) - 1)
-    async with services(server, _READING) as stubs:
-        request.run_id = (await find_run(stubs.evaluation, run_id)).run_id
-        async for piece in stubs.evaluation.ReadArtifact(request):
-            sys.stdout.buffer.write(piece.data)
+    async with connect(server, _READING) as client:
+        sys.stdout.buffer.write(await client.artifact(run_id, instance_id, name, attempt or 1))
 
 
 async def cancel(name: options.RunId, server: options.Server = None) -> None:
     """Stop a run and remove its sandboxes. Its results stay."""
-    async with services_of_run(server, name) as (stubs, run_id):
-        stopped = await stubs.evaluation.CancelRun(pb.CancelRunRequest(run_id=run_id))
-    err.print(f"Run {run_id} is {enum_name(pb.RunState, stopped.run.state)}.")
+    async with connect(server, SERVICES) as client:
+        stopped = await client.cancel(name)
+    err.print(f"Run {stopped.run_id} is {stopped.state}.")
 
 
 async def delete(name: options.RunId, server: options.Server = None) -> None:
     """Delete a run and its results. Cached verdicts stay."""
-    async with services_of_run(server, name) as (stubs, run_id):
-        await stubs.evaluation.DeleteRun(pb.DeleteRunRequest(run_id=run_id))
+    async with connect(server, SERVICES) as client:
+        run_id = await client.delete(name)
     err.print(f"Run {run_id} is deleted.")
+
+
+async def token(
+    run_id: Annotated[str, typer.Argument(metavar="RUN", help="The id that the run has, or will.")],
+) -> None:
+    """Print a token with which an outside agent can work for one run, and do nothing else."""
+    if not (made := connect(None, ()).agent_token(run_id)):
+        raise InvalidInputError("set SEAGENT_TOKEN to the server's token, which this is made from")
+    print(made)
 
 
 def _row(run: pb.Run) -> list[str]:

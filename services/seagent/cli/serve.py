@@ -10,10 +10,11 @@ import typer
 
 from seagent import stack
 from seagent.cli import options
-from seagent.client.session import services
+from seagent.console.session import services
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.hosts import host_and_port
 from seagent.core.logs import configure_logging
+from seagent.core.messages import chosen
 from seagent.core.settings import load_settings
 from seagent.reports.terminal import err
 from seagent.rpc.channels import SERVICES, Stubs
@@ -60,7 +61,7 @@ async def serve(
         raise InvalidInputError(f"serve {min(http)} alone: it has its own port, with /healthz")
     for given in filter(None, (listen, probes)):
         host_and_port(given)
-    options.chosen(Sandbox, "--sandbox", sandbox)
+    chosen(Sandbox, "--sandbox", sandbox)
     settings = load_settings(sandbox=sandbox)
     configure_logging(settings.log_level or "info", settings.log_format)
     if metrics:

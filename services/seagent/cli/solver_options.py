@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from seagent.cli.options import SOLVING, choice_option, chosen, number_option
+from seagent.cli.options import SOLVING, choice_option, number_option
 from seagent.v1.localization_pb2 import LocalizationMethod
-from seagent.v1.suggestion_pb2 import Solver, Strategy
+from seagent.v1.suggestion_pb2 import Strategy
 
 _number = partial(number_option, panel=SOLVING)
 
@@ -70,23 +70,3 @@ class SolverOptions(LocalizationOptions):
     solver_server: Annotated[str | None, _text("NAME", "Use this server from SEAGENT_SOLVERS.")] = (
         None
     )
-
-    def message(self) -> Solver:
-        return Solver(
-            model=self.model or "",
-            strategy=chosen(Strategy, "--strategy", self.strategy),
-            localization=chosen(LocalizationMethod, "--method", self.method),
-            rerank=self.rerank,
-            source_folder=self.source_folder or "",
-            context_tokens=self.context_tokens or 0,
-            reply_tokens=self.reply_tokens or 0,
-            samples=self.samples or 0,
-            test_command=self.test_command or "",
-            max_steps=self.max_steps or 0,
-            max_cost=self.max_cost or 0,
-            max_seconds=self.max_seconds or 0,
-            command_seconds=self.command_seconds or 0,
-            parameters=self.parameters or "",
-            text_tools=self.text_tools,
-            server=self.solver_server or "",
-        )

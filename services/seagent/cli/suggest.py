@@ -4,6 +4,7 @@ import re
 import sys
 import uuid
 from contextlib import AsyncExitStack
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -12,9 +13,11 @@ import typer
 from seagent.cli import options
 from seagent.cli.issues import find_issue
 from seagent.cli.solver_options import SolverOptions
-from seagent.client.session import LOCALIZING, services
+from seagent.client.options import run_spec
+from seagent.console.session import LOCALIZING, services
 from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError
+from seagent.core.messages import chosen
 from seagent.core.usage import add_usage, usage_document, usage_summary
 from seagent.reports.terminal import err, print_error, print_json, printable, warn
 from seagent.rpc.channels import Stubs
@@ -53,14 +56,14 @@ async def suggest(
 ) -> bool:
     """Print an explanation of an issue, and a patch that `git apply` takes."""
     asked = find_issue(issue, repo, commit)
-    request = SuggestRequest(issue=asked.text, solver=solver_options.message())
+    request = SuggestRequest(issue=asked.text, solver=run_spec(asdict(solver_options)).solver)
     test_command = request.solver.test_command
     request.solver.source_folder = solver_options.source_folder or asked.source_folder
     container = execution.OpenWorkspaceRequest(
         key=execution.ExecutionKey(run_uid=str(uuid.uuid4()), instance_id="suggest"),
         image=image or "",
         check_out=True,
-        sandbox=options.chosen(execution.Sandbox, "--sandbox", sandbox),
+        sandbox=chosen(execution.Sandbox, "--sandbox", sandbox),
     )
     sandboxed = bool(image or container.sandbox == execution.SANDBOX_LOCAL)
     if output:

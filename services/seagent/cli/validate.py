@@ -1,13 +1,15 @@
 """`seagent validate`: which of a dataset's instances can tell a fix from no fix, here."""
 
 from collections import defaultdict
+from dataclasses import asdict
 from typing import Annotated
 
 from seagent.cli import options
-from seagent.client import following
-from seagent.client.session import GRADING, services
+from seagent.console.following import follow
+from seagent.console.session import GRADING, connect
+from seagent.core.words import plural
 from seagent.reports import scores
-from seagent.reports.terminal import out, plural, print_json, print_table
+from seagent.reports.terminal import out, print_json, print_table
 from seagent.sdk.paging import every_result
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
@@ -26,25 +28,24 @@ async def validate(
     as_json: options.Json = False,
 ) -> bool:
     """Run the gold patches and no patch, uncached, and list broken, trivial and flaky instances."""
-    spec = pb.RunSpec(
-        sandbox=options.chosen(execution.Sandbox, "--sandbox", testing.sandbox),
-        limits=testing.limits(),
-        parallelism=pb.Parallelism(grading=parallelism or 0),
-        no_cache=True,
-        remove_images=bool(remove_images),
-    )
     verdicts: dict[str, dict[str, list[execution.Verdict]]] = defaultdict(lambda: defaultdict(list))
     run_ids = []
-    async with services(server, GRADING, sandbox=testing.sandbox) as stubs:
-        stub = stubs.evaluation
-        spec.dataset.CopyFrom(await dataset.source(stub, complete_from))
+    async with connect(server, GRADING) as client:
         for patches in ("gold", "none") * repeat:
-            spec.predictions.uri = patches
-            run = await following.follow(stub, await following.start(stub, spec), bool(server))
+            started = await client.start(
+                **asdict(dataset),
+                **asdict(testing),
+                complete_from=complete_from,
+                predictions=patches,
+                cache=False,
+                parallelism=parallelism,
+                remove_images=remove_images,
+            )
+            run = await follow(client, started.message, bool(server))
             if run.state != pb.RUN_STATE_COMPLETE:
                 return False
             run_ids.append(run.run_id)
-            for result in await every_result(stub, run.run_id):
+            for result in await every_result((await client.stubs()).evaluation, run.run_id):
                 verdicts[result.instance_id][patches].append(result.verdict)
     findings = {name: _finding(both["gold"], both["none"]) for name, both in verdicts.items()}
     _print(findings, repeat, run_ids, as_json)

@@ -1,1 +1,52 @@
-"""What the entry points share: reaching the services, sending files and following a run."""
+"""The Python client. It imports nothing but grpcio and protobuf until it embeds the services."""
+
+import os
+from pathlib import Path
+
+from seagent.client.asynchronous import AsyncClient
+from seagent.client.blocking import Assignment, Client, Episode, Workspace
+from seagent.client.connections import Embedded, Remote
+from seagent.client.results import CommandResult, Grade, Instance, Locations, Report, Run
+from seagent.client.workspaces import AsyncAssignment, AsyncEpisode, AsyncWorkspace
+from seagent.core.callers import Caller
+
+__all__ = [
+    "Assignment",
+    "AsyncAssignment",
+    "AsyncClient",
+    "AsyncEpisode",
+    "AsyncWorkspace",
+    "Client",
+    "CommandResult",
+    "Episode",
+    "Grade",
+    "Instance",
+    "Locations",
+    "Report",
+    "Run",
+    "Workspace",
+    "connect",
+    "connect_async",
+]
+
+
+def connect(
+    server: str | None = None, *, token: str | None = None, tls_ca: str | Path | None = None
+) -> Client:
+    """Return a client of the server at host:port, or of services inside this process.
+
+    The arguments default to SEAGENT_SERVER, SEAGENT_TOKEN and SEAGENT_TLS_CA.
+    Use the client in a `with` block, or call its `close`.
+    """
+    return Client(connect_async(server, token=token, tls_ca=tls_ca))
+
+
+def connect_async(
+    server: str | None = None, *, token: str | None = None, tls_ca: str | Path | None = None
+) -> AsyncClient:
+    """Return a client for asyncio, as `connect` does. Use it in an `async with` block."""
+    if not (server := server or os.environ.get("SEAGENT_SERVER")):
+        return AsyncClient(Embedded(token=token))
+    token = os.environ.get("SEAGENT_TOKEN", "") if token is None else token
+    tls_ca = tls_ca or os.environ.get("SEAGENT_TLS_CA")
+    return AsyncClient(Remote(server, Caller(token.strip(), Path(tls_ca) if tls_ca else None)))

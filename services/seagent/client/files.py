@@ -1,8 +1,10 @@
 """Reads the user's files. A server never reads a path, so local ones are uploaded."""
 
+import asyncio
 import json
 import os
 import sys
+import time
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
@@ -15,6 +17,7 @@ from seagent.v1.evaluation_pb2 import DatasetSource, UploadDatasetRequest, Uploa
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
 _DATA_SUFFIXES = (".json", ".jsonl", ".parquet")
+_UPLOAD_SECONDS = 1800  # `seagent gc` spares an upload for longer than that
 
 
 def read_text(name: str) -> str:
@@ -27,31 +30,37 @@ def read_text(name: str) -> str:
     return text
 
 
-def repo_of(argument: str) -> str:
+def repo_of(argument: str | os.PathLike[str]) -> str:
     """Make a folder's path absolute, and leave a URL or an owner/name as it is."""
-    path = Path(argument).expanduser()
-    return str(path.resolve()) if path.is_dir() or argument.startswith((".", "~")) else argument
+    name = os.fspath(argument)
+    path = Path(name).expanduser()
+    return str(path.resolve()) if path.is_dir() or name.startswith((".", "~")) else name
 
 
-async def dataset_source(
-    stub: EvaluationServiceStub,
-    dataset: str,
-    split: str,
-    revision: str | None,
-    instance_ids: list[str] | None,
-    complete_from: list[str] | None = None,
-) -> DatasetSource:
-    return DatasetSource(
-        uri=await dataset_uri(stub, dataset),
-        split=split,
-        revision=revision or "",
-        instance_ids=instance_ids,
-        complete_from=[await dataset_uri(stub, each) for each in complete_from or ()],
-    )
+class Uploads:
+    """Sends a dataset once for the many episodes that name it, and again if the file changes."""
 
+    def __init__(self) -> None:
+        self._sent: dict[str, tuple[object, float, str]] = {}
+        self._sending = asyncio.Lock()
 
-async def dataset_uri(stub: EvaluationServiceStub, argument: str) -> str:
-    return await upload_dataset(stub, argument) if _means_a_file(argument) else argument
+    async def complete(self, stub: EvaluationServiceStub, source: DatasetSource, name: str) -> None:
+        """Give a source its dataset, and replace local files by their uploads."""
+        source.uri = await self._uri(stub, name)
+        source.complete_from[:] = [await self._uri(stub, each) for each in source.complete_from]
+
+    async def _uri(self, stub: EvaluationServiceStub, name: str) -> str:
+        if not _means_a_file(name):
+            return name
+        with open_file(name) as file:  # it stays open: a pipe may not be opened twice
+            found = os.fstat(file.fileno())
+            version = found.st_ino, found.st_ctime_ns, found.st_size
+            async with self._sending:
+                sent_version, good_until, uri = self._sent.get(name, (None, 0, ""))
+                if sent_version != version or time.monotonic() > good_until:
+                    uri = await _upload(stub.UploadDataset, UploadDatasetRequest, file, name)
+                    self._sent[name] = version, time.monotonic() + _UPLOAD_SECONDS, uri
+        return uri
 
 
 async def predictions_uri(stub: EvaluationServiceStub, argument: str) -> str:
@@ -60,18 +69,19 @@ async def predictions_uri(stub: EvaluationServiceStub, argument: str) -> str:
 
 
 async def upload_dataset(stub: EvaluationServiceStub, name: str) -> str:
-    return await _upload(stub.UploadDataset, UploadDatasetRequest, name, name)
+    with open_file(name) as file:
+        return await _upload(stub.UploadDataset, UploadDatasetRequest, file, name)
 
 
 async def upload_predictions(stub: EvaluationServiceStub, name: str, shown: str = "") -> str:
-    return await _upload(stub.UploadPredictions, UploadPredictionsRequest, name, shown or name)
-
-
-async def _upload(call: Any, request: Callable[..., object], name: str, shown: str) -> str:
     with open_file(name) as file:
-        require_uploadable(file.name, os.fstat(file.fileno()).st_size)
-        pieces = chain([b""], file_pieces(file))  # so that even an empty file sends its name
-        return str((await call(request(file_name=shown, data=data) for data in pieces)).name)
+        return await _upload(stub.UploadPredictions, UploadPredictionsRequest, file, shown or name)
+
+
+async def _upload(call: Any, request: Callable[..., object], file: BinaryIO, shown: str) -> str:
+    require_uploadable(file.name, os.fstat(file.fileno()).st_size)
+    pieces = chain([b""], file_pieces(file))  # so that even an empty file sends its name
+    return str((await call(request(file_name=shown, data=data) for data in pieces)).name)
 
 
 def _means_a_file(argument: str) -> bool:

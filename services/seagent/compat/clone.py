@@ -7,8 +7,9 @@ from pathlib import Path
 
 import git
 
-from seagent.core.errors import NotFoundError, NotReadyError, UnavailableError, abridged
+from seagent.core.errors import NotFoundError, NotReadyError, UnavailableError
 from seagent.core.git import FETCH_SECONDS, UNATTENDED, git_message, require_revision, tree_path
+from seagent.core.words import abridged
 
 # Without this, git overwrites an ignored file that the other commit tracks.
 _CHECKOUT_OPTIONS = ("--quiet", "--no-overwrite-ignore")

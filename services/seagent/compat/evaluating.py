@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seagent import stack
-from seagent.client.session import LOCALIZING
-from seagent.compat.blocking import wait_for
 from seagent.compat.clone import Clone
 from seagent.compat.project import Project
+from seagent.console.session import LOCALIZING
 from seagent.core import artifacts
+from seagent.core.blocking import wait_for
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import require_issue
 from seagent.core.locks import Lock

@@ -8,18 +8,17 @@ import json
 import tempfile
 from pathlib import Path
 
-from seagent.client import files, following
-from seagent.client.session import GRADING, execute, services
+from seagent.client import files
+from seagent.console.following import follow
+from seagent.console.session import GRADING, connect, execute
 from seagent.core.errors import InvalidInputError
+from seagent.core.words import plural
 from seagent.families.swebench import classic
 from seagent.formats.predictions import prediction_row, read_predictions
 from seagent.formats.rows import read_rows
 from seagent.reports import scores, summary
 from seagent.reports.exports import Export
-from seagent.reports.terminal import plural
-from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
-from seagent.v1.execution_pb2 import Limits
 
 # The other harnesses build environments with these. Here each instance has an image.
 _IGNORED = ("--testbed", "--conda_link", "--open_file_limit", "--cache_level", "--clean")
@@ -64,24 +63,20 @@ async def _evaluate(arguments: argparse.Namespace) -> bool:
         raise InvalidInputError("pass --log_dir for classic logs, or --run_id for official ones")
     if arguments.log_dir:
         arguments.log_dir.mkdir(parents=True, exist_ok=True)  # fail before the work, not after
-    async with services(None, GRADING) as stubs:
-        stub = stubs.evaluation
+    async with connect(None, GRADING) as client:
+        stub = (await client.stubs()).evaluation
         predictions, skipped = await _predictions(stub, arguments)
-        spec = pb.RunSpec(
-            dataset=await files.dataset_source(
-                stub,
-                arguments.dataset_name,
-                arguments.split,
-                None,
-                arguments.instance_ids,
-                arguments.complete_from,
-            ),
-            predictions=pb.PredictionSource(uri=predictions),
-            limits=Limits(timeout_seconds=arguments.timeout),
-            parallelism=pb.Parallelism(grading=arguments.max_workers),
-        )
         # Scripts reuse a --run_id for new patches, so it names the files and not the run.
-        run = await following.follow(stub, await following.start(stub, spec))
+        started = await client.start(
+            arguments.dataset_name,
+            split=arguments.split,
+            instance=arguments.instance_ids,
+            complete_from=arguments.complete_from,
+            predictions=predictions,
+            timeout=arguments.timeout,
+            parallelism=arguments.max_workers,
+        )
+        run = await follow(client, started.message)
         export = await Export.of(stub, run)
         if arguments.log_dir:
             await export.write_classic_logs(arguments.log_dir, arguments.log_suffix, skipped)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from seagent.compat.vector_store import StrPath
-from seagent.core.errors import InvalidInputError, abridged
+from seagent.core.errors import InvalidInputError
+from seagent.core.words import abridged
 from seagent.families.swebench import classic, logs
 from seagent.families.swebench.datasets import read_instances
 from seagent.families.swebench.layout import file_name

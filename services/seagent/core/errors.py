@@ -105,9 +105,3 @@ def our_errors() -> Iterator[None]:
         yield
     except AioRpcError as failure:
         raise error_of(failure) from None
-
-
-def abridged(names: list[str], most: int = 5) -> str:
-    """List names for a message, however many there are."""
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest

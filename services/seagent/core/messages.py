@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MutableSequence
 from typing import Any, BinaryIO, TypeVar
 
 from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
@@ -80,7 +80,7 @@ def document_of(message: Message) -> dict[str, Any]:
 
     def whole(field: Any) -> Any:
         value = getattr(message, field.name)
-        if field.is_repeated:
+        if isinstance(value, MutableSequence):  # protobuf 5 has no field.is_repeated
             return [plain(field, each) for each in value]
         return (
             None if field.has_presence and not message.HasField(field.name) else plain(field, value)
@@ -94,7 +94,7 @@ def message_of(kind: type[M], document: dict[str, Any]) -> M:
 
     def given(field: Any, value: Any) -> Any:
         if field.enum_type:
-            return enum_value(EnumTypeWrapper(field.enum_type), value)
+            return enum_value(field.enum_type, value)
         return (
             message_of(GetMessageClass(field.message_type), value) if field.message_type else value
         )
@@ -113,16 +113,30 @@ def message_of(kind: type[M], document: dict[str, Any]) -> M:
 
 def enum_name(enum: Any, value: int) -> str:
     """Return an enum's value as users write it: OUTCOME_NO_APPLY is "no_apply"."""
-    enum = enum if hasattr(enum, "Name") else EnumTypeWrapper(enum)  # a field's descriptor
-    return str(enum.Name(value)).removeprefix(_prefix(enum)).lower()
+    return str(_wrapped(enum).Name(value)).removeprefix(_prefix(enum)).lower()
 
 
 def enum_value(enum: Any, text: str) -> Any:
-    return enum.Value(_prefix(enum) + text.upper())
+    return _wrapped(enum).Value(_prefix(enum) + text.upper())
+
+
+def enum_names(enum: Any) -> list[str]:
+    return [enum_name(enum, value) for value in _wrapped(enum).values() if value]
+
+
+def chosen(enum: Any, option: str, text: str | None) -> Any:
+    """Return the enum's value for what the user typed, or its unspecified one for nothing."""
+    if text is not None and text.lower() not in enum_names(enum):
+        raise InvalidInputError(f"{option} must be {' or '.join(enum_names(enum))}, not {text!r}")
+    return enum_value(enum, text or "unspecified")
+
+
+def _wrapped(enum: Any) -> Any:
+    return enum if hasattr(enum, "Name") else EnumTypeWrapper(enum)  # a field's descriptor
 
 
 def _prefix(enum: Any) -> str:
-    return str(enum.Name(0)).removesuffix("UNSPECIFIED")
+    return str(_wrapped(enum).Name(0)).removesuffix("UNSPECIFIED")
 
 
 def require_known(enum: Any, value: int, field: str) -> None:

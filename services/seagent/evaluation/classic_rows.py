@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from seagent.core.errors import InvalidInputError, SeagentError, abridged
+from seagent.core.errors import InvalidInputError, SeagentError
+from seagent.core.words import abridged
 from seagent.evaluation.inputs import Inputs, add_instance
 from seagent.formats.downloads import ALIASES
 from seagent.store import Store

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from grpc.aio import AioRpcError
 
 from seagent import __version__
-from seagent.core.errors import NotReadyError, abridged
+from seagent.core.errors import NotReadyError
 from seagent.core.messages import content_hash
 from seagent.core.sanitize import without_secrets
+from seagent.core.words import abridged
 from seagent.evaluation import specs
 from seagent.evaluation.classic_rows import Completion
 from seagent.evaluation.inputs import Inputs

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seagent.core import artifacts
-from seagent.core.errors import InvalidInputError, abridged
+from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MAX_LOG_BYTES, MAX_PATCH_BYTES, MIB
 from seagent.core.sanitize import without_secrets
+from seagent.core.words import abridged
 from seagent.evaluation.inputs import Inputs
 from seagent.families.swebench import logs, official, strict
 from seagent.families.swebench.layout import instance_of

@@ -3,7 +3,8 @@
 import difflib
 from collections.abc import Collection, Sequence
 
-from seagent.core.errors import InvalidInputError, abridged
+from seagent.core.errors import InvalidInputError
+from seagent.core.words import abridged
 from seagent.evaluation import specs
 from seagent.v1.evaluation_pb2 import RunSpec
 from seagent.v1.execution_pb2 import SANDBOX_LOCAL

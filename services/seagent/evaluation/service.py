@@ -13,7 +13,6 @@ from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings
 from seagent.evaluation.episodes.calls import EpisodeCalls
 from seagent.evaluation.episodes.pool import Pool
-from seagent.runs.capacity import Capacity
 from seagent.evaluation.inputs import InputKind, Inputs
 from seagent.evaluation.inspection import result_in_context
 from seagent.evaluation.kind import TaskKind
@@ -27,6 +26,7 @@ from seagent.rpc.channels import Stubs
 from seagent.rpc.serving import Context, Service
 from seagent.runs import specs
 from seagent.runs.attempts import id_of
+from seagent.runs.capacity import Capacity
 from seagent.runs.catalog import Catalog, position
 from seagent.runs.comparing import Finished, compare
 from seagent.runs.kinds import Kind
@@ -53,7 +53,9 @@ class EvaluationService(EpisodeCalls, Service):
         self._questions = QuestionsKind(settings, self._store, stubs)
         self._states = States(settings.home)
         capacity = Capacity(settings.max_sandboxes)
-        self._lifecycle = Lifecycle(settings, self._states, capacity, stubs.execution, self._kind_of)
+        self._lifecycle = Lifecycle(
+            settings, self._states, capacity, stubs.execution, self._kind_of
+        )
         self._catalog = Catalog(self._store, self._states, self._lifecycle)
         self._regrader = Regrader(self._store, self._inputs, self._catalog)
         self._episodes = Pool(settings, self._store, stubs, capacity, self._tasks.verifier)

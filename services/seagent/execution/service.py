@@ -21,7 +21,6 @@ from seagent.rpc.serving import Context, Service
 from seagent.sandboxes import Finished, Sandbox, Selection, name_of
 from seagent.sdk.sandboxes import Files, as_pieces, checksums
 from seagent.v1 import execution_pb2 as pb
-from seagent.v1 import execution_pb2_grpc as rpc
 from seagent.workspaces import Workspaces
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from seagent.core.errors import abridged
 from seagent.core.limits import MAX_PATCH_BYTES, require_size
+from seagent.core.words import abridged
 from seagent.formats.rows import Row
 
 

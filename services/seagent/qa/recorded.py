@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from seagent.core.errors import InvalidInputError, NotFoundError, abridged
+from seagent.core.errors import InvalidInputError, NotFoundError
 from seagent.core.limits import MIB, require_size
 from seagent.core.messages import content_hash
+from seagent.core.words import abridged
 from seagent.formats.rows import Row, read_rows
 from seagent.qa.uploads import MAX_ANSWER_BYTES, CaseSet
 from seagent.v1.evaluation_pb2 import Provenance

@@ -10,7 +10,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from seagent.core.errors import InvalidInputError, NotFoundError, abridged
+from seagent.core.errors import InvalidInputError, NotFoundError
+from seagent.core.words import abridged
 from seagent.qa.cases import Case, FieldError, Suite
 from seagent.qa.documents import Document
 

@@ -4,7 +4,6 @@ from statistics import fmean
 from typing import Any
 
 from seagent.core.messages import grouped
-from seagent.reports.terminal import print_table
 from seagent.stats import CUT_OFFS, all_within, mean_interval, wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
 
@@ -59,16 +58,6 @@ def tables(run: pb.Run, results: list[pb.Result]) -> list[tuple[list[str], list[
         )
         for level in _LEVELS
     ]
-
-
-def print_tables(run: pb.Run, results: list[pb.Result]) -> None:
-    if not (found := tables(run, results)):
-        return
-    for headers, rows in found:
-        print()
-        print_table(headers, rows)
-    print("\nIn percent, with 95% intervals.")
-    print("Left out: the gold patch changes no existing one or, for functions, does not apply.")
 
 
 def detail(result: pb.Result) -> str:

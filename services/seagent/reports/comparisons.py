@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from seagent.core.errors import abridged
 from seagent.core.usage import cost_summary
-from seagent.reports.terminal import out, plural, print_line, print_table, printable
+from seagent.core.words import abridged, plural
+from seagent.reports.terminal import out, print_line, print_table, printable
 from seagent.v1 import comparison_pb2 as pb
 
 METHOD = (

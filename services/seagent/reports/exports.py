@@ -11,7 +11,7 @@ from seagent.families.swebench.layout import HARNESS_LOG, file_name
 from seagent.formats.predictions import prediction_row
 from seagent.reports import scores
 from seagent.reports.artifacts import has_artifact, read_artifact
-from seagent.reports.instances import classic_report
+from seagent.reports.documents.instances import classic_report
 from seagent.reports.spreadsheets import results_csv
 from seagent.sdk.paging import every_result
 from seagent.v1 import evaluation_pb2 as pb

@@ -1,6 +1,6 @@
-"""What differs between the kinds of run. To report a new kind, add a module and a line here."""
+"""How each kind of run is shown to people. Its JSON is in `documents`."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 from seagent.reports import instances, questions
 from seagent.v1 import evaluation_pb2 as pb
@@ -9,9 +9,6 @@ from seagent.v1 import evaluation_pb2 as pb
 class Kind(Protocol):
     NOUN: str  # for one item of such a run
     HAS_ARTIFACTS: bool  # which `seagent artifact` and `seagent export` read
-
-    def document(self, run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
-        """Return the JSON keys that this kind adds to those of every run."""
 
     def print_summary(self, run: pb.Run, results: list[pb.Result], everything: bool) -> None:
         """Print the report, up to its provenance. `everything` lifts the limit on long lists."""

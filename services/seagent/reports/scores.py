@@ -6,9 +6,8 @@ from math import comb
 from statistics import fmean
 from typing import Any
 
-from seagent.core.errors import abridged
 from seagent.core.messages import enum_name
-from seagent.reports.terminal import plural
+from seagent.core.words import abridged, plural
 from seagent.stats import wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution

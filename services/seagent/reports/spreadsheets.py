@@ -3,7 +3,7 @@
 import csv
 import io
 
-from seagent.reports.instances import result_document
+from seagent.reports.documents.instances import result_document
 from seagent.v1.evaluation_pb2 import Result
 
 _COLUMNS = (

@@ -2,9 +2,10 @@
 
 from seagent.core.messages import enum_name
 from seagent.core.usage import usage_summary
+from seagent.core.words import plural
 from seagent.reports.documents import report_document
 from seagent.reports.kinds import kind_of
-from seagent.reports.terminal import plural, print_json, print_table
+from seagent.reports.terminal import print_json, print_table
 from seagent.sdk.paging import every_result
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution

@@ -153,7 +153,7 @@ class _Interceptor:
 
     async def send(self, proceed: Any, details: Any, request: Any) -> Any:
         metadata = grpc.aio.Metadata(*(details.metadata or ()), *self._caller.ids())
-        if self._caller.token and "authorization" not in metadata:  # a call may bring its own
+        if self._caller.token and not metadata.get("authorization"):  # a call may bring its own
             metadata.add("authorization", bearer(self._caller.token))
         service, method = details.method.decode().rpartition(".")[2].split("/")
         timeout = details.timeout or _DEADLINE_SECONDS.get(method, _DEADLINE_SECONDS.get(service))

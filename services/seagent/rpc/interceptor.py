@@ -12,7 +12,13 @@ from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
 from prometheus_client import Histogram
 
-from seagent.core.errors import InvalidInputError, PermissionDeniedError, SeagentError, is_disk_full, status_of
+from seagent.core.errors import (
+    InvalidInputError,
+    PermissionDeniedError,
+    SeagentError,
+    is_disk_full,
+    status_of,
+)
 from seagent.core.logs import bind_headers
 from seagent.rpc.tokens import Restriction, admit
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-from seagent.core.errors import InvalidInputError, abridged
+from seagent.core.errors import InvalidInputError
 from seagent.core.messages import enum_name
 from seagent.core.usage import add_usage
+from seagent.core.words import abridged
 from seagent.runs.measures import MEASURES, headlines, scores_of
 from seagent.stats import paired_interval, sign_test_p, wilson_interval
 from seagent.stats.answers import hallucinations, is_settled, missing_facts

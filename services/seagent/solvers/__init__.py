@@ -27,6 +27,7 @@ class Solution:
     explanation: str = ""
     patch: bytes = b""
     failure: str = ""  # why there is no patch, if there is none
+    left_out: Sequence[str] = ()  # new files of the workspace that the patch lacks
 
 
 class SolveContext(Protocol):

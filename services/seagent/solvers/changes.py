@@ -3,7 +3,8 @@
 from grpc import StatusCode
 from grpc.aio import AioRpcError
 
-from seagent.core.errors import abridged, status_of
+from seagent.core.errors import status_of
+from seagent.core.words import abridged
 from seagent.sdk.workspaces import Workspace
 from seagent.solvers import Solution
 
@@ -19,4 +20,4 @@ async def changes_in(workspace: Workspace) -> Solution:
             raise
         return Solution(failure=status_of(error)[1])
     note = f"Left out of the patch: {abridged(left_out, _MOST_NAMES)}." if left_out else ""
-    return Solution(note, patch)
+    return Solution(note, patch, left_out=left_out)

@@ -7,9 +7,10 @@ from itertools import accumulate
 from grpc import StatusCode
 from grpc.aio import AioRpcError
 
-from seagent.core.errors import InvalidInputError, NotReadyError, UnavailableError, abridged
+from seagent.core.errors import InvalidInputError, NotReadyError, UnavailableError
 from seagent.core.limits import MIB
 from seagent.core.settings import Settings
+from seagent.core.words import abridged
 from seagent.rpc.channels import open_channel
 from seagent.sdk.suggestions import Suggestion
 from seagent.sdk.workspaces import Workspace

@@ -11,6 +11,7 @@ import structlog
 
 from seagent.core.errors import InvalidInputError
 from seagent.core.hosts import host_and_port, is_loopback
+from seagent.core.logs import configure_logging
 from seagent.core.settings import Settings
 from seagent.rpc.channels import SERVICES, Stubs, connect
 from seagent.rpc.serving import Service, serving, serving_probes
@@ -34,6 +35,8 @@ log = structlog.get_logger()
 @asynccontextmanager
 async def embedded(settings: Settings, names: Collection[str] = SERVICES) -> AsyncIterator[Stubs]:
     """Serve the named services on a private socket, and return stubs for them."""
+    if not structlog.is_configured():  # its default prints every call on stdout
+        configure_logging(settings.log_level or "warning", settings.log_format)
     async with _running(settings, names, None) as (stubs, _):
         yield stubs
 

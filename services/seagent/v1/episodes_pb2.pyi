@@ -29,7 +29,7 @@ class _TestStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TestStatus
     TEST_STATUS_UNSPECIFIED: _TestStatus.ValueType  # 0
     """Not set."""
     TEST_STATUS_PASSED: _TestStatus.ValueType  # 1
-    """The official grader counts it as a success."""
+    """The official grader has nothing against it."""
     TEST_STATUS_FAILED: _TestStatus.ValueType  # 2
     """It ran, and did not pass."""
     TEST_STATUS_MISSING: _TestStatus.ValueType  # 3
@@ -41,7 +41,7 @@ class TestStatus(_TestStatus, metaclass=_TestStatusEnumTypeWrapper):
 TEST_STATUS_UNSPECIFIED: TestStatus.ValueType  # 0
 """Not set."""
 TEST_STATUS_PASSED: TestStatus.ValueType  # 1
-"""The official grader counts it as a success."""
+"""The official grader has nothing against it."""
 TEST_STATUS_FAILED: TestStatus.ValueType  # 2
 """It ran, and did not pass."""
 TEST_STATUS_MISSING: TestStatus.ValueType  # 3

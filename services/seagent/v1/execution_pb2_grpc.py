@@ -226,7 +226,7 @@ class ExecutionServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ReadDiff(self, request, context):
-        """Streams what has changed since the workspace opened, without scratch files and binaries.
+        """Streams what has changed since the workspace opened, but for new files that are not source.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -55,7 +55,7 @@ class ExecutionServiceStub:
     WaitWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.WaitWorkspaceRequest, _execution_pb2.WaitWorkspaceResponse]
     """Returns once the workspace is closed, expired or lost. Waiting does not keep it from expiring."""
     ReadDiff: _aio.UnaryStreamMultiCallable[_execution_pb2.ReadDiffRequest, _execution_pb2.ReadDiffResponse]
-    """Streams what has changed since the workspace opened, without scratch files and binaries."""
+    """Streams what has changed since the workspace opened, but for new files that are not source."""
     CloseWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.CloseWorkspaceRequest, _execution_pb2.CloseWorkspaceResponse]
     """Removes a workspace. ReleaseExecutions does so too."""
 
@@ -190,7 +190,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.ReadDiffRequest,
         context: _aio.ServicerContext[_execution_pb2.ReadDiffRequest, _abc.AsyncIterator[_execution_pb2.ReadDiffResponse]],
     ) -> _abc.AsyncIterator[_execution_pb2.ReadDiffResponse]:
-        """Streams what has changed since the workspace opened, without scratch files and binaries."""
+        """Streams what has changed since the workspace opened, but for new files that are not source."""
 
     @_abc_1.abstractmethod
     def CloseWorkspace(

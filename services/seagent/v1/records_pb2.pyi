@@ -245,8 +245,11 @@ class EpisodePlan(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     INSTANCE_FIELD_NUMBER: _builtins.int
     IDLE_SECONDS_FIELD_NUMBER: _builtins.int
+    WORKSPACE_FIELD_NUMBER: _builtins.int
     idle_seconds: _builtins.int
     """As in EpisodeSpec."""
+    workspace: _builtins.str
+    """As in Episode, once it is open."""
     @_builtins.property
     def run(self) -> _evaluation_pb2.Run:
         """A run of its one task, which nobody works on."""
@@ -261,10 +264,11 @@ class EpisodePlan(_message.Message):
         run: _evaluation_pb2.Run | None = ...,
         instance: Global___Instance | None = ...,
         idle_seconds: _builtins.int = ...,
+        workspace: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["instance", b"instance", "run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["idle_seconds", b"idle_seconds", "instance", b"instance", "run", b"run"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["idle_seconds", b"idle_seconds", "instance", b"instance", "run", b"run", "workspace", b"workspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

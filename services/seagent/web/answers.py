@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from seagent.core.messages import grouped
-from seagent.reports import questions
+from seagent.reports.documents.questions import RATES, summary
 from seagent.stats.answers import tally
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.index_pb2 import NAME_STATUS_HALLUCINATED
@@ -35,8 +35,8 @@ def overview(run: pb.Run, results: list[pb.Result], view: View) -> dict[str, Any
     rows = [_row(label, cases[label]) for label in sorted(cases)]
     columns = {"label": "Case"} | (_MARKS if run.provenance.assistant else _CONTEXT_ONLY)
     return {
-        "summary": questions.summary(run, results),
-        "titles": {name: words for name, (words, *_) in questions.RATES.items()},
+        "summary": summary(run, results),
+        "titles": {name: words for name, (words, *_) in RATES.items()},
         "table": table(view, columns, rows, _CASES),
     }
 

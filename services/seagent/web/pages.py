@@ -8,8 +8,8 @@ from fastapi.responses import HTMLResponse
 
 from seagent.core.messages import enum_name
 from seagent.core.usage import cost_summary
+from seagent.core.words import plural
 from seagent.reports import scores
-from seagent.reports.terminal import plural
 from seagent.v1 import evaluation_pb2, index_pb2, questions_pb2
 from seagent.web.answers import marked
 

@@ -7,12 +7,12 @@ from cachetools import LRUCache
 from fastapi import Depends, Request
 
 from seagent.client.files import open_file
-from seagent.client.session import find_run
 from seagent.core.errors import InvalidInputError, NotFoundError
 from seagent.core.limits import MIB
 from seagent.core.messages import content_hash
 from seagent.reports.documents import read_questions
 from seagent.sdk.paging import every_result
+from seagent.sdk.runs import find_run
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.web.pages import link

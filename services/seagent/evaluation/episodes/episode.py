@@ -21,6 +21,7 @@ from seagent.runs.sandboxes import release
 from seagent.runs.scheduler import Scheduler
 from seagent.sdk.snapshots import resolve_snapshot
 from seagent.sdk.workspaces import Workspace
+from seagent.solvers.changes import changes_in
 from seagent.store import Store
 from seagent.v1 import episodes_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
@@ -75,16 +76,16 @@ class Episode:
             await asyncio.sleep(_PAUSE_SECONDS)
 
     async def grade(self) -> pb.Grade:
-        patch, left_out = await self._workspace.diff()
-        if patch.strip():
+        changes = await changes_in(self._workspace)
+        if changes.patch.strip():
             renewing = asyncio.create_task(self._keep_open())
             try:
-                grade = await self._grade(patch)
+                grade = await self._grade(changes.patch)
             finally:
                 renewing.cancel()
         else:
-            outcome = execution.OUTCOME_NO_GENERATION
-            grade = Grade(execution.Verdict(outcome=outcome, reason="nothing has changed"))
+            reason = changes.failure or "nothing has changed"
+            grade = Grade(execution.Verdict(outcome=execution.OUTCOME_NO_GENERATION, reason=reason))
         for verdict in (grade.verdict, grade.strict_verdict):
             if verdict and verdict.outcome == execution.OUTCOME_INFRA_ERROR:
                 raise AbortedError(f"the episode could not be graded: {verdict.reason}")
@@ -95,7 +96,7 @@ class Episode:
             strict_paths=grade.strict_paths,
             cached=grade.cached,
             tests=_statuses(self.plan.instance.task, grade.verdict),
-            left_out=left_out,
+            left_out=changes.left_out,
         )
 
     async def release(self) -> None:

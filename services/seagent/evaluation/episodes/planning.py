@@ -64,7 +64,7 @@ class _RecentInputs(Inputs):
 
     def __init__(self, store: Store, allowed_hosts: Collection[str]) -> None:
         super().__init__(store, allowed_hosts)
-        self._reads = TTLCache[str, asyncio.Task[Manifest]](_DATASETS, _DATASET_SECONDS)
+        self._reads: TTLCache[str, asyncio.Task[Manifest]] = TTLCache(_DATASETS, _DATASET_SECONDS)
 
     async def dataset(self, source: DatasetSource) -> Manifest:
         key = content_hash(source.uri, source.split, source.revision)

@@ -99,7 +99,7 @@ class LocalSandbox:
         if not (started := self._started.get(name)) or started.work.done():
             raise NotFoundError(name)
         (started.folder / CHECKOUT).mkdir(exist_ok=True)
-        return attached_bash(started.folder, script)
+        return attached_bash(started.folder, script, started.work)
 
     async def remove(self, name: str) -> None:
         if started := self._started.pop(name, None):

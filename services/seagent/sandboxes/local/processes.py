@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import sys
 import tempfile
 from asyncio.subprocess import DEVNULL, PIPE, Process
@@ -9,7 +10,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from seagent.core.limits import PIECE_BYTES
 from seagent.sandboxes.supervision import Exit
@@ -30,12 +31,17 @@ async def run_bash(folder: Path, arguments: list[str], seconds: float | None) ->
 
 
 @asynccontextmanager
-async def attached_bash(folder: Path, script: str) -> AsyncIterator["_Pipes"]:
+async def attached_bash(
+    folder: Path, script: str, life: asyncio.Task[Any]
+) -> AsyncIterator["_Pipes"]:
+    """Its input ends with the sandbox's life, even if it was attached in the last moment."""
     async with _bash(folder, ["-c", script], PIPE, DEVNULL) as process:
         assert process.stdin
         assert process.stdout
-        with closing(process.stdin):
-            yield _Pipes(process.stdin, process.stdout)
+        pipes = _Pipes(process.stdin, process.stdout)
+        life.add_done_callback(lambda _: pipes.input.close())
+        with closing(pipes.input):
+            yield pipes
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,7 @@ async def _bash(
     try:
         yield process
     finally:
-        with suppress(ProcessLookupError):
-            process.terminate()  # our scripts then kill all that they started
+        if process.returncode is None:
+            with suppress(ProcessLookupError):  # terminate() could reap it behind asyncio's back
+                os.kill(process.pid, signal.SIGTERM)  # our scripts then kill all that they started
         await process.communicate()

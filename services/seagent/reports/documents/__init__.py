@@ -9,16 +9,17 @@ from seagent.core.errors import InvalidInputError
 from seagent.core.messages import enum_name, fields_of, message_of
 from seagent.core.usage import usage_document
 from seagent.reports import scores
-from seagent.reports.kinds import kind_of
+from seagent.reports.documents import instances, questions
 from seagent.stats import wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
 
 _RUN_KEYS = ("run_id", "kind", "state", "warnings", "provenance")
+_KINDS = {pb.RUN_KIND_QUESTIONS: questions.document}  # any other kind has instances
 
 
 def report_document(run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
-    return run_document(run) | kind_of(run).document(run, results)
+    return run_document(run) | _KINDS.get(run.kind, instances.document)(run, results)
 
 
 def run_document(run: pb.Run) -> dict[str, Any]:

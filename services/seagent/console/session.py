@@ -9,16 +9,13 @@ from typing import Any
 from grpc import StatusCode
 from grpc.aio import AioRpcError
 
-from seagent import stack
+from seagent.client import AsyncClient
+from seagent.client.connections import Embedded, Remote
 from seagent.core.errors import SeagentError, status_of
 from seagent.core.logs import configure_logging
-from seagent.core.messages import enum_name
 from seagent.core.settings import load_settings
 from seagent.reports.terminal import print_error
-from seagent.rpc.channels import SERVICES, Stubs, connect, require_server
-from seagent.v1.evaluation_pb2 import GetRunRequest, Run
-from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
-from seagent.v1.execution_pb2 import Sandbox
+from seagent.rpc.channels import Stubs
 
 DONE, NOT_DONE, BAD_INPUT = 0, 1, 2
 LOCALIZING = ("snapshot", "index", "localization")
@@ -42,31 +39,17 @@ def execute(command: Coroutine[Any, Any, bool]) -> None:
     sys.exit(status)
 
 
+def connect(server: str | None, needed: Collection[str], **overrides: str | None) -> AsyncClient:
+    """Return a client of the server. With no server, it starts the needed services itself."""
+    settings = load_settings(**overrides)
+    configure_logging(settings.log_level or "warning", settings.log_format)
+    return AsyncClient(Remote(server, settings.caller) if server else Embedded(needed, **overrides))
+
+
 @asynccontextmanager
 async def services(
     server: str | None, needed: Collection[str], **overrides: str | None
 ) -> AsyncIterator[Stubs]:
-    """Yield stubs for the server. With no server, start the needed services in this process."""
-    settings = load_settings(**overrides)
-    configure_logging(settings.log_level or "warning", settings.log_format)
-    if server:
-        await require_server(settings, server)
-    async with (
-        connect(settings, lambda _: server) if server else stack.embedded(settings, needed) as stubs
-    ):
-        yield stubs
-
-
-async def find_run(stub: EvaluationServiceStub, name: str) -> Run:
-    """Return the run that an id, or an EvaluationRun's name, stands for."""
-    return (await stub.GetRun(GetRunRequest(run_id=name))).run
-
-
-@asynccontextmanager
-async def services_of_run(server: str | None, name: str) -> AsyncIterator[tuple[Stubs, str]]:
-    """Yield stubs for services that offer the run's sandbox, and the run's id."""
-    async with services(server, ["evaluation"]) as stubs:
-        run = await find_run(stubs.evaluation, name)
-    sandbox = enum_name(Sandbox, run.spec.sandbox) if run.spec.sandbox else None
-    async with services(server, SERVICES, sandbox=sandbox) as stubs:
-        yield stubs, run.run_id
+    """Yield a client's stubs, for a command whose calls the client has no method for."""
+    async with connect(server, needed, **overrides) as client:
+        yield await client.stubs()

@@ -1,28 +1,16 @@
 """Shows a run as it goes: a bar on a terminal, and plain lines anywhere else."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from grpc import StatusCode
-from grpc.aio import AioRpcError
 from rich import progress
 
+from seagent.core.words import plural
 from seagent.reports.kinds import kind_of
-from seagent.reports.terminal import err, plural
+from seagent.reports.terminal import err
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
 _LINES = 20  # about how many are printed where there is no terminal
-
-
-async def show_progress(stub: EvaluationServiceStub, run: pb.Run) -> pb.Run:
-    """Show a run's progress until it stops, and return its final state."""
-    with progress_bar() as show:
-        show(run)
-        async for latest in _changes(stub, run.run_id):
-            show(latest)
-    return latest
 
 
 @contextmanager
@@ -54,17 +42,3 @@ def progress_bar() -> Iterator[Callable[[pb.Run], None]]:
 
     with bar:
         yield show
-
-
-async def _changes(stub: EvaluationServiceStub, run_id: str) -> AsyncIterator[pb.Run]:
-    """Watch a run, through any restart of its server."""
-    while True:
-        try:
-            async for change in stub.WatchRun(pb.WatchRunRequest(run_id=run_id)):
-                yield change.run
-            return
-        except AioRpcError as error:
-            if error.code() not in (StatusCode.UNAVAILABLE, StatusCode.CANCELLED):
-                raise
-            err.print("Lost the server; waiting for it to come back.")
-            await asyncio.sleep(1)

@@ -1,0 +1,132 @@
+"""The client for plain functions. Each method waits for the asynchronous one of the same name."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
+
+from seagent.client.asynchronous import AsyncClient
+from seagent.client.options import EpisodeOptions, Source
+from seagent.client.workspaces import AsyncAssignment, AsyncEpisode, AsyncWorkspace
+from seagent.core.blocking import wait_for
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _waiting(
+    method: Callable[Concatenate[Any, P], Awaitable[T]],
+) -> Callable[Concatenate[Any, P], T]:
+    @wraps(method)
+    def call(self: Any, /, *arguments: P.args, **keywords: P.kwargs) -> T:
+        return wait_for(method(self._inner, *arguments, **keywords))
+
+    return call
+
+
+def _iterating(
+    method: Callable[Concatenate[Any, P], AsyncIterator[T]],
+) -> Callable[Concatenate[Any, P], Iterator[T]]:
+    @wraps(method)
+    def call(self: Any, /, *arguments: P.args, **keywords: P.kwargs) -> Iterator[T]:
+        return _items(method(self._inner, *arguments, **keywords))
+
+    return call
+
+
+def _items(items: AsyncIterator[T]) -> Iterator[T]:
+    while (item := wait_for(anext(items, None))) is not None:
+        yield item
+
+
+class Workspace:
+    """A task's sandbox."""
+
+    def __init__(self, inner: AsyncWorkspace) -> None:
+        self._inner = inner
+        self.name, self.token = inner.name, inner.token
+
+    run = _waiting(AsyncWorkspace.run)
+    stream = _iterating(AsyncWorkspace.stream)
+    read = _waiting(AsyncWorkspace.read)
+    write = _waiting(AsyncWorkspace.write)
+    diff = _waiting(AsyncWorkspace.diff)
+
+
+class Episode(Workspace):
+    """One task's workspace, which can be graded at any time. A `with` block closes it."""
+
+    def __init__(self, inner: AsyncEpisode) -> None:
+        super().__init__(inner)
+        self.instance_id, self.instruction = inner.instance_id, inner.instruction
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    grade = _waiting(AsyncEpisode.grade)
+    close = _waiting(AsyncEpisode.close)
+
+
+class Assignment(Workspace):
+    """An instance of a run with the external strategy."""
+
+    def __init__(self, inner: AsyncAssignment) -> None:
+        super().__init__(inner)
+        self.instance_id, self.instruction = inner.instance_id, inner.instruction
+        self.locations, self.max_seconds = inner.locations, inner.max_seconds
+
+    submit = _waiting(AsyncAssignment.submit)
+
+
+class Client:
+    """`seagent.connect` makes one. Threads may share it, and every failure is a SeagentError."""
+
+    def __init__(self, inner: AsyncClient) -> None:
+        self._inner = inner
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    close = _waiting(AsyncClient.close)
+    run = _waiting(AsyncClient.run)
+    start = _waiting(AsyncClient.start)
+    resume = _waiting(AsyncClient.resume)
+    follow = _iterating(AsyncClient.follow)
+    wait = _waiting(AsyncClient.wait)
+    cancel = _waiting(AsyncClient.cancel)
+    delete = _waiting(AsyncClient.delete)
+    runs = _waiting(AsyncClient.runs)
+    report = _waiting(AsyncClient.report)
+    artifact = _waiting(AsyncClient.artifact)
+    compare = _waiting(AsyncClient.compare)
+    localize = _waiting(AsyncClient.localize)
+    prepare = _waiting(AsyncClient.prepare)
+    address = _waiting(AsyncClient.address)
+
+    def episode(
+        self,
+        dataset: Source,
+        instance_id: str,
+        idle_seconds: int = 0,
+        **options: Unpack[EpisodeOptions],
+    ) -> Episode:
+        """Open a task's workspace, as `AsyncClient.open_episode` does."""
+        opening = self._inner.open_episode(dataset, instance_id, idle_seconds, **options)
+        return Episode(wait_for(opening))
+
+    def assignments(self, run_id: str) -> Iterator[Assignment]:
+        """Claim the instances of a run with the external strategy, one by one, until it stops."""
+        return map(Assignment, _items(self._inner.assignments(run_id)))
+
+    def workspace(self, name: str) -> Workspace:
+        """Return a workspace that another process opened, by its `name`."""
+        return Workspace(wait_for(self._inner.workspace(name)))
+
+    def agent_token(self, run_id: str) -> str:
+        """Return a token that can only claim and submit a run's assignments."""
+        return self._inner.agent_token(run_id)

@@ -1,0 +1,151 @@
+"""A workspace, and the two ways to be given one: an episode, and a run's assignment."""
+
+import codecs
+import json
+import math
+from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from grpc.aio import AioRpcError
+
+from seagent.client.results import CommandResult, Grade
+from seagent.core.errors import our_errors
+from seagent.rpc.channels import Stubs
+from seagent.sdk.patience import repeated
+from seagent.sdk.workspaces import Workspace
+from seagent.v1 import episodes_pb2 as episodes
+from seagent.v1.evaluation_pb2 import Assignment, SubmitAssignmentRequest
+from seagent.v1.execution_pb2 import StreamCommandRequest
+from seagent.v1.usage_pb2 import Usage
+
+
+class AsyncWorkspace:
+    """A task's sandbox. Its calls ride out a restart of the server, and run nothing twice."""
+
+    def __init__(self, stubs: Stubs, name: str, token: str = "") -> None:
+        self.name = name
+        self.token = token  # opens this workspace and nothing else; empty on an open server
+        self._stubs = stubs
+        self._workspace = Workspace(stubs.execution, name, token)
+
+    async def run(
+        self,
+        command: str,
+        timeout: float = 120,
+        *,
+        session: str | None = "main",
+        input: bytes = b"",
+    ) -> CommandResult:
+        """Run a command in bash, and return its output and how it ended.
+
+        A session keeps its folder, variables and background jobs, and None means a new shell.
+        At the time-out, all that the command has started is killed.
+        """
+        parts = [part async for part in self._parts(command, timeout, session, input, live=False)]
+        return replace(parts[-1], output="".join(part.output for part in parts))
+
+    def stream(
+        self,
+        command: str,
+        timeout: float = 120,
+        *,
+        session: str | None = "main",
+        input: bytes = b"",
+    ) -> AsyncIterator[CommandResult]:
+        """Run a command, and yield its output as it comes. The last part has the exit code."""
+        return self._parts(command, timeout, session, input, live=True)
+
+    async def read(self, path: str) -> bytes:
+        """Return a file's bytes. The path is absolute, or starts from the task's folder."""
+        with our_errors():
+            return await self._workspace.read(path)
+
+    async def write(self, path: str, data: bytes | str) -> None:
+        """Write a file, and any folders that it needs."""
+        with our_errors():
+            await self._workspace.write(path, data.encode() if isinstance(data, str) else data)
+
+    async def diff(self) -> bytes:
+        """Return the patch that would be graded."""
+        with our_errors():
+            return (await self._workspace.diff())[0]
+
+    async def _parts(
+        self, command: str, timeout: float, session: str | None, given: bytes, live: bool
+    ) -> AsyncIterator[CommandResult]:
+        request = StreamCommandRequest(
+            command=command.encode(errors="replace").decode(),  # a model may cut a surrogate pair
+            input=given,
+            timeout_seconds=math.ceil(timeout),
+            session=session or "",
+            live=live,
+        )
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        with our_errors():
+            async for part in self._workspace.stream(request):
+                text = decoder.decode(part.output, final=part.HasField("exit"))
+                if part.HasField("exit"):
+                    yield CommandResult.ended(text, part.exit)
+                elif text:
+                    yield CommandResult(text)
+
+
+class AsyncEpisode(AsyncWorkspace):
+    """One task's workspace, which can be graded at any time."""
+
+    def __init__(self, stubs: Stubs, episode: episodes.Episode) -> None:
+        super().__init__(stubs, episode.workspace, episode.token)
+        self.instance_id = episode.instance_id
+        self.instruction = episode.instruction
+
+    async def grade(self) -> Grade:
+        """Grade the changes so far in a fresh sandbox. A fault raises, and is never a reward."""
+        request = episodes.GradeEpisodeRequest(workspace=self.name)
+        call = self._stubs.evaluation.GradeEpisode
+        with our_errors():
+            return Grade.of((await repeated(lambda: call(request, wait_for_ready=False))).grade)
+
+    async def close(self) -> None:
+        """Remove the episode's sandboxes."""
+        request = episodes.CloseEpisodeRequest(workspace=self.name)
+        with suppress(AioRpcError):  # it expires anyway
+            await self._stubs.evaluation.CloseEpisode(request, timeout=120, wait_for_ready=False)
+
+
+class AsyncAssignment(AsyncWorkspace):
+    """An instance of a run with the external strategy."""
+
+    def __init__(self, stubs: Stubs, assignment: Assignment) -> None:
+        super().__init__(stubs, assignment.workspace, assignment.token)
+        self.instance_id = assignment.instance_id
+        self.instruction = assignment.issue
+        self.locations = assignment.locations
+        self.max_seconds = assignment.max_seconds
+        self._id = assignment.assignment_id
+
+    async def submit(
+        self,
+        patch: bytes | None = None,
+        *,
+        explanation: str = "",
+        usage: Mapping[str, Any] | None = None,
+        trajectory: Mapping[str, Any] | None = None,
+        fault: str = "",
+    ) -> None:
+        """Hand in a patch, or else the workspace's changes.
+
+        `usage` has the keys of a report's, and `trajectory` is ATIF. A `fault` says why the work
+        could not be done, and the instance is then offered again.
+        """
+        request = SubmitAssignmentRequest(
+            assignment_id=self._id,
+            patch=patch,
+            explanation=explanation,
+            usage=Usage(**usage or {}),
+            trajectory=json.dumps(trajectory).encode() if trajectory else b"",
+            fault=fault,
+        )
+        with our_errors():
+            await self._stubs.evaluation.SubmitAssignment(request)

@@ -1,0 +1,1 @@
+"""What the commands share: their connection, exit statuses, progress and signals."""
