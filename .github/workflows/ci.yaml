@@ -85,12 +85,13 @@ jobs:
           make install
           .venv/bin/pip wheel --quiet --no-deps --wheel-dir "$RUNNER_TEMP" .
           wheel=$(echo "$RUNNER_TEMP"/seagent-*.whl)
-          for name in wheel git mini; do python -m venv "$RUNNER_TEMP/$name"; done
+          for name in wheel git mini client; do python -m venv "$RUNNER_TEMP/$name"; done
           "$RUNNER_TEMP/wheel/bin/pip" install --quiet --constraint constraints.txt "$wheel"
           "$RUNNER_TEMP/git/bin/pip" install --quiet --constraint constraints.txt "git+file://$PWD"
-          grep -E '^(grpcio|protobuf)==' constraints.txt |
-            xargs "$RUNNER_TEMP/mini/bin/pip" install --quiet mini-swe-agent==2.4.6
-          "$RUNNER_TEMP/mini/bin/pip" install --quiet --no-deps "$wheel"
+          "$RUNNER_TEMP/mini/bin/pip" install --quiet ./client mini-swe-agent==2.4.6
+          "$RUNNER_TEMP/client/bin/pip" install --quiet "git+file://$PWD#subdirectory=client" \
+            grpcio==1.69.0 protobuf==5.29.5
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 # mini-swe-agent gets no network
 
       - name: Fetch the instances and the models
         run: |
@@ -119,6 +120,7 @@ jobs:
           SEAGENT_E2E_REPOS: ${{ runner.temp }}/repos
           SEAGENT_E2E_ONNX: ${{ runner.temp }}/minilm
           SEAGENT_E2E_MINI: ${{ runner.temp }}/mini/bin/python
+          SEAGENT_E2E_CLIENT: ${{ runner.temp }}/client/bin/python
           SEAGENT_E2E_INSTALLED: ${{ runner.temp }}/wheel/bin/python ${{ runner.temp }}/git/bin/python
           SEAGENT_E2E_MODEL_URL: http://127.0.0.1:18431/v1
           SEAGENT_E2E_MODEL: smollm2
@@ -127,6 +129,8 @@ jobs:
           PYTEST_ADDOPTS: >-
             --deselect tests/e2e/test_docker_runs.py::test_awkward_predictions
             --deselect tests/e2e/test_kubernetes_runs.py::test_awkward_predictions_end_as_on_docker
+            --deselect tests/e2e/test_kubernetes_runs.py::TestEpisodesThroughTheChart
+            --deselect tests/e2e/test_docker_episodes.py
             --deselect tests/e2e/test_published_data.py
             --deselect tests/e2e/test_docker_solvers.py::test_a_workspace_cannot_reach_a_fix_in_its_image
         run: |

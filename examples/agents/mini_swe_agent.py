@@ -3,48 +3,43 @@
 usage: python mini_swe_agent.py ADDRESS RUN MODEL    (docs/agents.md has the set-up)
 """
 
-import os
 import sys
 
-import grpc
 from minisweagent.agents.default import DefaultAgent
 from minisweagent.config import get_config_from_spec
 from minisweagent.environments.local import LocalEnvironment
 from minisweagent.models import get_model
 
-from seagent.v1 import evaluation_pb2, evaluation_pb2_grpc, execution_pb2, execution_pb2_grpc
-
-address, run_id, model = sys.argv[1:]
-channel = grpc.insecure_channel(address)
-evaluation = evaluation_pb2_grpc.EvaluationServiceStub(channel)
-execution = execution_pb2_grpc.ExecutionServiceStub(channel)
-token = [("authorization", f"Bearer {os.environ.get('SEAGENT_TOKEN', '')}")]
+import seagent
 
 
 class Workspace(LocalEnvironment):
+    def __init__(self, assignment):
+        super().__init__()
+        self.assignment = assignment
+
     def execute(self, action, cwd=""):
-        request = execution_pb2.RunCommandRequest(
-            workspace=task.workspace, command=action["command"]
-        )
-        ran = execution.RunCommand(request, metadata=token)
+        # Its prompts promise a new shell for each command.
+        done = self.assignment.run(action["command"], session=None)
         output = {
-            "output": ran.output.decode(errors="replace"),
-            "returncode": ran.exit_code,
-            "exception_info": "The command timed out." if ran.timed_out else "",
+            "output": done.output,
+            "returncode": done.exit_code,
+            "exception_info": "The command timed out." if done.timed_out else "",
         }
         self._check_finished(output)
         return output
 
 
+address, run_id, model = sys.argv[1:]
 config = get_config_from_spec("swebench.yaml")
-claim = evaluation_pb2.ClaimAssignmentRequest(run_id=run_id)
-while (task := evaluation.ClaimAssignment(claim, metadata=token).assignment).workspace:
-    agent = DefaultAgent(get_model(model, config["model"]), Workspace(), **config["agent"])
-    work = evaluation_pb2.SubmitAssignmentRequest(assignment_id=task.assignment_id)
-    try:
-        agent.run(task.issue)  # with no patch in `work`, the workspace's diff is taken
-    except Exception as error:
-        work.fault = type(error).__name__  # its message may quote a key
-    work.usage.calls = agent.n_calls
-    work.usage.cost, work.usage.priced_calls = agent.cost, agent.n_calls if agent.cost else 0
-    evaluation.SubmitAssignment(work, metadata=token)
+with seagent.connect(address) as client:
+    for assignment in client.assignments(run_id):
+        workspace, fault = Workspace(assignment), ""
+        agent = DefaultAgent(get_model(model, config["model"]), workspace, **config["agent"])
+        try:
+            agent.run(assignment.instruction)
+        except Exception as error:
+            fault = type(error).__name__  # its message may quote a key
+        priced = agent.n_calls if agent.cost else 0
+        usage = {"calls": agent.n_calls, "cost": agent.cost, "priced_calls": priced}
+        assignment.submit(usage=usage, fault=fault)  # with no patch, the workspace's diff is taken

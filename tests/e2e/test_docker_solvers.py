@@ -2,8 +2,7 @@
 
 import io
 import json
-import os
-import subprocess
+import re
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,8 @@ from seagent.core.settings import load_settings
 from seagent.sdk.workspaces import fresh_workspace
 from seagent.v1.execution_pb2 import ExecutionKey, OpenWorkspaceRequest
 from tests.support import scripts
-from tests.support.commands import ROOT, finish, seagent_json, served, start
+from tests.support.commands import ROOT, finish, seagent_json, start
+from tests.support.offline import run_offline
 from tests.support.servers import call, edit
 
 pytestmark = pytest.mark.usefixtures("engine")
@@ -118,24 +118,22 @@ def test_suggest_tests_its_patch_in_the_users_image(repo, small, model, tmp_path
     assert found["tests"]["output"] == 'Exit status 0.\n/testbed\ngreet.py\n    return "hello"'
 
 
-def test_mini_swe_agent_resolves_a_task(dataset, small, model, setting, tmp_path):
-    model.script = [
+def test_mini_swe_agent_resolves_a_task(dataset, small, setting, tmp_path):
+    script = [
         call("bash", command=scripts.apply_command(small)),
         call("bash", command="git diff >patch.txt"),
         call("bash", command="echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT && cat patch.txt"),
     ]
-    environment = os.environ | {
+    environment = {
         "OPENAI_API_KEY": "none",
         "LITELLM_LOCAL_MODEL_COST_MAP": "True",  # else it is downloaded
         "MSWEA_COST_TRACKING": "ignore_errors",
-        "MSWEA_GLOBAL_CONFIG_DIR": str(tmp_path),
     }
-    with served("all") as server:
-        run = "run", "--dataset", dataset, *only(small), "--strategy=external", "--run-id=mini"
-        client = start(*run, "--server", server.address, "--json")
-        assert client.stderr.readline().startswith("Run mini")
-        example = ROOT / "examples/agents/mini_swe_agent.py"
-        command = [setting("MINI"), example, server.address, "mini", "openai/scripted"]
-        subprocess.run(command, env=environment, check=True, timeout=300)
-        report = json.loads(finish(client).stdout)
+    run = "run", "--dataset", dataset, *only(small), "--strategy=external", "--run-id=mini"
+    client = start(*run, "--json")
+    address = re.search(r"unix:\S+", client.stderr.readline())[0]
+    example = ROOT / "examples/agents/mini_swe_agent.py"
+    command = [setting("MINI"), example, address, "mini", "openai/scripted"]
+    run_offline(command, script, environment, tmp_path)
+    report = json.loads(finish(client).stdout)
     assert (report["resolved"], report["usage"]["calls"]) == (1, 3)

@@ -1,19 +1,34 @@
 """helm install, kubectl apply, and a report. The tests share one release, and run in order."""
 
+import asyncio
 import json
+import os
+import shutil
 import subprocess
 import threading
 import urllib.request
+from pathlib import Path
 
 import pytest
 import yaml
 
+from seagent import connect_async
+from tests.client.contract import EpisodeContract, forged_task
 from tests.compatibility import scenario
 from tests.e2e.conftest import required
 from tests.support import scripts
 from tests.support.cases import awkward_cases, check_cases
 from tests.support.cluster import Release, evaluation_run, shell
-from tests.support.commands import ROOT, outcomes, seagent, seagent_json, start, until, write_jsonl
+from tests.support.commands import (
+    ROOT,
+    outcomes,
+    read_jsonl,
+    seagent,
+    seagent_json,
+    start,
+    until,
+    write_jsonl,
+)
 from tests.support.docs import examples
 from tests.support.github import SECRET, TOKEN, GitHub, deliver
 from tests.support.pages import get
@@ -75,6 +90,40 @@ def test_helm_test(release):
     said = release.helm("test", "seagent", "--logs")
     assert "Localization, Index and Snapshot answer" in said
     assert "workspaces are cut off" in said or "does not enforce NetworkPolicies" in said
+
+
+class TestEpisodesThroughTheChart(EpisodeContract):
+    @pytest.fixture
+    def task(self, dataset, setting):
+        return forged_task(dataset, setting("CASES"))
+
+    @pytest.fixture
+    async def client(self, release, tidy):
+        with release.forwarded() as address:
+            async with connect_async(address) as connected:
+                yield connected
+
+    async def test_a_session_outlasts_its_execution_pod(self, client, task, release):
+        async with task.open(client) as episode:
+            await episode.run("KEPT=yes")
+            once = asyncio.create_task(episode.run("echo >>once; sleep 5; wc -l <once; echo $KEPT"))
+            await episode.run("until [ -e once ]; do sleep 0.1; done", session="other")
+            await asyncio.to_thread(release.kubectl, "delete", "pod", *release.pods("execution"))
+            assert (await once).output == "1\nyes\n"
+
+
+def test_the_light_client_runs_the_example(release, dataset, rows, model, setting, tmp_path):
+    python, small = setting("CLIENT"), next(r for r in rows if r["repo"] == "pallets/flask")
+    installed = (file for file in Path(python).parents[1].rglob("*") if not file.is_symlink())
+    assert sum(file.stat().st_size for file in installed) < 50e6
+    firsts = [f"```bash\n{scripts.apply_command(small)}\n```", "I give up."]
+    model.script = lambda messages: firsts.pop() if len(messages) == 2 else "Done."
+    command = [python, "-I", shutil.copy(ROOT / "examples/rollouts.py", tmp_path)]
+    command += [dataset, small["instance_id"], "--model=scripted", "--group=2"]
+    with release.forwarded() as address:
+        environment = os.environ | {"SEAGENT_SERVER": address}
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=600)
+    assert sorted(each["reward"] for each in read_jsonl(tmp_path / "rollouts.jsonl")) == [0, 1]
 
 
 def test_gold_resolves_real_tasks(release, submit, one_of_each):
