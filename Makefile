@@ -22,8 +22,9 @@ demo: install
 compiled: install
 	@$(BIN)/python -m compileall -q services
 
+# More workers than two cores, since many tests wait.
 test: compiled
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --ignore tests/e2e
+	$(BIN)/pytest --numprocesses 4 --dist worksteal --ignore tests/e2e
 
 # CONTRIBUTING.md lists what these need.
 e2e: compiled

@@ -4,13 +4,22 @@ import pytest
 
 from seagent import stack
 from seagent.core.settings import load_settings
+from seagent.evaluation.context import AttemptContext
+from seagent.runs.attempts import Attempt
+from seagent.runs.capacity import Capacity
+from seagent.runs.records import RunRecords
+from seagent.runs.scheduler import Scheduler
+from seagent.store import Store
+from seagent.store.blobs import StoreError
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import OUTCOME_INFRA_ERROR
+from seagent.v1.records_pb2 import Entry, Instance
+from seagent.v1.usage_pb2 import Receipt
 from tests.support.calls import eventually
 from tests.support.commands import write_jsonl
 from tests.support.outages import Relay
 from tests.support.repos import new_file_patch
-from tests.support.servers import call, edit, failure, free_port
+from tests.support.servers import edit, failure, free_port
 from tests.support.tasks import FIX, create, ended, outcomes, results, row, upload_predictions
 
 FAILED_CALL = [failure(503, "down")] * 5  # with the client's own tries
@@ -104,26 +113,17 @@ async def test_a_store_that_stays_broken_stops_the_run_and_blames_no_instance(
     assert await outcomes(stubs, run) == {"a": "resolved"}
 
 
-async def test_a_reply_that_could_not_be_stored_leaves_no_gap(stubs, spec_of, model, tmp_path):
-    replies = tmp_path / "home/store/runs/r/replies/a"
-    names = []
-
-    def reply(_):
-        number = len(model.requests)
-        if number == 1:  # the first write will fail
-            replies.parent.mkdir()
-            replies.touch()
-        elif number == 2:
-            replies.unlink()
-        else:
-            names.extend(path.name for path in replies.iterdir())
-            return call("submit", explanation="Done.")
-        return call("bash", command="echo yes >fixed")
-
-    model.script = reply
-    spec = await spec_of(row("a"), predictions=None, solver={"strategy": "STRATEGY_AGENT"})
-    assert await outcomes(stubs, await create(stubs, spec, run_id="r")) == {"a": "resolved"}
-    assert names == ["000000"]
+async def test_a_reply_that_could_not_be_stored_leaves_no_gap(tmp_path):
+    records = RunRecords(Store(load_settings()), "r").of("a", 0)
+    scheduler = Scheduler(pb.Run(), Capacity(None), 0)
+    context = AttemptContext(scheduler, None, Attempt(Entry(), 0), records, Instance())
+    (replies := tmp_path / "home/store/runs/r/replies").parent.mkdir(parents=True)
+    replies.touch()  # where a folder must go
+    with pytest.raises(StoreError):
+        await context.store_reply(Receipt(reply=b"lost"))
+    replies.unlink()
+    await context.store_reply(Receipt(reply=b"kept"))
+    assert [path.name for path in (replies / "a").iterdir()] == ["000000"]
 
 
 async def test_retrying_a_strict_run_leaves_the_official_verdict_alone(stubs, spec_of, tmp_path):

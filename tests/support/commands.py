@@ -17,25 +17,21 @@ _SECONDS = 900  # only ends a test that would hang
 
 
 def start(*arguments, **options):
+    if FORKS:
+        return forking.Forked(list(map(str, arguments)), **options)
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
     return subprocess.Popen([sys.executable, "-m", "seagent", *map(str, arguments)], **options)
 
 
 def finish(process, status=0):
-    output = process.communicate(timeout=_SECONDS)
-    return _checked(subprocess.CompletedProcess(process.args, process.returncode, *output), status)
+    stdout, stderr = process.communicate(timeout=_SECONDS)
+    assert "Traceback" not in stderr
+    assert process.returncode == status, stderr
+    return subprocess.CompletedProcess(process.args, status, stdout, stderr)
 
 
 def seagent(*arguments, status=0):
-    if not FORKS:
-        return finish(start(*arguments), status)
-    return _checked(forking.run(list(map(str, arguments)), _SECONDS), status)
-
-
-def _checked(done, status):
-    assert "Traceback" not in done.stderr
-    assert done.returncode == status, done.stderr
-    return done
+    return finish(start(*arguments), status)
 
 
 def seagent_json(*arguments, status=0):
