@@ -174,6 +174,15 @@ def in_workspace(shell, diff=False, **fields):
     return calling(work)
 
 
+def read_from_workspace(path, shell=":"):
+    async def work(call):
+        opened = await call("OpenWorkspace", key={"run_uid": "a"}, snapshot=snapshot())
+        await call("RunCommand", workspace=opened.workspace, command=shell)
+        await call("ReadFile", workspace=opened.workspace, path=path)
+
+    return calling(work)
+
+
 # Trials that take more than a line.
 
 
@@ -375,6 +384,19 @@ TRIALS = {
     "Output returned from it": (
         lambda: in_workspace(":", max_output_bytes=3 * MIB + 1),
         f"{3 * MIB:,}",
+    ),
+    "A file read from or written to a workspace": (
+        lambda: read_from_workspace("big", f"head -c {64 * MIB + 1} /dev/zero >big"),
+        "64 MiB",
+    ),
+    "A path in a workspace": (lambda: read_from_workspace("x" * 4097), "4,096"),
+    "An episode's `idle_seconds`": (
+        lambda: calling(lambda call: call("OpenEpisode", spec={"idle_seconds": 86_401})),
+        "86,400",
+    ),
+    "Episodes prepared in one call": (
+        lambda: calling(lambda call: call("PrepareEpisodes", count=1001)),
+        "1,000",
     ),
     "A new file in a workspace": (
         lambda: in_workspace(f"yes | head -c {8 * MIB + 1} >big.py", diff=True),
