@@ -99,6 +99,11 @@ class WorkspaceContract:
             assert ran.exit_code == 0, ran.output
             assert reason in await refusal(workspace.diff(), "INVALID_ARGUMENT")
 
+    async def test_deleting_our_own_folder_is_a_wreck_too(self, sandbox):
+        async with fresh_workspace(sandbox.stub, sandbox.opening()) as workspace:
+            assert (await workspace.run(f"rm -rf $(dirname {RECORD})")).session_restarted
+            assert "deleted or damaged" in await refusal(workspace.diff(), "INVALID_ARGUMENT")
+
     @pytest.mark.parametrize("file", ["new.py", "$(git ls-files '*.py' | head -1)"])
     async def test_changes_that_cannot_be_recorded_are_a_fault(self, sandbox, file):
         async with fresh_workspace(sandbox.stub, sandbox.opening()) as workspace:

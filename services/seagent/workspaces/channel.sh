@@ -15,11 +15,12 @@ serve() {
   ulimit -Sx "${2}000000000"
   mkdir -p "$1/commands" "$1/sessions" && cd "$1" || return
   own=$PWD events=events.$RANDOM-$$
-  mkfifo "$events" || return
+  mkfifo "$events" "soon.$events" && exec 8<>"soon.$events" || return
   while read -r id; do printf '%s!%s\n' "$boundary" "$id"; done <>"$events" &
-  trap "kill $!; rm -f $events" EXIT
+  trap "kill $!; rm -f $events soon.$events" EXIT
   # A line that a dropped stream has cut short makes `read` fail, and is never run.
   while printf '%s=%s\n' "$boundary" "$answer" && IFS= read -r request; do
+    [[ -d commands ]] || return # our folder was deleted; the next channel makes it anew
     answer=
     eval "$request" || answer=failed
   done
@@ -28,7 +29,7 @@ serve() {
 renew() {
   local idle=3600
   read -r idle <idle
-  echo $((${EPOCHSECONDS:-$(date +%s)} + ${idle:-3600})) >deadline
+  echo $((${EPOCHSECONDS:-$(date +%s)} + ${idle:-3600})) 1<>deadline
 }
 
 # put FILE SIZE, followed by that many bytes. What cannot be stored must still be read.
@@ -38,8 +39,9 @@ put() {
 
 # submit ID SESSION STEM SECONDS MARK LOG_KIB FENCE KEEP_BACKGROUND
 # Has a command run, unless one with its id has been. STEM.sh holds it, and STEM.in any input.
+# It waits a moment, so that a quick command needs no second request.
 submit() {
-  local state=commands/$1 keeper=$$ status
+  local state=commands/$1 keeper=$$ status over
   renew
   if [[ ! -e $state ]]; then
     [[ -z $2 ]] || find_keeper "$2" || return
@@ -49,11 +51,13 @@ submit() {
       else
         detach keep_one "$1" "${@:3}" "$events"
       fi
-      return
+      while read -r -t 0.02 over <&8 && [[ $over != "$1" ]]; do :; done
+      [[ $over == "$1" ]] || : >"$state.awaited"
+      return 0
     fi
   fi
   read -r status _ <"$state" || [[ -e $state ]] || return
-  if [[ $status == over && ! -e $state.log ]]; then answer=forgotten; else answer=known; fi
+  [[ $status != over || -e $state.log ]] || answer=forgotten
 }
 
 # claim FILE TEXT: fails if the file exists, even if another channel has just made it.
@@ -69,15 +73,15 @@ claim() {
 # Runs a function in a process group of its own, which outlives this channel.
 detach() {
   set -m
-  { exec </dev/null >/dev/null && "$@"; } &
+  { exec </dev/null >/dev/null 8<&- && "$@"; } &
   set +m
   disown $!
 }
 
 # Sets `keeper` to the process that keeps the session. Each that a session has had leaves a file.
 find_keeper() {
-  local number=0 file
-  for _ in {1..10000}; do
+  local number=0 tries=0 file
+  while ((tries++ < 10000)); do
     file=sessions/$1.$number keeper=
     if [[ ! -e $file ]]; then
       detach keep_session "$file" "$number"
@@ -93,9 +97,11 @@ find_keeper() {
 # peek ID OFFSET: answers with the command's state, and prints up to 1 MiB of its log.
 peek() {
   local state keeper text log=commands/$1.log
+  [[ -z $answer ]] || return 0 # `submit` has answered
   renew
-  read -r state keeper <"commands/$1"
-  if [[ $state != queued && $state != running ]] || kill -0 "$keeper"; then
+  if ! read -r state keeper <"commands/$1" && [[ ! -e commands/$1 ]]; then
+    answer="over 137 restarted"
+  elif [[ $state != queued && $state != running ]] || kill -0 "$keeper"; then
     answer="$state $keeper"
   else
     read -r answer <"commands/$1" # it may have finished just before
@@ -111,8 +117,7 @@ peek() {
 
 # forget ID...: frees their files. Their states stay, so that none is ever run again.
 forget() {
-  local id files=()
-  for id; do files+=("commands/$id".*); done
+  local file files=() ids=" $* "
+  for file in commands/*.*; do [[ $ids != *" ${file:9:${#1}} "* ]] || files+=("$file"); done
   rm -f "${files[@]}"
 }
-

@@ -75,20 +75,19 @@ class Commands:
         self, command: Command, offset: int = 0, live: bool = False
     ) -> AsyncIterator[pb.StreamCommandResponse]:
         """Yield the output from an offset on, and last how the command ended."""
-        over = await self._reconnecting(lambda channel: self._submit(channel, command))
         log, deadline = Log(f"{command.fence}\n".encode(), offset), math.inf
-        while True:
-            if not log.has_more:
-                await _wait(over, _LIVE_POLL_SECONDS if live else _POLL_SECONDS)
-            state, *ending = await self._peek(command, log)
-            if state == "over":
-                break
+        over, reply = await self._reconnecting(partial(self._submit, command, offset))
+        state, *ending = _state_in(reply, log)
+        while state != "over":
             if output := log.take():
                 yield pb.StreamCommandResponse(output=output)
             if state != "queued":
                 deadline = min(deadline, time.monotonic() + command.seconds + _SLACK_SECONDS)
             if time.monotonic() > deadline:
                 raise AbortedError(f"the workspace {self._name} does not answer")
+            if not log.has_more:
+                await _wait(over, _LIVE_POLL_SECONDS if live else _POLL_SECONDS)
+            state, *ending = await self._peek(command, log)
         pauses = iter(_FENCE_PAUSES)
         while not log.is_whole and log.size < command.most_bytes:
             if output := log.take():
@@ -117,7 +116,10 @@ class Commands:
         if self._channel:
             await self._channel.close()
 
-    async def _submit(self, channel: Channel, command: Command) -> asyncio.Event:
+    async def _submit(
+        self, command: Command, offset: int, channel: Channel
+    ) -> tuple[asyncio.Event, Reply]:
+        """Return the hint that the command is over, and the first look at it."""
         # Each try has its own files: an earlier one's may be in use.
         stem, over = f"{command.id}.{secrets.token_hex(4)}", channel.over(command.id)
         steps = []
@@ -133,19 +135,16 @@ class Commands:
             f"submit {command.id} {session} {stem} {command.seconds} {mark_of(command.id)} "
             f"{command.most_bytes // 1024} {command.fence} {command.keep_background:d}".encode()
         )
+        steps.append(f"peek {command.id} {offset}".encode())
         reply = await channel.request(b" && ".join(steps))
         if reply.answer == ["forgotten"]:
             raise NotFoundError("that request_id has run, and its output is no longer kept")
         self._require_done(reply)
-        if reply.answer == ["known"]:  # its hint went to another channel, or has passed
-            over.set()
-        return over
+        return over, reply
 
     async def _peek(self, command: Command, log: Log) -> list[str]:
         """Read on in the command's log, and return its state."""
-        reply = await self._request(f"peek {command.id} {log.size}")
-        log.add(reply.body)
-        return reply.answer or [""]
+        return _state_in(await self._request(f"peek {command.id} {log.size}"), log)
 
     def _require_done(self, reply: Reply) -> None:
         if reply.answer == ["failed"]:
@@ -178,6 +177,11 @@ class Commands:
         if not self._channel or self._channel.task.done():
             self._channel = self._connect()
         return self._channel
+
+
+def _state_in(reply: Reply, log: Log) -> list[str]:
+    log.add(reply.body)
+    return reply.answer or [""]
 
 
 async def _wait(hint: asyncio.Event, seconds: float) -> None:

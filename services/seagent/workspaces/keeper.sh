@@ -1,6 +1,7 @@
 # A keeper runs commands for a channel, times them, and records how they ended.
 #
-# commands/ID holds "queued PID", "running PID" or "over STATUS [late] [restarted]".
+# commands/ID holds "queued PID", "running PID" or "over STATUS [late] [restarted]" on its first line.
+# Such files are overwritten in place, as ext4 goes to the disk for one that is truncated.
 # commands/ID.log holds the output, and then the fence, which says that nothing is still on its way.
 # A shell reports through a file, and wakes its keeper with a byte on descriptor 5.
 
@@ -8,7 +9,7 @@
 open_keeper() {
   me=${BASHPID:-$(exec sh -c 'echo $PPID')}
   files=$own/keeper.$me shell= reader= pipes=0
-  [[ -z $1 ]] || echo "running $me" >"commands/$1"
+  [[ -z $1 ]] || echo "running $me" 1<>"commands/$1"
   trap : PIPE
   trap 'kill -KILL -- "-$shell"; rm -f "$files".*' EXIT
   rm -f "$files".*
@@ -39,7 +40,7 @@ perform() {
   local state=commands/$2 stem=$own/commands/$3 seconds=$4 mark=$workspace_mark$5 keeps=$8
   local input=/dev/null pipe status late=
   [[ ! -e $stem.in ]] || input=$stem.in
-  echo "running $me" >"$state"
+  echo "running $me" 1<>"$state"
   # Through a pipe, because a command that opens /dev/stdout would truncate a file.
   # What an earlier command left in the background still holds the pipe that it had.
   ! kill -0 "$reader" || mkfifo "$files.pipe.$((++pipes))"
@@ -50,8 +51,8 @@ perform() {
   "$1"
   echo "$7" >&7
   exec 7>&-
-  echo "over $status $late $restarted" >"$state"
-  echo "$2" 1<>"$9"
+  echo "over $status $late $restarted" 1<>"$state"
+  if [[ -e $state.awaited ]]; then echo "$2" 1<>"$9"; else echo "$2" 1<>"soon.$9"; fi
 }
 
 in_new_shell() {
