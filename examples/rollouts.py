@@ -11,6 +11,7 @@ import asyncio
 import json
 import os
 import re
+from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from urllib.request import Request, urlopen
@@ -54,7 +55,7 @@ async def roll_out(client, instance_id):
             grade = await episode.grade()
     except (seagent.SeagentError, OSError) as fault:  # it says nothing of the policy: no reward
         return rollout | {"fault": str(fault)}
-    return rollout | {"reward": grade.reward, "outcome": grade.outcome, "tests": grade.tests}
+    return rollout | asdict(grade)
 
 
 async def main(output):

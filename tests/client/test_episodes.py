@@ -1,14 +1,17 @@
 import asyncio
 import json
+import math
 import shutil
+import signal
 import subprocess
 import sys
 
 import pytest
 
 import seagent
-from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError
+from seagent.core.errors import AbortedError, InvalidInputError, NotFoundError, NotReadyError
 from tests.client.contract import EpisodeContract
+from tests.support.calls import eventually
 from tests.support.commands import ROOT, read_jsonl, served, write_jsonl
 from tests.support.servers import failure
 from tests.support.tasks import row
@@ -83,6 +86,71 @@ async def test_an_abandoned_episode_expires_and_frees_its_place(task, monkeypatc
         async with task.open(client):
             with pytest.raises(NotFoundError, match="expired"):
                 await abandoned.grade()
+
+
+async def test_a_caller_that_gives_up_on_a_prepared_episode_keeps_no_place(task, monkeypatch):
+    monkeypatch.setenv("SEAGENT_MAX_SANDBOXES", "2")
+    renewing = asyncio.Event()
+
+    async def slowly(_):
+        renewing.set()
+        await asyncio.Future()
+
+    monkeypatch.setattr("seagent.evaluation.episodes.episode.Episode.renew", slowly)
+    async with seagent.connect_async() as client:
+        await client.prepare(task.dataset, "a")
+        opening = asyncio.create_task(client.open_episode(task.dataset, "a"))
+        await renewing.wait()
+        opening.cancel()
+        async with asyncio.timeout(60), task.open(client) as episode:
+            assert (await episode.run("true")).exit_code == 0
+
+
+@pytest.mark.parametrize(("kills", "reward"), [(1, 1), (2, 0)])
+async def test_a_hint_of_a_fault_is_checked_and_then_told(client, task, tmp_path, kills, reward):
+    tries = tmp_path / "tries"
+    before = f"echo >>{tries}; [ $(wc -l <{tries}) -gt {kills} ] || kill -KILL $$"
+    write_jsonl(task.dataset, [row("a", before=before)])
+    async with task.open(client) as episode:
+        await episode.write("fixed", "yes")
+        grade = await episode.grade()
+    assert (grade.reward, bool(grade.suspicion)) == (reward, not reward)
+
+
+async def test_closing_an_episode_ends_its_grading(client, task, tmp_path):
+    write_jsonl(task.dataset, [row("a", before=f"touch {tmp_path}/begun; sleep 600")])
+    async with task.open(client) as episode:
+        await episode.write("fixed", "yes")
+        grading = asyncio.create_task(episode.grade())
+        await eventually((tmp_path / "begun").exists)
+    with pytest.raises(AbortedError, match="closed while it was graded"):
+        await grading
+
+
+async def test_closing_a_client_closes_its_episodes_and_ends_its_calls(client, task):
+    async with seagent.connect_async((await client.stubs()).address) as other:
+        episode = await other.open_episode(task.dataset, "a")
+        await other.start(task.dataset, strategy="external", run_id="r")
+        waiting = asyncio.create_task(other.wait("r"))
+        await other.runs()
+    for call in (waiting, episode.run("true"), other.runs()):
+        with pytest.raises(AbortedError, match="client was closed"):
+            await call
+    with pytest.raises(AbortedError, match="expired or lost"):
+        await (await client.workspace(episode.name)).run("true")
+
+
+def test_a_command_is_checked_and_meets_no_ignored_signal(task):
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # as after `python train.py &`
+    try:
+        with seagent.connect() as client, task.open(client) as episode:
+            assert episode.run("sh -c 'kill -INT $$'", session=None).exit_code == 130
+            assert episode.run("cat", input="a\ud800").output == "a?"
+            for wrong in ({"timeout": 0}, {"timeout": math.inf}, {"input": bytes(5_000_000)}):
+                with pytest.raises(InvalidInputError, match=next(iter(wrong))):
+                    episode.run("true", **wrong)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 async def test_one_place_is_too_few(task, monkeypatch):

@@ -72,6 +72,7 @@ async def test_interrupting_the_call_cancels_the_run(client, task, tmp_path):
         ({"timeout": "long"}, "timeout cannot be 'long'"),
         ({"timeout": 2**40}, "timeout cannot be"),
         ({"network": "false"}, "network cannot be"),
+        ({"instance": []}, "instance is empty"),
         ({"instance": [1]}, "instance cannot be"),
         ({"sandbox": "podman"}, "--sandbox must be"),
         ({"predictions": "gold", "model": "m"}, "solver's place"),

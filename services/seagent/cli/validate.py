@@ -1,12 +1,14 @@
 """`seagent validate`: which of a dataset's instances can tell a fix from no fix, here."""
 
 from collections import defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated
 
 from seagent.cli import options
+from seagent.client.files import Uploads
 from seagent.console.following import follow
 from seagent.console.session import GRADING, connect
+from seagent.core.messages import chosen
 from seagent.core.words import plural
 from seagent.reports import scores
 from seagent.reports.terminal import out, print_json, print_table
@@ -30,12 +32,18 @@ async def validate(
     """Run the gold patches and no patch, uncached, and list broken, trivial and flaky instances."""
     verdicts: dict[str, dict[str, list[execution.Verdict]]] = defaultdict(lambda: defaultdict(list))
     run_ids = []
-    async with connect(server, GRADING) as client:
+    chosen(execution.Sandbox, "--sandbox", testing.sandbox)
+    async with connect(server, GRADING, sandbox=testing.sandbox) as client:
+        stub, source = (
+            (await client.stubs()).evaluation,
+            pb.DatasetSource(complete_from=complete_from),
+        )
+        await Uploads().complete(stub, source, dataset.dataset)  # once, so all rounds see the same
         for patches in ("gold", "none") * repeat:
             started = await client.start(
-                **asdict(dataset),
+                **asdict(replace(dataset, dataset=source.uri)),
                 **asdict(testing),
-                complete_from=complete_from,
+                complete_from=source.complete_from,
                 predictions=patches,
                 cache=False,
                 parallelism=parallelism,
@@ -45,7 +53,7 @@ async def validate(
             if run.state != pb.RUN_STATE_COMPLETE:
                 return False
             run_ids.append(run.run_id)
-            for result in await every_result((await client.stubs()).evaluation, run.run_id):
+            for result in await every_result(stub, run.run_id):
                 verdicts[result.instance_id][patches].append(result.verdict)
     findings = {name: _finding(both["gold"], both["none"]) for name, both in verdicts.items()}
     _print(findings, repeat, run_ids, as_json)

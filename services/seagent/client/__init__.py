@@ -9,6 +9,7 @@ from seagent.client.connections import Embedded, Remote
 from seagent.client.results import CommandResult, Grade, Instance, Locations, Report, Run
 from seagent.client.workspaces import AsyncAssignment, AsyncEpisode, AsyncWorkspace
 from seagent.core.callers import Caller
+from seagent.core.errors import InvalidInputError
 
 __all__ = [
     "Assignment",
@@ -49,4 +50,6 @@ def connect_async(
         return AsyncClient(Embedded(token=token))
     token = os.environ.get("SEAGENT_TOKEN", "") if token is None else token
     tls_ca = tls_ca or os.environ.get("SEAGENT_TLS_CA")
+    if tls_ca and not Path(tls_ca).is_file():
+        raise InvalidInputError(f"tls_ca: there is no file {tls_ca}")
     return AsyncClient(Remote(server, Caller(token.strip(), Path(tls_ca) if tls_ca else None)))

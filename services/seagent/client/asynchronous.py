@@ -18,7 +18,7 @@ from seagent.client.options import (
 )
 from seagent.client.results import Locations, Report, Run
 from seagent.client.workspaces import AsyncAssignment, AsyncEpisode, AsyncWorkspace
-from seagent.core.errors import AbortedError, our_errors
+from seagent.core.errors import AbortedError, InvalidInputError, our_errors
 from seagent.rpc.channels import Stubs
 from seagent.rpc.tokens import scoped_token
 from seagent.sdk.paging import every_result, every_run
@@ -41,6 +41,7 @@ class AsyncClient:
         self._connection = connection
         self._uploads = files.Uploads()
         self._started: dict[str, Stubs] = {}  # embedded, only these services can stop a run
+        self._episodes: set[AsyncEpisode] = set()
 
     async def __aenter__(self) -> Self:
         return self
@@ -49,7 +50,8 @@ class AsyncClient:
         await self.close()
 
     async def close(self) -> None:
-        """Disconnect. Embedded services stop, and with them their runs and episodes."""
+        """Close the episodes that it opened, and disconnect. Embedded runs are interrupted."""
+        await asyncio.gather(*(episode.close() for episode in self._episodes))
         self._started.clear()
         await self._connection.close()
 
@@ -213,7 +215,8 @@ class AsyncClient:
             stubs, spec = await self._episode_spec(dataset, instance_id, idle_seconds, options)
             request = episodes.OpenEpisodeRequest(spec=spec)
             opened = await stubs.evaluation.OpenEpisode(request, wait_for_ready=False)
-        return AsyncEpisode(stubs, opened.episode)
+        self._episodes.add(episode := AsyncEpisode(stubs, opened.episode, self._episodes.discard))
+        return episode
 
     async def prepare(
         self,
@@ -225,6 +228,8 @@ class AsyncClient:
         **options: Unpack[EpisodeOptions],
     ) -> int:
         """Have `count` episodes wait for calls with the same arguments. Return how many do."""
+        if count < 1:
+            raise InvalidInputError(f"count must be at least 1, not {count}")
         with our_errors():
             stubs, spec = await self._episode_spec(dataset, instance_id, idle_seconds, options)
             request = episodes.PrepareEpisodesRequest(spec=spec, count=count)

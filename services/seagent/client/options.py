@@ -112,6 +112,8 @@ def run_spec(options: Mapping[str, Any], kind: type = RunOptions) -> RunSpec:
             raise InvalidInputError(f"there is no option {name!r} here")
         if value is not None and name in _FIELDS:
             _set(spec, _FIELDS[name], name, value)
+    if options.get("instance") is not None and not spec.dataset.instance_ids:
+        raise InvalidInputError("instance is empty: leave it out to take the whole dataset")
     if (predictions := options.get("predictions")) is not None:
         if spec.solver.ByteSize():
             raise InvalidInputError("--predictions takes the solver's place: drop its options")

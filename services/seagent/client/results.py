@@ -178,6 +178,7 @@ class Grade:
     resolved: bool
     strict_resolved: bool
     reason: str | None
+    suspicion: str | None  # two runs' logs hinted at a fault, which a patch can imitate
     cached: bool
     strict_paths: list[str]  # the tests and test hooks that a resolved patch touches
     left_out: list[str]  # new files that are not in the patch
@@ -192,6 +193,7 @@ class Grade:
             resolved=grade.verdict.outcome == execution.OUTCOME_RESOLVED,
             strict_resolved=grade.strict_resolved,
             reason=grade.verdict.reason or None,
+            suspicion=grade.suspicion or None,
             cached=grade.cached,
             strict_paths=list(grade.strict_paths),
             left_out=list(grade.left_out),

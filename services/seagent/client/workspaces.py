@@ -3,15 +3,15 @@
 import codecs
 import json
 import math
-from collections.abc import AsyncIterator, Mapping
+import os
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from grpc.aio import AioRpcError
-
 from seagent.client.results import CommandResult, Grade
-from seagent.core.errors import our_errors
+from seagent.core.errors import InvalidInputError, SeagentError, our_errors
+from seagent.core.limits import MIB, require_size
 from seagent.rpc.channels import Stubs
 from seagent.sdk.patience import repeated
 from seagent.sdk.workspaces import Workspace
@@ -19,6 +19,8 @@ from seagent.v1 import episodes_pb2 as episodes
 from seagent.v1.evaluation_pb2 import Assignment, SubmitAssignmentRequest
 from seagent.v1.execution_pb2 import StreamCommandRequest
 from seagent.v1.usage_pb2 import Usage
+
+_MAX_SECONDS = 3600
 
 
 class AsyncWorkspace:
@@ -36,7 +38,7 @@ class AsyncWorkspace:
         timeout: float = 120,
         *,
         session: str | None = "main",
-        input: bytes = b"",
+        input: bytes | str = b"",
     ) -> CommandResult:
         """Run a command in bash, and return its output and how it ended.
 
@@ -52,20 +54,20 @@ class AsyncWorkspace:
         timeout: float = 120,
         *,
         session: str | None = "main",
-        input: bytes = b"",
+        input: bytes | str = b"",
     ) -> AsyncIterator[CommandResult]:
         """Run a command, and yield its output as it comes. The last part has the exit code."""
         return self._parts(command, timeout, session, input, live=True)
 
-    async def read(self, path: str) -> bytes:
+    async def read(self, path: str | os.PathLike[str]) -> bytes:
         """Return a file's bytes. The path is absolute, or starts from the task's folder."""
         with our_errors():
-            return await self._workspace.read(path)
+            return await self._workspace.read(os.fspath(path))
 
-    async def write(self, path: str, data: bytes | str) -> None:
+    async def write(self, path: str | os.PathLike[str], data: bytes | str) -> None:
         """Write a file, and any folders that it needs."""
         with our_errors():
-            await self._workspace.write(path, data.encode() if isinstance(data, str) else data)
+            await self._workspace.write(os.fspath(path), _as_bytes(data))
 
     async def diff(self) -> bytes:
         """Return the patch that would be graded."""
@@ -73,15 +75,18 @@ class AsyncWorkspace:
             return (await self._workspace.diff())[0]
 
     async def _parts(
-        self, command: str, timeout: float, session: str | None, given: bytes, live: bool
+        self, command: str, timeout: float, session: str | None, given: bytes | str, live: bool
     ) -> AsyncIterator[CommandResult]:
+        if not 0 < timeout <= _MAX_SECONDS:
+            raise InvalidInputError(f"timeout must be above 0 and at most {_MAX_SECONDS:,} seconds")
         request = StreamCommandRequest(
-            command=command.encode(errors="replace").decode(),  # a model may cut a surrogate pair
-            input=given,
+            command=_as_bytes(command).decode(),
+            input=_as_bytes(given),
             timeout_seconds=math.ceil(timeout),
             session=session or "",
             live=live,
         )
+        require_size("a command with its input", request.ByteSize(), 3 * MIB)
         decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         with our_errors():
             async for part in self._workspace.stream(request):
@@ -95,10 +100,13 @@ class AsyncWorkspace:
 class AsyncEpisode(AsyncWorkspace):
     """One task's workspace, which can be graded at any time."""
 
-    def __init__(self, stubs: Stubs, episode: episodes.Episode) -> None:
+    def __init__(
+        self, stubs: Stubs, episode: episodes.Episode, forget: Callable[["AsyncEpisode"], None]
+    ) -> None:
         super().__init__(stubs, episode.workspace, episode.token)
         self.instance_id = episode.instance_id
         self.instruction = episode.instruction
+        self._forget = forget
 
     async def grade(self) -> Grade:
         """Grade the changes so far in a fresh sandbox. A fault raises, and is never a reward."""
@@ -110,7 +118,8 @@ class AsyncEpisode(AsyncWorkspace):
     async def close(self) -> None:
         """Remove the episode's sandboxes."""
         request = episodes.CloseEpisodeRequest(workspace=self.name)
-        with suppress(AioRpcError):  # it expires anyway
+        self._forget(self)
+        with suppress(SeagentError), our_errors():  # it expires anyway
             await self._stubs.evaluation.CloseEpisode(request, timeout=120, wait_for_ready=False)
 
 
@@ -127,7 +136,7 @@ class AsyncAssignment(AsyncWorkspace):
 
     async def submit(
         self,
-        patch: bytes | None = None,
+        patch: bytes | str | None = None,
         *,
         explanation: str = "",
         usage: Mapping[str, Any] | None = None,
@@ -141,7 +150,7 @@ class AsyncAssignment(AsyncWorkspace):
         """
         request = SubmitAssignmentRequest(
             assignment_id=self._id,
-            patch=patch,
+            patch=None if patch is None else _as_bytes(patch),
             explanation=explanation,
             usage=Usage(**usage or {}),
             trajectory=json.dumps(trajectory).encode() if trajectory else b"",
@@ -149,3 +158,8 @@ class AsyncAssignment(AsyncWorkspace):
         )
         with our_errors():
             await self._stubs.evaluation.SubmitAssignment(request)
+
+
+def _as_bytes(data: bytes | str) -> bytes:
+    """A model's text may hold half a surrogate pair."""
+    return data.encode(errors="replace") if isinstance(data, str) else data

@@ -1,12 +1,13 @@
 """Errors that users are meant to read. Each kind is one gRPC status code."""
 
 import re
+from asyncio import CancelledError, current_task
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import ClassVar
 
 from grpc import StatusCode
-from grpc.aio import AioRpcError
+from grpc.aio import AioRpcError, UsageError
 
 # The system's words and SQLite's. They reach us from git and Docker only as text.
 _DISK_FULL = re.compile("no space left on device|disk quota exceeded|or disk is full", re.I)
@@ -105,3 +106,7 @@ def our_errors() -> Iterator[None]:
         yield
     except AioRpcError as failure:
         raise error_of(failure) from None
+    except (UsageError, CancelledError) as error:  # how gRPC ends a closed channel's calls
+        if isinstance(error, CancelledError) and (task := current_task()) and task.cancelling():
+            raise
+        raise AbortedError("the client was closed") from None

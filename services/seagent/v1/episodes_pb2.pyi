@@ -173,12 +173,15 @@ class Grade(_message.Message):
     CACHED_FIELD_NUMBER: _builtins.int
     TESTS_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    SUSPICION_FIELD_NUMBER: _builtins.int
     reward: _builtins.float
     """1 if it is resolved in the strict sense too, and else 0."""
     strict_resolved: _builtins.bool
     """As in Result."""
     cached: _builtins.bool
     """As in Result."""
+    suspicion: _builtins.str
+    """As in Verdict, of the official or the strict run. The tests were run twice if it is set."""
     @_builtins.property
     def verdict(self) -> _execution_pb2.Verdict:
         """The official verdict. Its outcome is never infra_error."""
@@ -205,10 +208,11 @@ class Grade(_message.Message):
         cached: _builtins.bool = ...,
         tests: _abc.Mapping[_builtins.str, Global___TestStatus.ValueType] | None = ...,
         left_out: _abc.Iterable[_builtins.str] | None = ...,
+        suspicion: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "left_out", b"left_out", "reward", b"reward", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "tests", b"tests", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "left_out", b"left_out", "reward", b"reward", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "suspicion", b"suspicion", "tests", b"tests", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

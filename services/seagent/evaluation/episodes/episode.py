@@ -45,6 +45,7 @@ class Episode:
         self._stubs = stubs
         self._verifier = verifier
         self._records = RunRecords(store, plan.run.uid, parent="grading")
+        self._gradings: set[asyncio.Task[Grade]] = set()
 
     @property
     def _workspace(self) -> Workspace:
@@ -78,11 +79,7 @@ class Episode:
     async def grade(self) -> pb.Grade:
         changes = await changes_in(self._workspace)
         if changes.patch.strip():
-            renewing = asyncio.create_task(self._keep_open())
-            try:
-                grade = await self._grade(changes.patch)
-            finally:
-                renewing.cancel()
+            grade = await self._while_open(changes.patch)
         else:
             reason = changes.failure or "nothing has changed"
             grade = Grade(execution.Verdict(outcome=execution.OUTCOME_NO_GENERATION, reason=reason))
@@ -97,11 +94,34 @@ class Episode:
             cached=grade.cached,
             tests=_statuses(self.plan.instance.task, grade.verdict),
             left_out=changes.left_out,
+            suspicion=_suspicion(grade),
         )
 
     async def release(self) -> None:
+        for grading in self._gradings:
+            grading.cancel()
+        await asyncio.gather(*self._gradings, return_exceptions=True)
         await release(self._stubs.execution, self.plan.run)
         await self._records.clear()
+
+    async def _while_open(self, patch: bytes) -> Grade:
+        """Grade a patch. The episode does not expire meanwhile, and closing it ends the grading."""
+        grading = asyncio.create_task(self._grade_past_doubt(patch))
+        self._gradings.add(grading)
+        grading.add_done_callback(self._gradings.discard)
+        try:
+            while not (await asyncio.wait([grading], timeout=self.plan.idle_seconds / 3))[0]:
+                await self.renew()
+        finally:
+            grading.cancel()
+        if grading.cancelled():
+            raise AbortedError("the episode was closed while it was graded")
+        return grading.result()
+
+    async def _grade_past_doubt(self, patch: bytes) -> Grade:
+        """A patch can print what hints at a fault, so a hint that comes twice is not raised."""
+        grade = await self._grade(patch)
+        return await self._grade(patch) if _suspicion(grade) else grade
 
     async def _grade(self, patch: bytes) -> Grade:
         """Each grading is an attempt of its own, so it shares no sandbox or file with another."""
@@ -120,10 +140,9 @@ class Episode:
                 await grading.release_attempt(attempt.instance_id, attempt.number)
                 await records.delete_artifacts()
 
-    async def _keep_open(self) -> None:
-        while True:
-            await asyncio.sleep(self.plan.idle_seconds / 3)
-            await self.renew()
+
+def _suspicion(grade: Grade) -> str:
+    return "" if grade.strict_resolved else (grade.strict_verdict or grade.verdict).suspicion
 
 
 def _statuses(

@@ -27,6 +27,10 @@ _SHARE = "episodes' workspaces"  # apart from their grading, which a busy run wo
 log = structlog.get_logger()
 
 
+class _ClosedError(AbortedError):
+    pass
+
+
 @dataclass(eq=False)
 class _Held:
     episode: Episode
@@ -40,7 +44,7 @@ class _Held:
         await asyncio.wait([self.opened, self.life], return_when=asyncio.FIRST_COMPLETED)
         if self.life.done():
             error = None if self.life.cancelled() else self.life.exception()
-            raise error or AbortedError("the episode was closed as it opened")
+            raise error or _ClosedError("the episode was closed as it opened")
 
     def begin_closing(self) -> None:
         if not self.is_closing:  # a second cancellation would cut its clean-up short
@@ -67,11 +71,8 @@ class Pool:
     async def open(self, spec: EpisodeSpec) -> EpisodePlan:
         while prepared := self._prepared(spec):
             (held := prepared[0]).prepared_for = None
-            with suppress(AbortedError):
-                plan = await self._hand_out(held)
-                if await held.episode.renew():
-                    return plan
-                await _close([held])
+            with suppress(_ClosedError):
+                return await self._hand_out(held, may_have_expired=True)
         plan = await self._plan(spec)
         if not self._has_room:
             await _close(self._prepared()[:1])
@@ -86,8 +87,10 @@ class Pool:
             self._hold(plan).prepared_for = spec
             await asyncio.sleep(0)  # it takes its place
         prepared = self._prepared(spec)
-        await asyncio.gather(*(held.until_open() for held in prepared))
-        return len(prepared)
+        for held in prepared:
+            with suppress(_ClosedError):  # it gave way to another
+                await held.until_open()
+        return sum(not held.is_closing for held in prepared)
 
     def find(self, workspace: str) -> Episode:
         for held in self._with(workspace):
@@ -127,10 +130,12 @@ class Pool:
             )
         return await self._planner.plan(spec)
 
-    async def _hand_out(self, held: _Held) -> EpisodePlan:
+    async def _hand_out(self, held: _Held, may_have_expired: bool = False) -> EpisodePlan:
         plan = held.episode.plan
         try:
             await held.until_open()
+            if may_have_expired and not await held.episode.renew():
+                raise _ClosedError("the episode has expired")
             if self._is_server:
                 held.is_stored = True
                 await self._store.put(f"{_FOLDER}/{plan.run.uid}", plan)

@@ -5,7 +5,6 @@ import platform
 import re
 import shlex
 import shutil
-import signal
 import tempfile
 import time
 from collections.abc import Awaitable, Callable
@@ -33,6 +32,7 @@ class _Started:
     spec: pb.SandboxSpec
     folder: Path  # removed when the work ends
     work: asyncio.Task[Finished]
+    ended: asyncio.Future[None]  # before the folder is removed
 
 
 class LocalSandbox:
@@ -41,11 +41,6 @@ class LocalSandbox:
     def __init__(self, snapshots: SnapshotServiceStub) -> None:
         self._snapshots = snapshots
         self._started: dict[str, _Started] = {}
-        # A shell starts a background command with these ignored, and the tests would inherit
-        # that. A handler that does nothing is the same to us, and is not inherited.
-        for number in (signal.SIGINT, signal.SIGQUIT):
-            if signal.getsignal(number) == signal.SIG_IGN:
-                signal.signal(number, lambda *_: None)
 
     async def check(self, limits: pb.Limits) -> str:
         if limits.no_network:
@@ -96,10 +91,10 @@ class LocalSandbox:
             await self._begin(spec, work)
 
     def attach(self, name: str, script: str) -> AbstractAsyncContextManager[Stream]:
-        if not (started := self._started.get(name)) or started.work.done():
+        if not (started := self._started.get(name)) or started.ended.done():
             raise NotFoundError(name)
         (started.folder / CHECKOUT).mkdir(exist_ok=True)
-        return attached_bash(started.folder, script, started.work)
+        return attached_bash(started.folder, script, started.ended)
 
     async def remove(self, name: str) -> None:
         if started := self._started.pop(name, None):
@@ -126,14 +121,17 @@ class LocalSandbox:
         for part in (CHECKOUT, "own", "home", "tmp"):
             (folder / part).mkdir()
 
+        ended = asyncio.Future[None]()
+
         async def work_and_clean_up() -> Finished:
             try:
                 return await work(folder)
             finally:
+                ended.set_result(None)
                 await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
         task = asyncio.create_task(work_and_clean_up())
-        self._started[name_of(spec.key)] = _Started(spec, folder, task)
+        self._started[name_of(spec.key)] = _Started(spec, folder, task, ended)
         await asyncio.sleep(0)  # once it has begun, it cleans up even if cancelled
 
     async def _check_out(self, snapshot: Snapshot, folder: Path) -> None:

@@ -10,12 +10,18 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from seagent.core.limits import PIECE_BYTES
 from seagent.sandboxes.supervision import Exit
 
 CHECKOUT = "testbed"  # stands for the environment's folder
+# A shell starts a background command with these ignored, and the tests would inherit that.
+_SIGNALS = (signal.SIGINT, signal.SIGQUIT)
+_RESTORE_SIGNALS = """import os, signal, sys
+for name in "SIGINT", "SIGQUIT", "SIGPIPE", "SIGXFSZ":  # Python itself ignores the last two
+    signal.signal(getattr(signal, name), signal.SIG_DFL)
+os.execvp(sys.argv[1], sys.argv[1:])"""
 
 
 async def run_bash(folder: Path, arguments: list[str], seconds: float | None) -> tuple[int, str]:
@@ -32,14 +38,14 @@ async def run_bash(folder: Path, arguments: list[str], seconds: float | None) ->
 
 @asynccontextmanager
 async def attached_bash(
-    folder: Path, script: str, life: asyncio.Task[Any]
+    folder: Path, script: str, ended: asyncio.Future[None]
 ) -> AsyncIterator["_Pipes"]:
-    """Its input ends with the sandbox's life, even if it was attached in the last moment."""
+    """The stream ends with the sandbox, even if it was attached in the last moment."""
     async with _bash(folder, ["-c", script], PIPE, DEVNULL) as process:
         assert process.stdin
         assert process.stdout
-        pipes = _Pipes(process.stdin, process.stdout)
-        life.add_done_callback(lambda _: pipes.input.close())
+        pipes = _Pipes(process.stdin, process.stdout, ended)
+        ended.add_done_callback(lambda _: pipes.input.close())
         with closing(pipes.input):
             yield pipes
 
@@ -48,13 +54,15 @@ async def attached_bash(
 class _Pipes:
     input: asyncio.StreamWriter
     output: asyncio.StreamReader
+    ended: asyncio.Future[None]
 
     async def write(self, data: bytes) -> None:
         self.input.write(data)
         await self.input.drain()
 
     async def read(self) -> bytes:
-        return await self.output.read(PIECE_BYTES)
+        data = await self.output.read(PIECE_BYTES)
+        return b"" if self.ended.done() else data  # a folder half removed would look like a wreck
 
 
 @asynccontextmanager
@@ -67,7 +75,9 @@ async def _bash(
         "TMPDIR": str(folder / "tmp"),
         "LANG": os.environ.get("LANG", "C.UTF-8"),
     }
+    are_ignored = signal.SIG_IGN in map(signal.getsignal, _SIGNALS)
     process = await asyncio.create_subprocess_exec(
+        *([sys.executable, "-Sc", _RESTORE_SIGNALS] if are_ignored else []),
         "bash",
         *arguments,
         cwd=folder / CHECKOUT,
