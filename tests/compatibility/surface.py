@@ -34,12 +34,13 @@ def python_api():
             continue
         for base in thing.__mro__[1:-1]:
             yield f"python {name} derives from {base.__name__}"
+        is_made_by_users = not name.startswith("client.")
         ours = {
             member: value
             for kind in reversed(thing.__mro__)
             if kind.__module__.startswith("seagent")
             for member, value in vars(kind).items()
-            if member == "__init__" or not member.startswith("_")
+            if not member.startswith("_") or (member == "__init__" and is_made_by_users)
         }
         fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
         assigned = re.findall(r"\bself\.([a-z]\w*)", inspect.getsource(thing))

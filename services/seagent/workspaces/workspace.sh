@@ -103,6 +103,7 @@ forget_the_future() {
 # __init__.py reads these statuses, which blame the solver. Any other failure is a fault.
 DELETED=46 DAMAGED=47 TOO_LARGE=48
 changes() {
+  [[ -e $own/environment ]] || return $DAMAGED
   if [[ ! -e $own/base && ! -e $own/tree ]]; then
     echo "its folder was not opened as a git repository" && return 1
   fi
