@@ -8,7 +8,7 @@
 # serve OWN_FOLDER MARK BOUNDARY
 serve() {
   local request
-  exec 2>/dev/null
+  exec 9>&2 2>/dev/null # containerd ends our input once nothing holds its stderr
   first_folder=$PWD workspace_mark=$2 boundary=$3
   export -n LC_ALL
   LC_ALL=C # lengths are in bytes
@@ -73,7 +73,7 @@ claim() {
 # Runs a function in a process group of its own, which outlives this channel.
 detach() {
   set -m
-  { exec </dev/null >/dev/null 8<&- && "$@"; } &
+  { exec </dev/null >/dev/null 8<&- 9>&- && "$@"; } &
   set +m
   disown $!
 }
