@@ -13,7 +13,7 @@ from tests.support.github import SECRET, TOKEN, GitHub
 from tests.support.repos import Repo
 from tests.support.servers import ScriptedModel, free_port
 
-OURS = "SEAGENT_", "OPENAI_", "HF_", "AWS_", "GITHUB_", "PROJECTS_STORE"
+OURS = "SEAGENT_", "OPENAI_", "ANTHROPIC_", "HF_", "AWS_", "GITHUB_", "PROJECTS_STORE"
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100
@@ -57,6 +57,7 @@ def repo(tmp_path):
 def model(monkeypatch):
     with ScriptedModel() as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
         monkeypatch.setenv("SEAGENT_MODEL", "scripted")
         monkeypatch.setenv("SEAGENT_EMBEDDING_MODEL", "scripted-embedder")
         monkeypatch.setenv("SEAGENT_PRICES", '{"scripted": {"input": 1, "output": 8}}')

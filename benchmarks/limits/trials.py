@@ -432,6 +432,7 @@ TRIALS = {
         lambda: command("qa", "run", suite(), "--answers", zeros("big.jsonl", 256 * MIB + 1)),
         "256 MiB",
     ),
+    "A model's reply": (lambda: told("bash", {}, command="x" * MIB), "cut off"),
     "An answer in a run": (
         lambda: marked("x " * 32 * KIB + "x"),
         "answer 1 is cut at 65,536 bytes",

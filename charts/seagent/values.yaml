@@ -11,6 +11,8 @@ imagePullSecrets: []
 model:
   # The default for a solver that names no model.
   name: ""
+  # chat, responses or messages. Empty chooses the one that suits each model.
+  api: ""
   # For the semantic and hybrid methods.
   embeddingName: ""
   # Any OpenAI-compatible server. Empty means OpenAI's.
@@ -20,11 +22,21 @@ model:
   secretKey: OPENAI_API_KEY
   # Requests at once, from each pod that calls the model.
   concurrency: 32
-  # US dollars for a million tokens: {NAME: {input: 1, cached: 0.1, output: 8}}.
+  # How long the server may be silent before its reply counts as stalled.
+  stallSeconds: 300
+  # Replaces the known prices, in US dollars for a million tokens:
+  # {NAME: {input: 1, cached: 0.1, cache_write: 1.25, output: 8}}.
   prices: {}
+
+# The server of the messages API. An empty URL means Anthropic's.
+anthropic:
+  baseUrl: ""
+  existingSecret: ""
+  secretKey: ANTHROPIC_API_KEY
 
 # For runs of questions: the server of the judge. With neither a URL nor a Secret, it is the model's.
 judge:
+  api: ""
   baseUrl: ""
   existingSecret: ""
   secretKey: OPENAI_API_KEY

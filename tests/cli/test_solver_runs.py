@@ -63,7 +63,8 @@ def test_no_request_to_the_model_holds_the_answer(run, model, strategy):
     assert (len(model.requests), "SECRET" in json.dumps(model.requests)) == (4, False)
 
 
-def test_a_killed_run_pays_for_no_reply_twice(run, model, tmp_path):
+@pytest.mark.parametrize("api", ["chat", "responses", "messages"])
+def test_a_killed_run_shows_what_it_spent_and_pays_for_no_reply_twice(run, model, api):
     asked, hold = threading.Event(), threading.Event()
 
     def first_life(messages):
@@ -73,17 +74,59 @@ def test_a_killed_run_pays_for_no_reply_twice(run, model, tmp_path):
         hold.wait()
         return failure(500, "too late")
 
-    model.script = first_life
-    process = start(*run("a"), "--strategy=agent")
+    model.script, command = first_life, (*run("a"), "--strategy=agent", f"--api={api}")
+    process = start(*command)
     assert asked.wait(60)
-    until(lambda: list(tmp_path.glob("home/store/runs/it/replies/a/*")))
+    until(lambda: seagent_json("runs")["runs"][0]["usage"]["calls"])
     process.kill()
     hold.set()
     finish(process, -signal.SIGKILL)
+    assert seagent_json("runs")["runs"][0]["usage"]["cost"] > 0
     model.script = [WORK[1]]
-    report = seagent_json(*run("a"), "--strategy=agent")
-    assert (report["resolved"], report["usage"]["calls"]) == (1, 2)
-    assert report["usage"]["cost"] == pytest.approx(2 * 0.00018)
+    report = seagent_json(*command)
+    assert (report["resolved"], report["usage"]["calls"], len(model.requests)) == (1, 2, 3)
+    assert (report["provenance"]["api"], report["instances"][0]["warnings"]) == (api, [])
+    assert report["usage"]["price_sources"] == ["SEAGENT_PRICES"]
+
+
+def test_a_run_without_credit_stops_and_blames_no_instance(run, model):
+    model.script = [*WORK, WORK[0], failure(429, "no", "insufficient_quota")]
+    command = *run("a", "b", "c"), "--strategy=agent", "--stop-after=suggest"
+    report = seagent_json(*command, status=1)
+    assert (report["state"], report["infra_errors"], report["usage"]["calls"]) == ("failed", 0, 3)
+    assert "out of credit" in report["error"]
+    assert "other inputs or settings" in seagent(*command, "--api=responses", status=1).stderr
+    model.script = [WORK[1], *WORK]
+    report = seagent_json("resume", "it")
+    assert (report["done"], report["usage"]["calls"]) == (3, 6)
+
+
+def test_a_fallback_is_in_the_report(run, model):
+    refusal = failure(404, "No endpoints found that support tool use.")
+    model.script = [refusal, "<bash>echo yes >fixed</bash>", "<submit>Done.</submit>"]
+    said = seagent(*run("a"), "--strategy=agent").stdout
+    assert "For 1 instance: the agent writes its tool calls as text" in " ".join(said.split())
+    assert seagent_json("report", "it")["resolved"] == 1
+    model.script = [refusal, "OK"]
+    checks = {c["check"]: c for c in seagent_json("doctor", "--sandbox=local")["checks"]}
+    assert checks["model"]["detail"] == "scripted, over chat"
+    assert "support tool use" in checks["fallback"]["detail"]
+
+
+def test_an_error_inside_a_200_is_the_reason(run, model):
+    model.script = [(200, {"choices": None, "error": {"code": 400, "message": "no such luck"}})]
+    assert "no such luck" in seagent_json(*run("a"), status=1)["instances"][0]["reason"]
+
+
+def test_a_known_model_needs_no_price_for_a_budget_and_the_reranker_follows_the_api(
+    run, repo, model
+):
+    repo.commit({"other.py": "def greeting():\n    pass\n"})
+    model.script = ["[2, 1]", RIGHT]
+    options = "--model=claude-haiku-4-5", "--api=messages", "--rerank", "--run-budget=1"
+    usage = seagent_json(*run("a"), *options)["usage"]
+    assert usage["cost"] == pytest.approx((usage["input_tokens"] + 20 * 5) / 1e6)
+    assert ["max_tokens" in request for request in model.requests] == [True, True]
 
 
 def test_an_outage_is_a_fault_and_a_retry_goes_on_from_it(run, model):

@@ -3,6 +3,8 @@
 import io
 import json
 import re
+import signal
+import threading
 from pathlib import Path
 
 import pytest
@@ -12,9 +14,9 @@ from seagent.core.settings import load_settings
 from seagent.sdk.workspaces import fresh_workspace
 from seagent.v1.execution_pb2 import ExecutionKey, OpenWorkspaceRequest
 from tests.support import scripts
-from tests.support.commands import ROOT, finish, seagent_json, start
+from tests.support.commands import ROOT, finish, seagent_json, start, until
 from tests.support.offline import run_offline
-from tests.support.servers import call, edit
+from tests.support.servers import call, edit, edits_from_patch
 
 pytestmark = pytest.mark.usefixtures("engine")
 
@@ -92,9 +94,55 @@ def test_a_strategy_resolves_real_tasks(dataset, one_of_each, model, option, rep
         assert ("reproduce.py" in patch) == ("agent" in option)
 
 
-@pytest.mark.parametrize("option", ["--strategy=agent", "--samples=2"])
-def test_a_strategy_with_a_real_model_server(dataset, rows, setting, monkeypatch, option):
+@pytest.mark.parametrize("strategy", ["agent", "pipeline"])
+def test_every_api_gives_the_same_patch_and_pays_once_through_a_kill(
+    dataset, small, model, strategy
+):
+    first, last = {
+        "agent": (
+            call("bash", command=scripts.apply_command(small)),
+            call("submit", explanation=""),
+        ),
+        "pipeline": ("Let me think.", edits_from_patch(small["patch"])),
+    }[strategy]
+    patches, hold = set(), threading.Event()
+    for api in ("chat", "responses", "messages"):
+        hold.clear()
+        model.requests.clear()
+        model.script = lambda said: first if len(said) == 2 else hold.wait() and last
+        command = (
+            "run",
+            "--dataset",
+            dataset,
+            *only(small),
+            f"--strategy={strategy}",
+            f"--api={api}",
+        )
+        process = start(*command)
+        until(
+            lambda: len(model.requests) == 2 and seagent_json("runs")["runs"][0]["usage"]["calls"]
+        )
+        process.kill()
+        finish(process, -signal.SIGKILL)
+        hold.set()
+        report = seagent_json(*command)
+        assert (report["resolved"], report["usage"]["calls"], len(model.requests)) == (1, 2, 3)
+        assert report["provenance"]["api"] == api
+        patches.add(Path(report["instances"][0]["artifacts"]["patch.diff"]).read_bytes())
+    assert len(patches) == 1
+
+
+@pytest.mark.parametrize(
+    ("option", "api"),
+    [
+        ("--samples=2", "chat"),
+        *(("--strategy=agent", a) for a in ("chat", "responses", "messages")),
+    ],
+)
+def test_a_strategy_with_a_real_model_server(dataset, rows, setting, monkeypatch, option, api):
     monkeypatch.setenv("OPENAI_BASE_URL", setting("MODEL_URL"))
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", setting("MODEL_URL"))
+    monkeypatch.setenv("SEAGENT_MODEL_API", api)
     shortest = min(rows, key=lambda row: len(row["problem_statement"]))
     report = seagent_json(
         *("run", "--dataset", dataset, *only(shortest), "--model", setting("MODEL"), option),
@@ -102,6 +150,7 @@ def test_a_strategy_with_a_real_model_server(dataset, rows, setting, monkeypatch
     )
     assert (report["state"], report["infra_errors"]) == ("complete", 0)
     assert report["usage"]["input_tokens"] > 300
+    assert (report["provenance"]["api"], report["instances"][0]["warnings"]) == (api, [])
     trajectory = json.loads(
         Path(report["instances"][0]["artifacts"]["trajectory.json"]).read_text()
     )

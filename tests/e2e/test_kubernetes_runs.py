@@ -32,7 +32,7 @@ from tests.support.commands import (
 from tests.support.docs import examples
 from tests.support.github import SECRET, TOKEN, GitHub, deliver
 from tests.support.pages import get
-from tests.support.servers import ScriptedModel, free_port
+from tests.support.servers import ScriptedModel, failure, free_port, oracle
 from tests.support.tasks import row
 
 GOLD = {"uri": "gold"}
@@ -344,16 +344,28 @@ def test_a_solver_passes_through_every_pod_over_tls(
                     "existingSecret": "model",
                     "prices": {"scripted": {"input": 1, "output": 8}},
                 },
+                "anthropic": {
+                    "baseUrl": model.url,
+                    "existingSecret": "model",
+                    "secretKey": "OPENAI_API_KEY",
+                },
                 "git": {"url": f"git://{host}:{port}/{{owner}}/{{name}}"},
                 "tls": {"enabled": True},
                 "localization": {"replicas": 2},
             }
             release.install(setting("IMAGE"), values)
             pipeline = scripts.each_in_turn(rows, scripts.pipeline_replies)
-            model.script = lambda said: "OK" if said[0]["content"] == "Say OK." else pipeline(said)
+            model.script = lambda said: "OK" if said[-1]["content"] == "Say OK." else pipeline(said)
             submit("solved", rows, solver={"samples": 3, "parameters": {"seed": 1}})
             assert release.wait("solved")["resolved"] == len(rows)
             assert model.requests[-1]["seed"] == 1
+
+            model.script = [failure(400, "Your credit balance is too low")]
+            submit("poor", rows[:1], solver={"api": "messages"})
+            assert "out of credit" in release.wait("poor", "Suspended")["message"]
+            model.script = oracle(rows)
+            patch_spec(release, "poor", parallelism=3)
+            assert (release.wait("poor")["resolved"], "system" in model.requests[-1]) == (1, True)
 
             model.script = scripts.each_in_turn(rows, scripts.agent_replies)
             agent = {"strategy": "agent", "commandSeconds": 2}

@@ -1,6 +1,13 @@
 import json
 from urllib.request import Request, urlopen
 
+import pytest
+
+from seagent.core.settings import load_settings
+from seagent.llm import Call, Message
+from seagent.llm.errors import ContextOverflowError
+from seagent.llm.registry import Providers
+from seagent.solvers.tools import TOOLS
 from tests.support.commands import ROOT, seagent_json
 from tests.support.servers import Server
 
@@ -10,11 +17,15 @@ def test_a_real_model_server_answers_and_judges(demo, setting, monkeypatch):
     origin, exchanges = setting("MODEL_URL").removesuffix("/v1"), []
 
     def relay(method, path, headers, body):
-        request = Request(origin + path, body or None, {"Content-Type": "application/json"})
-        with urlopen(request) as response:
+        """It asks for no stream, so that the test can read the replies."""
+        asked = body and {k: v for k, v in json.loads(body).items() if not k.startswith("stream")}
+        sent = json.dumps(asked).encode() if body else None
+        with urlopen(
+            Request(origin + path, sent, {"Content-Type": "application/json"})
+        ) as response:
             reply = json.load(response)
         if body and "Say OK" not in body.decode():
-            exchanges.append((json.loads(body), reply))
+            exchanges.append((asked, reply))
         return 200, reply
 
     with Server(relay) as server:
@@ -33,3 +44,19 @@ def test_a_real_model_server_answers_and_judges(demo, setting, monkeypatch):
         assert (turn["judgement"], turn["judge_reason"]) == (mark["verdict"], mark["reason"])
     counted = sum(reply["usage"]["prompt_tokens"] for _, reply in exchanges)
     assert (report["usage"]["calls"], report["usage"]["input_tokens"]) == (4, counted)
+
+
+@pytest.mark.parametrize("api", ["chat", "responses", "messages"])
+async def test_a_real_model_server_over_each_api(setting, api):
+    url = setting("MODEL_URL")
+    providers = Providers(load_settings(openai_base_url=url, anthropic_base_url=url, model_api=api))
+    model = providers.model(setting("MODEL"), reply_tokens=16, parameters='{"temperature": 0}')
+    talk = [Message("user", "The capital of France is which city? Explain at length.")]
+    first = await model.reply(talk)
+    assert ("Paris" in first.text, first.usage.output_tokens, first.warnings) == (True, 16, ())
+    called = Message("assistant", calls=[Call("c1", "bash", {"command": "ls"})])
+    talk += [first.message, Message("user", "Look."), called, Message("tool", "a.py", call_id="c1")]
+    assert (await model.reply(talk, TOOLS)).usage.input_tokens > first.usage.input_tokens
+    with pytest.raises(ContextOverflowError):
+        await model.reply([Message("user", "word " * 10_000)])
+    await providers.close()

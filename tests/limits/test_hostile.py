@@ -51,7 +51,7 @@ HARMLESS = re.compile(
 # And these name nothing. They are prose, or commands that are meant to run in a sandbox.
 TEXT = re.compile(
     r"issue|question|answer|text|reasons?|explanation|fault|model|parameters|(test_)?command"
-    r"|eval_script|eval_type|version|\w+_to_pass|setup|judge_model"
+    r"|eval_script|eval_type|version|\w+_to_pass|setup|judge_model|warnings|price_sources"
 )
 # A record that the caller wrote is stored as it is. Only its key names something.
 RECORDS = re.compile(

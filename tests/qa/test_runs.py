@@ -100,9 +100,22 @@ def test_all_three_checks_over_two_turns(suite, model, judge, tmp_path, monkeypa
     assert (tests.get("tests"), tests.get("failures"), tests.get("errors")) == ("2", "1", "0")
 
 
+@pytest.mark.parametrize("api", ["responses", "messages"])
+def test_the_judge_follows_the_api_and_a_stopped_case_keeps_its_turns(suite, model, api):
+    options = f"--api={api}", "--judge-model=scripted", "--run-id=r"
+    model.script = [GOOD, failure(402, "no")]
+    assert "out of credit" in seagent(*suite({"transcript": [TURN] * 2}), *options, status=1).stderr
+    assert seagent_json("runs")["runs"][0]["usage"]["calls"] == 1
+    model.script = [GOOD, verdict("correct"), verdict("correct")]
+    report = seagent_json("resume", "r")
+    assert (report["summary"]["correct"]["rate"], report["usage"]["calls"]) == (1, 4)
+    assert (report["provenance"]["api"], report["provenance"]["judge_api"]) == (api, api)
+    assert not any("stream_options" in request for request in model.requests)
+
+
 def test_faults_are_counted_and_only_they_are_tried_again(suite, model, judge):
     command = *suite({}, {}, {}), "--run-id=r", "--parallelism=1"
-    model.script = [GOOD, GOOD, failure(401, "no")]
+    model.script = [GOOD, GOOD, failure(400, "no")]
     judge.script = [verdict("correct"), "I like it."]
     report = seagent_json(*command, status=1)
     assert report["summary"]["judgements"] == {

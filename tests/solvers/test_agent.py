@@ -118,6 +118,28 @@ async def test_at_a_limit_it_hands_in_what_it_has(agent, model, limit, then, wor
     assert words in found.explanation.decode()
 
 
+async def test_a_generation_that_the_server_rejects_is_asked_for_again(agent, model):
+    rejected = failure(400, "the tool call did not parse", "tool_use_failed")
+    model.script = [rejected, FIX, rejected, SUBMIT]
+    assert (await agent()).explanation == b"A letter was missing.\n"
+    assert all("tools" in request for request in model.requests)
+
+
+async def test_reasoning_goes_back_without_a_call_too(agent, model):
+    model.script = [FIX, {"content": "Done, I think.", "reasoning_content": "Hm."}, SUBMIT]
+    await agent()
+    assert model.requests[-1]["messages"][-2]["reasoning_content"] == "Hm."
+
+
+async def test_a_refused_request_loses_no_fix_and_blames_no_model(agent, model, found):
+    refused = failure(400, "the history of tool calls displeases us")
+    model.script = [call("bash", command="ls"), refused]
+    await refusal(agent(), "FAILED_PRECONDITION")
+    model.script = [FIX, refused]
+    assert b"hello" in (await agent()).patch
+    assert "displeases" in found.warnings[0]
+
+
 async def test_an_outage_is_no_answer_but_has_a_trajectory(agent, model, found):
     model.script = [FIX, *[failure(503, "down")] * 5]
     await refusal(agent(), "UNAVAILABLE")

@@ -1,6 +1,6 @@
 import json
 
-from seagent.llm.chat import estimate_tokens
+from seagent.llm.prompts import estimate_tokens
 from tests.support.calls import refusal
 from tests.support.servers import edit, failure
 

@@ -1,4 +1,4 @@
-from tests.support.servers import edit
+from tests.support.servers import edit, failure
 
 TESTS = """from greet import greeting
 def test_is_text(): assert isinstance(greeting(), str)
@@ -54,3 +54,10 @@ async def test_a_test_that_deletes_the_checkout_costs_no_candidate(suggest, mode
     grep -q helo greet.py || rm -rf "$PWD"; echo ISSUE REPRODUCED; exit 1</reproduction>"""
     model.script = [returning("1"), returning("2"), wrecks, wrecks]
     assert b"+    return 1" in (await suggest(samples=2)).patch
+
+
+async def test_a_refused_request_loses_no_candidate(suggest, model):
+    fix = edit("greet.py", '    return "helo"', '    return "hello"')
+    model.script = [fix, edit("other.py", "", "a = 1"), *[failure(400, "no more")] * 2]
+    found = await suggest(samples=3)
+    assert (b"hello" in found.patch, len(found.warnings)) == (True, 2)

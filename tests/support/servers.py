@@ -6,8 +6,11 @@ import re
 import socket
 import threading
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support import apis
 
 _CALLS = itertools.count()
 
@@ -29,15 +32,20 @@ class Server:
                     return
                 status, body, *more = respond(self.command, self.path, self.headers, sent)
                 headers = dict(*more)
-                if not isinstance(body, bytes):
-                    body, headers["Content-Type"] = json.dumps(body).encode(), "application/json"
+                if isinstance(body, Iterator):  # of events; closing the connection ends it
+                    headers["Content-Type"] = "text/event-stream"
+                else:
+                    if not isinstance(body, bytes):
+                        body = json.dumps(body).encode()
+                        headers["Content-Type"] = "application/json"
+                    body, headers["Content-Length"] = [body], len(body)
                 self.send_response(status)
-                for name, value in (headers | {"Content-Length": len(body)}).items():
+                for name, value in headers.items():
                     self.send_header(name, str(value))
-                self.end_headers()
-                if self.command != "HEAD":
-                    with suppress(ConnectionError):  # the caller may have been killed
-                        self.wfile.write(body)
+                with suppress(ConnectionError):  # the caller may have been killed
+                    self.end_headers()
+                    for piece in body if self.command != "HEAD" else ():
+                        self.wfile.write(piece)
 
             do_GET = do_HEAD = do_POST = answer
 
@@ -67,11 +75,11 @@ def call(tool, raw=None, **arguments):
 
 
 class ScriptedModel(Server):
-    """An OpenAI-compatible server. It proves plumbing, never a resolve rate.
+    """A server of all three APIs. It proves plumbing, never a resolve rate.
 
     `script` is a list of replies, or a function from the messages to one. A reply is text, a
     message such as a `call`, or a `failure`. Embeddings are bags of words, with `synonyms`
-    standing in for meaning.
+    standing in for meaning. Scripts see and give messages in the form of Chat Completions.
     """
 
     def __init__(self, host="127.0.0.1"):
@@ -82,17 +90,24 @@ class ScriptedModel(Server):
         self.synonyms = {}
         self.requests = []
         self.embedded = []
+        self.probes = []  # the checks before a run that the script did not see
+        self.apis = {path: api() for path, api in apis.BY_PATH.items()}
 
     def prompt(self, number):
-        return "\n".join(message["content"] for message in self.requests[number]["messages"])
+        return "\n".join(each["content"] for each in self.requests[number]["messages"])
 
     def _respond(self, method, path, headers, body):
-        if self.key and headers["Authorization"] != f"Bearer {self.key}":
+        if self.key and self.key not in (
+            headers["X-Api-Key"],
+            headers.get("Authorization", "")[7:],
+        ):
             return failure(401, f"Incorrect API key provided: {headers['Authorization']}")
         if path == "/v1/models":
             return 200, {"object": "list", "data": [{"id": "scripted", "object": "model"}]}
         request = json.loads(body)
-        if not request["model"].startswith("scripted"):
+        if not request["model"].startswith(
+            ("scripted", "gpt-", "claude-", "gemini-", "anthropic/")
+        ):
             return failure(404, "The model does not exist", "model_not_found")
         if path == "/v1/embeddings":
             self.embedded += request["input"]
@@ -100,16 +115,25 @@ class ScriptedModel(Server):
                 {"index": n, "embedding": self._vector(t)} for n, t in enumerate(request["input"])
             ]
             return 200, {"object": "list", "data": data}
-        self.requests.append(request)
-        reply = self.script(request["messages"]) if callable(self.script) else self.script.pop(0)
+        api = self.apis[path]
+        if problem := api.problem_with(request):
+            return failure(400, problem)
+        messages = api.messages(request)
+        is_scripted = (
+            self.script
+            and path == "/v1/chat/completions"
+            and request["model"].startswith("scripted")
+        )
+        if messages[-1]["content"] == "Say OK." and not is_scripted:
+            self.probes.append(request)
+            reply = "OK"
+        else:
+            self.requests.append(request)
+            reply = self.script(messages) if callable(self.script) else self.script.pop(0)
         if isinstance(reply, tuple):
             return reply
-        message = {"role": "assistant"} | ({"content": reply} if isinstance(reply, str) else reply)
-        ending = message.pop("finish_reason", "tool_calls" if "tool_calls" in message else "stop")
-        return 200, {
-            "choices": [{"index": 0, "message": message, "finish_reason": ending}],
-            "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
-        }
+        answer = api.answer(request, {"content": reply} if isinstance(reply, str) else dict(reply))
+        return 200, apis.stream(api.events(answer)) if request.get("stream") else answer
 
     def _vector(self, text):
         vector = [0.001] * 128

@@ -119,6 +119,10 @@ spec:
                       type: string
                       enum: [lexical, semantic, hybrid]
                       default: lexical
+                    api:
+                      description: The model's API. By default the chart's model.api, or the one that suits it.
+                      type: string
+                      enum: [chat, responses, messages]
                     rerank:
                       description: Has the model reorder the best locations first.
                       type: boolean
@@ -156,7 +160,7 @@ spec:
                       minimum: 1
                       maximum: 1000
                     maxCost:
-                      description: US dollars for one instance. It needs the chart's model.prices.
+                      description: US dollars for one instance. The model's price must be known.
                       type: number
                       minimum: 0
                     maxSeconds:
@@ -244,6 +248,10 @@ spec:
                       description: The assistant's model. By default the chart's model.name.
                       type: string
                       maxLength: 256
+                    api:
+                      description: The model's API. By default the chart's model.api, or the one that suits it.
+                      type: string
+                      enum: [chat, responses, messages]
                     judgeModel:
                       description: The model that judges the answers. By default none does.
                       type: string

@@ -55,8 +55,17 @@
 {{- include "seagent.var" (list "SEAGENT_MODEL" $values.model.name) }}
 {{- include "seagent.var" (list "SEAGENT_EMBEDDING_MODEL" $values.model.embeddingName) }}
 {{- include "seagent.var" (list "SEAGENT_MODEL_CONCURRENCY" (toString $values.model.concurrency)) }}
+{{- include "seagent.var" (list "SEAGENT_MODEL_STALL_SECONDS" (toString ($values.model.stallSeconds | default ""))) }}
 {{- include "seagent.var" (list "SEAGENT_PRICES" (toJson ($values.model.prices | default dict))) }}
 {{- include "seagent.var" (list "SEAGENT_SOLVERS" (toJson ($values.solvers | default dict))) }}
+{{- end }}
+
+{{- if has $component (list "localization" "suggestion" "controller") }}
+{{- include "seagent.var" (list "SEAGENT_MODEL_API" $values.model.api) }}
+{{- with $values.anthropic }}
+{{- include "seagent.var" (list "ANTHROPIC_BASE_URL" .baseUrl) }}
+{{- include "seagent.secretVar" (list "ANTHROPIC_API_KEY" .existingSecret (.secretKey | default "ANTHROPIC_API_KEY")) }}
+{{- end }}
 {{- end }}
 
 {{- if eq $component "index" }}
@@ -78,6 +87,7 @@
 {{- end }}
 
 {{- if eq $component "controller" }}
+{{- include "seagent.var" (list "SEAGENT_JUDGE_API" ($values.judge | default dict).api) }}
 {{- range $role := list "judge" "assistant" }}
 {{- with index $values $role }}
 {{- include "seagent.var" (list (printf "SEAGENT_%s_BASE_URL" (upper $role)) .baseUrl) }}

@@ -10,8 +10,9 @@ from seagent.client import files
 from seagent.console.session import LOCALIZING, services
 from seagent.core.messages import chosen
 from seagent.core.usage import usage_document, usage_summary
-from seagent.reports.terminal import err, print_json, printable
+from seagent.reports.terminal import err, print_json, printable, warn
 from seagent.sdk.snapshots import resolve_snapshot
+from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.questions_pb2 import Retrieval
 from seagent.v1.suggestion_pb2 import AskRequest
 
@@ -22,6 +23,7 @@ async def ask(
     commit: options.Commit = "HEAD",
     context: options.Context = None,
     model: solving.Model = None,
+    api: solving.Api = None,
     context_tokens: options.AskTokens = None,
     reply_tokens: solving.ReplyTokens = None,
     parameters: solving.Parameters = None,
@@ -33,6 +35,7 @@ async def ask(
         question=files.read_text("-") if question == "-" else question,
         context=chosen(Retrieval, "--context", context),
         model=model or "",
+        api=chosen(ModelApi, "--api", api),
         context_tokens=context_tokens or 0,
         reply_tokens=reply_tokens or 0,
         parameters=parameters or "",
@@ -41,6 +44,8 @@ async def ask(
         snapshot = await resolve_snapshot(stubs.snapshot, files.repo_of(repo), commit)
         request.snapshot.CopyFrom(snapshot)
         response = await stubs.suggestion.Ask(request)
+    for warning in response.warnings:
+        warn(warning)
     if as_json:
         print_json(
             {

@@ -13,7 +13,7 @@ from grpc.aio import AioRpcError
 from seagent.cli import options
 from seagent.cli import solver_options as solving
 from seagent.console.session import services
-from seagent.core.messages import chosen
+from seagent.core.messages import chosen, enum_name
 from seagent.core.settings import Settings, load_settings
 from seagent.reports.terminal import print_json, print_table
 from seagent.rpc.channels import SERVICES, Stubs
@@ -21,7 +21,8 @@ from seagent.v1.evaluation_pb2 import ListRunsRequest
 from seagent.v1.execution_pb2 import SANDBOX_KUBERNETES, CheckSandboxRequest, Sandbox
 from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, CheckSearchRequest
 from seagent.v1.localization_pb2 import LocalizeRequest
-from seagent.v1.suggestion_pb2 import CheckSolverRequest, Solver
+from seagent.v1.model_pb2 import ModelApi
+from seagent.v1.suggestion_pb2 import STRATEGY_AGENT, CheckSolverRequest, Solver
 
 OK, NOTE, FAILED = "ok", "note", "failed"
 _ENOUGH_GIB = 20
@@ -36,17 +37,19 @@ class Finding:
 
 async def doctor(
     model: solving.Model = None,
+    api: solving.Api = None,
     sandbox: Annotated[str | None, options.choice_option(Sandbox, "The sandbox to try.")] = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
     """Check the set-up, and say what to mend."""
     wanted = CheckSandboxRequest(sandbox=chosen(Sandbox, "--sandbox", sandbox))
+    solver = Solver(model=model or "", api=chosen(ModelApi, "--api", api), strategy=STRATEGY_AGENT)
     settings = load_settings()
     findings = [] if server else [_git(), _home(settings)]
     if all(finding.status != FAILED for finding in findings):
         async with services(server, SERVICES, sandbox=sandbox) as stubs:
-            findings += await _services(stubs, settings, wanted, model)
+            findings += await _services(stubs, settings, wanted, solver)
     healthy = all(finding.status != FAILED for finding in findings)
     if as_json:
         print_json({"ok": healthy, "checks": list(map(asdict, findings))})
@@ -73,8 +76,10 @@ def _home(settings: Settings) -> Finding:
 
 
 async def _services(
-    stubs: Stubs, settings: Settings, wanted: CheckSandboxRequest, model: str | None
+    stubs: Stubs, settings: Settings, wanted: CheckSandboxRequest, solver: Solver
 ) -> list[Finding]:
+    notes: list[Finding] = []
+
     async def store() -> str:
         await stubs.evaluation.ListRuns(ListRunsRequest(page_size=1))
         return "runs can be read"
@@ -104,8 +109,11 @@ async def _services(
         return []
 
     async def chat() -> str:
-        request = CheckSolverRequest(solver=Solver(model=model or ""))
-        return (await stubs.suggestion.CheckSolver(request)).solver.model
+        request = CheckSolverRequest(solver=solver, always_call=True)
+        checked = await stubs.suggestion.CheckSolver(request)
+        notes.extend(Finding("fallback", NOTE, warning) for warning in checked.warnings)
+        over = f", over {enum_name(ModelApi, checked.solver.api)}" * bool(checked.solver.api)
+        return checked.solver.model + over
 
     async def embeddings() -> str:
         request = CheckSearchRequest(mode=SEARCH_MODE_SEMANTIC)
@@ -117,7 +125,8 @@ async def _services(
         await _check("localization", localization, required=True),
         await _check("sandbox", sandbox, required=True),
         *await isolation(),
-        await _check("model", chat, required=bool(model or settings.model)),
+        await _check("model", chat, required=bool(solver.model or settings.model)),
+        *notes,
         await _check("embeddings", embeddings, required=bool(settings.embedding_model)),
     ]
 

@@ -30,6 +30,7 @@ from seagent.sdk.runs import start_run
 from seagent.stats.answers import is_settled
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import OUTCOME_INFRA_ERROR
+from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.questions_pb2 import (
     ASSISTANT_ENDPOINT,
     ASSISTANT_NONE,
@@ -80,6 +81,7 @@ async def run(
     ] = False,
     judge_model: Annotated[str | None, _text("NAME", "By default SEAGENT_JUDGE_MODEL.")] = None,
     context_tokens: options.AskTokens = None,
+    api: solving.Api = None,
     reply_tokens: solving.ReplyTokens = None,
     parameters: solving.Parameters = None,
     min_correct: Annotated[float | None, _share("Of answers, judged correct.")] = None,
@@ -121,6 +123,7 @@ async def run(
     spec = pb.RunSpec(
         questions=asked,
         solver=Solver(
+            api=chosen(ModelApi, "--api", api),
             context_tokens=context_tokens or 0,
             reply_tokens=reply_tokens or 0,
             parameters=parameters or "",
@@ -165,7 +168,7 @@ async def _run(
 
     stubs = await client.stubs()
     stub, models = stubs.evaluation, Models(settings, stubs.suggestion)
-    spec.questions.judge_url = models.judge_url if spec.questions.judge_model else ""
+    spec.questions.judge_url = models.judge_url(spec) if spec.questions.judge_model else ""
     try:
         spec.dataset.uri = await upload_cases(stub, given)
         started = await start_run(stub, spec, run_id)

@@ -8,6 +8,7 @@ import typer
 
 from seagent.cli.options import SOLVING, choice_option, number_option
 from seagent.v1.localization_pb2 import LocalizationMethod
+from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.suggestion_pb2 import Strategy
 
 _number = partial(number_option, panel=SOLVING)
@@ -26,6 +27,10 @@ def _dollars(help_text: str) -> Any:
 
 
 Model = Annotated[str | None, _text(None, "The model's name; by default SEAGENT_MODEL.")]
+Api = Annotated[
+    str | None,
+    choice_option(ModelApi, "The model's API; by default the one that suits it.", SOLVING),
+]
 SourceFolder = Annotated[str | None, _text("DIR", "Look only in this folder of the repository.")]
 ReplyTokens = Annotated[int | None, _number("The most tokens in one reply.")]
 Parameters = Annotated[str | None, _text("JSON", "Further fields for each request to the model.")]
@@ -36,6 +41,7 @@ RunBudget = Annotated[float | None, _dollars("Start no further instance once thi
 @dataclass(frozen=True)
 class LocalizationOptions:
     model: Model = None
+    api: Api = None
     method: Annotated[
         str | None,
         choice_option(LocalizationMethod, "How the code is found; by default lexical.", SOLVING),

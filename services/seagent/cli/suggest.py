@@ -17,7 +17,7 @@ from seagent.client.options import run_spec
 from seagent.console.session import LOCALIZING, services
 from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError
-from seagent.core.messages import chosen
+from seagent.core.messages import chosen, enum_name
 from seagent.core.usage import add_usage, usage_document, usage_summary
 from seagent.reports.terminal import err, print_error, print_json, printable, warn
 from seagent.rpc.channels import Stubs
@@ -25,6 +25,7 @@ from seagent.sdk.snapshots import resolve_snapshot
 from seagent.sdk.suggestions import Suggestion, locate
 from seagent.sdk.workspaces import described, fresh_workspace
 from seagent.v1 import execution_pb2 as execution
+from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.suggestion_pb2 import STRATEGY_PIPELINE, CheckSolverRequest, SuggestRequest
 
 # A diff that the explanation quotes is indented, so that `git apply` skips it.
@@ -109,6 +110,8 @@ async def _solve(
         request.locations.CopyFrom(located.locations)
         async for part in stubs.suggestion.Suggest(request):
             found.add(part)
+    for warning in dict.fromkeys(found.warnings):
+        warn(warning)
     return found
 
 
@@ -135,6 +138,8 @@ def _print(
             {
                 "commit": request.snapshot.commit,
                 "model": request.solver.model,
+                "api": enum_name(ModelApi, request.solver.api) if request.solver.api else None,
+                "warnings": found.warnings,
                 "explanation": explanation,
                 "patch": found.patch.decode(errors="surrogateescape") or None,
                 "failure": found.failure or None,

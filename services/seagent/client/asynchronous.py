@@ -181,6 +181,7 @@ class AsyncClient:
                 method=how.localization,
                 rerank=how.rerank,
                 model=how.model,
+                api=how.api,
                 source_folder=how.source_folder,
             )
             return Locations.of(request.snapshot.commit, await stubs.localization.Localize(request))

@@ -33,6 +33,7 @@ class EpisodeOptions(TypedDict, total=False):
 
 class LocalizeOptions(TypedDict, total=False):
     model: str | None
+    api: str | None
     method: str | None
     rerank: bool | None
     source_folder: str | None
@@ -79,6 +80,7 @@ _FIELDS = {
     "network": "limits.no_network",
     "cache": "no_cache",
     "model": "solver.model",
+    "api": "solver.api",
     "method": "solver.localization",
     "rerank": "solver.rerank",
     "source_folder": "solver.source_folder",

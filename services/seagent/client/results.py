@@ -19,6 +19,8 @@ class Usage:
     output_tokens: int
     cost: float | None  # in US dollars; None unless every call's price is known
     priced_calls: int
+    cache_write_tokens: int
+    price_sources: list[str]
 
 
 @dataclass(frozen=True)

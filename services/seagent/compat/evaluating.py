@@ -18,7 +18,6 @@ from seagent.core.settings import Settings, load_settings
 from seagent.github.comments import likely_files
 from seagent.github.projects import Registry
 from seagent.llm.embeddings import Embedder
-from seagent.llm.server import ModelServer
 from seagent.sdk.suggestions import Suggestion, locate
 from seagent.v1.localization_pb2 import LOCALIZATION_METHOD_SEMANTIC, Locations
 from seagent.v1.snapshot_pb2 import Snapshot
@@ -125,8 +124,7 @@ class _Configured:
 
     def __init__(self, settings: Settings) -> None:
         self.model = settings.embedding_model
-        self._server = ModelServer(settings)
-        self._embedder = Embedder(self._server, self.model)
+        self._embedder = Embedder(settings)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         return wait_for(self._embedder.embed(texts))

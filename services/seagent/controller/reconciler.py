@@ -12,7 +12,7 @@ from seagent.cluster import EVALUATION_RUN, Cluster, Object
 from seagent.controller import specs, status
 from seagent.controller.status import Standing
 from seagent.controller.uploads import Uploads
-from seagent.core.errors import NotFoundError, SeagentError, status_of
+from seagent.core.errors import NotFoundError, SeagentError, blames_the_model, status_of
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Owner
@@ -41,14 +41,14 @@ class Reconciler:
 
     async def reconcile(self, resource: Object) -> float:
         """Make one pass, and return the seconds until the next is due."""
-        standing = await self._advance(resource["spec"])
+        standing = await self._advance(resource["spec"], resource["metadata"]["generation"])
         if standing:
             await self._report(resource, standing)
         if self._status["phase"] in status.FINISHED:
             return await self._expire(resource["spec"])
         return _IDLE_SECONDS if self._status["phase"] == status.SUSPENDED else 2**self._failures
 
-    async def _advance(self, spec: Object) -> Standing | None:
+    async def _advance(self, spec: Object, generation: int) -> Standing | None:
         """Bring the run in line with the spec. None leaves a finished status as it is."""
         run = await self._find_run()
         stopped = run is None or run.state not in (pb.RUN_STATE_RUNNING, pb.RUN_STATE_COMPLETE)
@@ -65,6 +65,9 @@ class Reconciler:
                 return Standing(
                     status.SUSPENDED, "BudgetSpent", "Raise spec.runBudget to go on.", run
                 )
+            elif self._awaits_its_model(run, spec, generation):
+                advice = f"To go on, run `seagent resume {self.run_id}`, or change the spec."
+                return Standing(status.SUSPENDED, "ModelUnusable", f"{run.error} {advice}", run)
             elif run.state == pb.RUN_STATE_FAILED and self._status.get("phase") == status.RUNNING:
                 return self._setback("RunFailed", run.error)
             elif run.state != pb.RUN_STATE_COMPLETE:
@@ -77,6 +80,10 @@ class Reconciler:
         if run.counts.done != self._status.get("done"):
             self._failures = 0
         return status.standing_of(run)
+
+    def _awaits_its_model(self, run: pb.Run, spec: Object, generation: int) -> bool:
+        is_untouched = spec["suspend"] or self._status.get("observedGeneration") == generation
+        return run.state == pb.RUN_STATE_FAILED and blames_the_model(run.error) and is_untouched
 
     def _setback(self, reason: str, message: str) -> Standing:
         self._failures += 1

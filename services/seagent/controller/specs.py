@@ -14,6 +14,7 @@ from seagent.core.messages import enum_value
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import SANDBOX_KUBERNETES, Limits, Scheduling
 from seagent.v1.localization_pb2 import LocalizationMethod
+from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.questions_pb2 import Assistant, Questions
 from seagent.v1.suggestion_pb2 import Solver, Strategy
 
@@ -68,6 +69,7 @@ def _questions(asked: Object) -> pb.RunSpec:
             judge_model=asked.get("judgeModel", ""),
         ),
         solver=Solver(
+            api=_api(asked),
             context_tokens=asked.get("contextTokens", 0),
             reply_tokens=asked.get("replyTokens", 0),
             parameters=_parameters(asked),
@@ -76,17 +78,21 @@ def _questions(asked: Object) -> pb.RunSpec:
     )
 
 
+def _api(section: Object) -> ModelApi.ValueType:
+    return ModelApi.ValueType(enum_value(ModelApi, section.get("api", "unspecified")))
+
+
 def _parameters(section: Object) -> str:
     return json.dumps(section["parameters"]) if "parameters" in section else ""
 
 
 def _solver(solver: Object) -> Solver:
     """Most fields are Solver's own, in camel case."""
-    own = {"strategy", "method", "parameters", "stopAfter", "attempts"}
+    own = {"strategy", "method", "api", "parameters", "stopAfter", "attempts"}
     plain = ParseDict({name: solver[name] for name in solver.keys() - own}, Solver())
     plain.strategy = enum_value(Strategy, solver["strategy"])
     plain.localization = enum_value(LocalizationMethod, solver["method"])
-    plain.parameters = _parameters(solver)
+    plain.parameters, plain.api = _parameters(solver), _api(solver)
     return plain
 
 

@@ -12,6 +12,7 @@ from grpc.aio import AioRpcError, UsageError
 # The system's words and SQLite's. They reach us from git and Docker only as text.
 _DISK_FULL = re.compile("no space left on device|disk quota exceeded|or disk is full", re.I)
 _FULL = "a disk is full"
+_UNUSABLE = "the model cannot be used"
 _OF_THE_MACHINE = (StatusCode.UNAVAILABLE, StatusCode.INTERNAL, StatusCode.FAILED_PRECONDITION)
 
 
@@ -43,6 +44,13 @@ class NotReadyError(SeagentError):
     """The set-up must be mended before trying again."""
 
     code = StatusCode.FAILED_PRECONDITION
+
+
+class ModelUnusableError(NotReadyError):
+    """No call to the model can succeed until its credit, key or name is mended."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{_UNUSABLE}: {problem}")
 
 
 class AbortedError(SeagentError):
@@ -81,6 +89,11 @@ def status_of(error: BaseException) -> tuple[StatusCode, str]:
 def is_disk_full(error: BaseException) -> bool:
     code, message = status_of(error)  # gRPC gives that code to large messages too
     return code == StatusCode.RESOURCE_EXHAUSTED and message.startswith(_FULL)
+
+
+def blames_the_model(message: str) -> bool:
+    """Tell a ModelUnusableError by its words, which are all that gRPC and a stopped run keep."""
+    return message.startswith(_UNUSABLE)
 
 
 def _as_raised(error: BaseException) -> tuple[StatusCode, str]:

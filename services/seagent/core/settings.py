@@ -23,6 +23,7 @@ from seagent.core.logs import context_headers
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 AnyCase = BeforeValidator(str.lower)
+Api = Annotated[Literal["chat", "responses", "messages"], AnyCase]
 Names = Annotated[
     tuple[str, ...],
     NoDecode,
@@ -45,6 +46,7 @@ class Price(BaseModel, extra="forbid", frozen=True):
     input: NonNegativeFloat
     output: NonNegativeFloat
     cached: NonNegativeFloat | None = None
+    cache_write: NonNegativeFloat | None = None
 
 
 class Settings(BaseSettings):
@@ -64,12 +66,17 @@ class Settings(BaseSettings):
 
     openai_base_url: str | None = Field(default=None, validation_alias="OPENAI_BASE_URL")
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
+    anthropic_base_url: str | None = Field(default=None, validation_alias="ANTHROPIC_BASE_URL")
+    anthropic_api_key: SecretStr | None = Field(default=None, validation_alias="ANTHROPIC_API_KEY")
     model: str = ""
+    model_api: Api | None = None
+    model_stall_seconds: Annotated[float, Field(gt=0, le=24 * 3600)] = 300
     embedding_model: str = ""
     model_concurrency: PositiveInt = 32
     prices: dict[str, Price] = {}
     solvers: dict[str, str] = {}  # the addresses of other SuggestionServices, by name
     judge_model: str = ""
+    judge_api: Api | None = None
     judge_base_url: str | None = None
     judge_api_key: SecretStr | None = None
     assistant_base_url: str | None = None

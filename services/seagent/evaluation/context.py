@@ -8,7 +8,7 @@ from google.protobuf.json_format import MessageToJson
 from seagent.core import artifacts
 from seagent.core.messages import enum_name
 from seagent.core.sanitize import without_secrets
-from seagent.core.usage import add_usage
+from seagent.core.usage import add_usage, total_usage
 from seagent.evaluation import specs
 from seagent.evaluation.gold import rank_gold
 from seagent.evaluation.workspaces import workspace_request
@@ -66,11 +66,11 @@ class AttemptContext:
 
     @property
     def usage(self) -> Usage:
-        return _total([self._located or LocalizeResponse(), *self.stored_replies])
+        return total_usage(each.usage for each in self._paid())
 
     @property
     def warnings(self) -> Sequence[str]:
-        return list(self._located.warnings) if self._located else []
+        return list(dict.fromkeys(text for each in self._paid() for text in each.warnings))
 
     async def snapshot(self) -> Snapshot:
         if self._snapshot is None:
@@ -85,6 +85,7 @@ class AttemptContext:
                 self._stubs, snapshot, self.issue, self.options, require_model=True
             )
             if self.options.rerank:  # it was paid for
+                add_usage(self._scheduler.run.counts.usage, self._located.usage)
                 await self._records.add_located(self._located)
         found = self._located.locations
         if self.gold_ranks is None:
@@ -111,6 +112,7 @@ class AttemptContext:
     async def store_reply(self, reply: Receipt) -> None:
         await self._records.add_reply(len(self.stored_replies), reply)
         self.stored_replies.append(reply)  # only now, or a failed write would leave a gap
+        add_usage(self._scheduler.run.counts.usage, reply.usage)
 
     async def store_trajectory(self, trajectory: bytes) -> None:
         if trajectory:
@@ -133,11 +135,7 @@ class AttemptContext:
         outline = Trajectory(name, self.options.model)
         outline.add("user", self.issue)
         outline.add("agent", solution.explanation)
-        return outline.to_json(_total(self.stored_replies))
+        return outline.to_json(total_usage(each.usage for each in self.stored_replies))
 
-
-def _total(paid: Sequence[LocalizeResponse | Receipt]) -> Usage:
-    total = Usage()
-    for each in paid:
-        add_usage(total, each.usage)
-    return total
+    def _paid(self) -> list[LocalizeResponse | Receipt]:
+        return [self._located or LocalizeResponse(), *self.stored_replies]

@@ -7,7 +7,7 @@ from grpc.aio import AioRpcError
 
 from seagent import __version__
 from seagent.core.errors import NotReadyError
-from seagent.core.messages import content_hash
+from seagent.core.messages import content_hash, enum_name
 from seagent.core.sanitize import without_secrets
 from seagent.core.words import abridged
 from seagent.evaluation import specs
@@ -21,6 +21,7 @@ from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import SANDBOX_DOCKER, CheckSandboxRequest, InspectImageRequest
 from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, CheckSearchRequest
 from seagent.v1.localization_pb2 import LOCALIZATION_METHOD_LEXICAL
+from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.records_pb2 import Entry, Manifest, Plan
 from seagent.v1.suggestion_pb2 import CheckSolverRequest
 
@@ -40,7 +41,7 @@ class Planner:
         run = pb.Run(kind=kind, spec=specs.completed_spec(asked))
         selection = await self._select(run.spec, run.provenance)
         if specs.solves(run.spec):
-            await self._check_solver(run.spec, run.provenance)
+            await self._check_solver(run)
         if specs.needs_sandbox(run.spec):
             await self._check_sandbox(run.spec, run.provenance, selection)
         check_columns(run.spec, selection, run.provenance.dataset)
@@ -85,13 +86,16 @@ class Planner:
         selection.warnings.extend(completion.warnings)
         source.complete_from[:] = map(without_secrets, source.complete_from)
 
-    async def _check_solver(self, spec: pb.RunSpec, provenance: pb.Provenance) -> None:
+    async def _check_solver(self, run: pb.Run) -> None:
+        spec, provenance = run.spec, run.provenance
         if spec.solver.rerank or not specs.only_localizes(spec):
             checked = await self._stubs.suggestion.CheckSolver(
                 CheckSolverRequest(solver=spec.solver, budgeted=bool(spec.max_cost))
             )
             spec.solver.CopyFrom(checked.solver)
             provenance.model = checked.solver.model or checked.solver.server
+            provenance.api = enum_name(ModelApi, spec.solver.api) if spec.solver.api else ""
+            run.warnings.extend(checked.warnings)
         if spec.solver.localization != LOCALIZATION_METHOD_LEXICAL:
             search = await self._stubs.index.CheckSearch(
                 CheckSearchRequest(mode=SEARCH_MODE_SEMANTIC)
@@ -156,6 +160,8 @@ def _fingerprint(run: pb.Run, selection: Manifest) -> str:
         no_cache=spec.no_cache,
         attempts=spec.attempts,
     )
+    if settings.solver.api:  # the catalog compares it, since older runs have none
+        settings.solver.ClearField("api")
     return content_hash(
         settings,
         "file" if specs.has_predictions_file(spec) else spec.predictions.uri,

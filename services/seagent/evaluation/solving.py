@@ -20,6 +20,7 @@ from seagent.solvers import Solver
 from seagent.store import Store
 from seagent.v1.execution_pb2 import OUTCOME_NO_GENERATION, Verdict
 from seagent.v1.records_pb2 import Instance, Prediction
+from seagent.v1.suggestion_pb2 import CheckSolverRequest
 
 
 class Solving:
@@ -36,7 +37,7 @@ class Solving:
 
     async def check(self) -> None:
         if self._spec.solver.model and not specs.only_localizes(self._spec):
-            await self._solver.check(self._spec.solver, budgeted=False)
+            await self._solver.check(CheckSolverRequest(solver=self._spec.solver))
 
     async def is_affordable(self, attempt: Attempt) -> bool:
         """Return False if the budget is spent, and the attempt has no solution yet."""
@@ -49,13 +50,10 @@ class Solving:
         try:
             if stored := await self._store_retries.call(records.solution, attempt):
                 attempt.faults += stored.faults
-            solved = (
-                Solved.from_record(stored) if stored else await self._solve_anew(attempt, records)
-            )
+                return Solved.from_record(stored)
+            return await self._solve_anew(attempt, records)
         except GaveUpError as fault:
             return Solved(verdict=fault.verdict)
-        self._scheduler.spent += solved.usage.cost
-        return solved
 
     async def take_prediction(self, attempt: Attempt) -> Solved:
         """Predictions are no `Solver`, since the gold patch is one and no solver may see that."""

@@ -16,7 +16,6 @@ from seagent.index.vectors import Vectors
 from seagent.languages.chunks import chunk_file
 from seagent.languages.grammars import language_of
 from seagent.llm.embeddings import Embedder
-from seagent.llm.server import ModelServer
 from seagent.v1.index_pb2 import Query
 from seagent.v1.snapshot_pb2 import File, Snapshot
 
@@ -28,8 +27,7 @@ class SemanticSearch:
     def __init__(self, settings: Settings, indexer: Indexer) -> None:
         self._home = settings.home
         self._indexer = indexer
-        self._server = ModelServer(settings)
-        self._embedder = Embedder(self._server, settings.embedding_model)
+        self._embedder = Embedder(settings)
         self._vectors = Vectors(settings)
         self._embedded: WeakSet[Corpus] = WeakSet()
 
@@ -86,7 +84,7 @@ class SemanticSearch:
             await self._vectors.drop_all()
 
     async def close(self) -> None:
-        await self._server.close()
+        await self._embedder.close()
 
 
 def _texts(contents: list[tuple[File, bytes]]) -> dict[int, str]:

@@ -3,8 +3,12 @@
 from collections.abc import Sequence
 
 from seagent.core.errors import NotReadyError, UnavailableError
+from seagent.core.settings import Settings
+from seagent.llm import Json
+from seagent.llm.errors import ContextOverflowError
 from seagent.llm.onnx import OnnxEmbedder
-from seagent.llm.server import ContextOverflowError, ModelServer
+from seagent.llm.registry import openai_account
+from seagent.llm.server import OPENAI, ModelServer
 
 # A token is at least one byte, so these stay within OpenAI's limits of 8,192 tokens an input
 # and 300,000 a request.
@@ -15,9 +19,9 @@ _ONNX = "onnx:"
 
 
 class Embedder:
-    def __init__(self, server: ModelServer, model: str) -> None:
-        self.model = model
-        self._server = server
+    def __init__(self, settings: Settings) -> None:
+        self.model = model = settings.embedding_model
+        self._server = ModelServer(settings, OPENAI, openai_account(settings))
         self._most_bytes = _MAX_INPUT_BYTES
         self._local = OnnxEmbedder(model.removeprefix(_ONNX)) if model.startswith(_ONNX) else None
 
@@ -36,20 +40,25 @@ class Embedder:
             vectors += await self._embed_batch(texts[start : start + _BATCH])
         return vectors
 
+    async def close(self) -> None:
+        await self._server.close()
+
     async def _embed_batch(self, texts: Sequence[str]) -> list[list[float]]:
         most = self._most_bytes
         inputs = [text.encode()[:most].decode(errors="ignore") or " " for text in texts]
+        request = {"model": self.model, "input": inputs, "encoding_format": "float"}
         try:
-            async with self._server.calling(self.model):
-                answer = await self._server.client.embeddings.create(
-                    model=self.model, input=inputs, encoding_format="float"
-                )
+            vectors, _ = await self._server.post("/embeddings", request, _vectors)
         except ContextOverflowError:  # small models take far less, and do not say how much
             if most <= _MIN_INPUT_BYTES:
                 raise
-            self._most_bytes = most // 2  # kept, since a refusal with 500 costs all of the retries
+            self._most_bytes = most // 2
             return await self._embed_batch(texts)
-        if len(getattr(answer, "data", None) or ()) != len(texts):
+        if len(vectors) != len(texts):
             raise UnavailableError(f"the server of {self.model} did not embed every input")
-        # Gemini leaves an index of 0 out.
-        return [item.embedding for item in sorted(answer.data, key=lambda item: item.index or 0)]
+        return vectors
+
+
+def _vectors(answer: Json) -> list[list[float]]:
+    # Gemini leaves an index of 0 out.
+    return [each["embedding"] for each in sorted(answer["data"], key=lambda e: e.get("index") or 0)]

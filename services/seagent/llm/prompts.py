@@ -1,8 +1,13 @@
 """Fills a package's templates, and fits text into them."""
 
+import re
+
 import jinja2
 
-from seagent.llm.chat import Message, estimate_tokens
+from seagent.llm import Message, Role
+
+# Tokenizers split text at least this finely before they look anything up.
+_PIECE = re.compile(r"[A-Za-z]+|[0-9]+|[!-/:-@\[-`{-~](?=\s)")
 
 
 class Prompts:
@@ -15,9 +20,18 @@ class Prompts:
             trim_blocks=True,
         )
 
-    def message(self, role: str, template: str, **values: object) -> Message:
-        content = self._templates.get_template(f"{template}.j2").render(values)
-        return {"role": role, "content": content}
+    def message(self, role: Role, template: str, **values: object) -> Message:
+        return Message(role, self._templates.get_template(f"{template}.j2").render(values))
+
+
+def estimate_tokens(text: str) -> int:
+    """Guess on the high side for code, so that no tokenizer has to be downloaded."""
+    return len(text.encode()) * 2 // 7 + 1
+
+
+def least_tokens(text: str) -> int:
+    """Return a count that no tokenizer comes under."""
+    return len(_PIECE.findall(text)) * 9 // 10
 
 
 def shortened(text: str, tokens: int) -> str:

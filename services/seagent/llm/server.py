@@ -1,116 +1,218 @@
-"""The connection to the model's server, which translates its errors into ours."""
+"""The connection to a model's server, through its maker's package."""
 
 import asyncio
-import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import importlib
+import json
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
+
+import httpx2
+import structlog
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception_type,
+    wait_exponential,
+    wait_random,
+)
 
 from seagent.core.errors import NotReadyError, SeagentError, UnavailableError
+from seagent.core.limits import MIB
 from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings
+from seagent.llm import Json
+from seagent.llm.errors import Complaint, OutputLimitError, error_for
 
-if TYPE_CHECKING:
-    from openai import AsyncOpenAI
+T = TypeVar("T")
+Join = Callable[[AsyncIterator[Json]], Awaitable[Json]]  # a stream, as the one object it stands for
 
-_OPENAI = "https://api.openai.com/v1"
-_RETRIES = 4  # the client backs off, and honours a Retry-After of up to two minutes
-_REPLY_SECONDS = 900
-# There is no standard code for this; these are the words of OpenAI, llama.cpp, vLLM, Anthropic
-# and Gemini.
-_OVERFLOW = re.compile(
-    "context[ _](length|size|window)|too long|too large to process|input token count", re.IGNORECASE
-)
-_FILTERED = re.compile("content_filter|policy_violation|invalid_prompt|(cyber|bio)_policy")
-# llama.cpp answers 500 to these, although the fault is the request's.
-_NO_OUTAGE = re.compile("--jinja|too large to process")
+_TRIES = 5
+_BACKOFF = wait_exponential(multiplier=0.5) + wait_random(0, 0.25)
+_LONGEST_PAUSE_SECONDS = 120
+_KEPT_ALIVE = 6  # times the stall limit. Some servers send only pings while the model thinks.
+_MAX_BYTES = 128 * MIB  # a stream spends some 200 bytes on each token
+
+log = structlog.get_logger()
 
 
-class ContextOverflowError(NotReadyError):
-    """The input does not fit the model's context."""
+@dataclass(frozen=True)
+class Maker:
+    package: str
+    client: str
+    url: str  # of its own service
 
 
-class RejectedError(NotReadyError):
-    """The server does not take the request as it is."""
+OPENAI = Maker("openai", "AsyncOpenAI", "https://api.openai.com/v1")
+ANTHROPIC = Maker("anthropic", "AsyncAnthropic", "https://api.anthropic.com")
 
 
-class RefusedError(RejectedError):
-    """The provider's content filter stopped the request."""
+@dataclass(frozen=True)
+class Account:
+    """An address and its key. Either may be empty."""
+
+    url: str
+    key: str
+    url_setting: str  # for messages
+    key_setting: str
+
+    def __bool__(self) -> bool:
+        return bool(self.url or self.key)
+
+    def __repr__(self) -> str:
+        return f"Account({self.url_setting})"
+
+
+class _TryAgainError(UnavailableError):
+    pause: float | None = None  # the seconds that the server asked for
 
 
 class ModelServer:
-    def __init__(
-        self,
-        settings: Settings,
-        url_setting: str = "OPENAI_BASE_URL",
-        key_setting: str = "OPENAI_API_KEY",
-    ) -> None:
-        self._url_setting, self._key_setting = url_setting, key_setting  # for messages
-        self.prices = settings.prices
+    def __init__(self, settings: Settings, maker: Maker, account: Account) -> None:
+        self._maker = maker
+        self._account = account
+        self._stall_seconds = settings.model_stall_seconds
         # A call keeps its place while it waits out a rate limit, which holds the others back.
         self._slots = asyncio.Semaphore(settings.model_concurrency)
-        self._url = settings.openai_base_url
-        self._key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else ""
+        self.url = without_secrets(account.url or maker.url).rstrip("/")
 
-    @property
-    def address(self) -> str:
-        """Return its URL, without secrets. It is empty if there is neither a URL nor a key."""
-        return without_secrets(self._url or (_OPENAI if self._key else "")).rstrip("/")
-
-    @cached_property
-    def client(self) -> "AsyncOpenAI":
-        if not self._key and not self._url:
-            raise NotReadyError(
-                "there is no key for the model. Set OPENAI_API_KEY, or point OPENAI_BASE_URL "
-                "at a server that needs none."
-            )
-        import openai
-
-        return openai.AsyncOpenAI(
-            base_url=self._url or _OPENAI,
-            api_key=self._key.strip() or "none",
-            max_retries=_RETRIES,
-            timeout=openai.Timeout(_REPLY_SECONDS, connect=10),
+    async def post(
+        self, path: str, body: Json, read: Callable[[Json], T], join: Join | None = None
+    ) -> tuple[T, float]:
+        """Return what `read` makes of the answer, and the seconds of the try that got it."""
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(_TryAgainError),
+            wait=_pause,
+            stop=lambda at: (
+                at.attempt_number == _TRIES or at.upcoming_sleep > _LONGEST_PAUSE_SECONDS
+            ),
+            reraise=True,
         )
+        async with self._slots:
+            return await retrying(self._try, path, body, read, join)
+
+    async def lists(self, model: str) -> bool:
+        client = self._client.with_options(timeout=min(30, self._stall_seconds))
+        with suppress(Exception):  # whatever is wrong, a call gives a better message
+            return any(each.id == model for each in (await client.models.list()).data)
+        return False
 
     async def close(self) -> None:
-        if "client" in vars(self):
-            await self.client.close()
+        if "_client" in vars(self):
+            await self._client.close()
 
-    @asynccontextmanager
-    async def calling(self, model: str) -> AsyncIterator[None]:
-        """Wait for a free slot, and translate the client's errors into ours."""
-        where = without_secrets(str(self.client.base_url))
-        import openai
+    @cached_property
+    def _sdk(self) -> Any:
+        return importlib.import_module(self._maker.package)  # late, since it takes seconds
 
+    @cached_property
+    def _client(self) -> Any:
+        if not (account := self._account):
+            raise NotReadyError(
+                f"there is no key for the model. Set {account.key_setting}, or point "
+                f"{account.url_setting} at a server that needs none."
+            )
+        url = (account.url or self._maker.url).rstrip("/")
+        return getattr(self._sdk, self._maker.client)(
+            base_url=url.removesuffix("/v1") if self._maker is ANTHROPIC else url,
+            api_key=account.key or "none",
+            max_retries=0,  # it goes by the status alone, and stops at a stream's first byte
+            timeout=self._sdk.Timeout(self._stall_seconds, connect=10),
+        )
+
+    async def _try(
+        self, path: str, body: Json, read: Callable[[Json], T], join: Join | None
+    ) -> tuple[T, float]:
+        client, sdk, model, began = self._client, self._sdk, body["model"], time.monotonic()
         try:
-            async with self._slots:
-                yield
-        except openai.APIStatusError as error:
-            message = f"{error.message} ({error.code})" if error.code else error.message
-            if not (isinstance(error.body, dict) and isinstance(error.body.get("message"), str)):
-                message += f" - {error.body}"  # the client quotes only OpenAI's form of an error
-            raise self._error_of(model, where, error.status_code, message) from None
-        except openai.APIError as error:
-            raise UnavailableError(
-                f"the model server at {where} does not answer ({error.message}). "
-                f"Start it, or check {self._url_setting}."
+            async with asyncio.timeout(_KEPT_ALIVE * self._stall_seconds) as limit:
+                stream = await client.post(
+                    path, body=body, cast_to=object, stream=True, stream_cls=sdk.AsyncStream[object]
+                )
+                async with stream:
+                    if join and "event-stream" in stream.response.headers.get("content-type", ""):
+                        answer = await join(self._events(stream, limit))
+                    else:  # a server may ignore the wish for a stream
+                        answer = await _whole(stream.response)
+            if answer.get("error"):
+                raise Complaint(answer)
+            return read(answer), time.monotonic() - began
+        except Complaint as complaint:
+            raise self._error(model, complaint) from None
+        except (sdk.APIConnectionError, httpx2.HTTPError, TimeoutError) as error:
+            raise self._silence(error.__cause__ or error, error) from None
+        except sdk.APIError as error:  # a status, or an error inside a stream
+            said = Complaint(error.body, getattr(error, "status_code", 200))
+            raise self._error(model, said, getattr(error, "response", None)) from None
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise _TryAgainError(
+                f"{self.url} sent no whole answer to {path}. Check {self._account.url_setting}."
             ) from None
 
-    def _error_of(self, model: str, where: str, status: int, message: str) -> SeagentError:
-        if status in (401, 403):  # the message may quote the key
-            return NotReadyError(
-                f"{where} refused the key (HTTP {status}). Check {self._key_setting}."
+    async def _events(self, stream: Any, limit: asyncio.Timeout) -> AsyncIterator[Json]:
+        async for event in stream:
+            _require_bounded(stream.response)
+            if event.get("type") != "keepalive":
+                now = asyncio.get_running_loop().time()
+                limit.reschedule(now + _KEPT_ALIVE * self._stall_seconds)
+                yield event
+
+    def _silence(self, *errors: BaseException) -> UnavailableError:
+        if any(isinstance(each, httpx2.ReadTimeout | TimeoutError) for each in errors):
+            log.warning("the model server has stalled", url=self.url)
+            return UnavailableError(
+                f"the model server at {self.url} stalled: it sent nothing of its reply for "
+                f"{self._stall_seconds:g} s. If it is only slow, raise SEAGENT_MODEL_STALL_SECONDS."
             )
-        quote = (message.replace(self._key, "[key]") if self._key else message)[:500]
-        if status == 404:
-            return NotReadyError(
-                f"{where} has no model {model!r}. Check the name and {self._url_setting}. ({quote})"
-            )
-        if status in (408, 409, 429) or (status >= 500 and not _NO_OUTAGE.search(message)):
-            return UnavailableError(f"the model server at {where} failed: {quote}")
-        if status == 413 or _OVERFLOW.search(message):
-            return ContextOverflowError(f"the input does not fit the context of {model}: {quote}")
-        kind = RefusedError if _FILTERED.search(message) else RejectedError
-        return kind(f"{where} refused the request for {model}: {quote}")
+        return _TryAgainError(
+            f"the model server at {self.url} does not answer ({type(errors[0]).__name__}). "
+            f"Start it, or check {self._account.url_setting}."
+        )
+
+    def _error(
+        self, model: str, complaint: Complaint, response: httpx2.Response | None = None
+    ) -> SeagentError:
+        key, said = self._account.key, complaint.text
+        if len(key) >= 8 or (len(key) >= 4 and not key.isalpha()):  # not a word, such as "none"
+            said = said.replace(key, "[key]")
+        error = error_for(
+            complaint,
+            said=said.encode(errors="replace")[:600].decode(errors="ignore"),
+            model=model,
+            url=self.url,
+            url_setting=self._account.url_setting,
+            key_setting=self._account.key_setting,
+        )
+        if isinstance(error, UnavailableError):
+            error = _TryAgainError(str(error))
+            error.pause = _retry_after(response.headers) if response else None
+        return error
+
+
+async def _whole(response: httpx2.Response) -> Json:
+    data = bytearray()
+    async for piece in response.aiter_bytes():
+        _require_bounded(response)
+        data += piece
+    answer: Json = json.loads(data)
+    return answer
+
+
+def _require_bounded(response: httpx2.Response) -> None:
+    if response.num_bytes_downloaded > _MAX_BYTES:
+        raise OutputLimitError(f"the model's server sent over {_MAX_BYTES // MIB} MiB")
+
+
+def _retry_after(headers: httpx2.Headers) -> float | None:
+    for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            return max(0.0, float(headers[name]) * seconds)
+    return None
+
+
+def _pause(state: RetryCallState) -> float:
+    asked = getattr(state.outcome and state.outcome.exception(), "pause", None)
+    return asked or _BACKOFF(state)

@@ -3,25 +3,15 @@
 import json
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from seagent import __version__
 from seagent.core.usage import cost_of
-from seagent.llm.chat import Reply
+from seagent.llm import Call, Reply
 from seagent.v1.usage_pb2 import Usage
 
 SCHEMA_VERSION = "ATIF-v1.6"
-
-
-@dataclass(frozen=True)
-class Call:
-    """A tool call, native or read from text."""
-
-    id: str
-    tool: str
-    arguments: dict[str, Any]
 
 
 class Trajectory:
@@ -39,9 +29,8 @@ class Trajectory:
     def add_reply(self, reply: Reply) -> None:
         self.add("agent", reply.text)
         self._steps[-1]["metrics"] = _metrics(reply.usage)
-        reasoning = reply.message.get("reasoning_content") or reply.message.get("reasoning")
-        if isinstance(reasoning, str):
-            self._steps[-1]["reasoning_content"] = reasoning
+        if reply.message.reasoning:
+            self._steps[-1]["reasoning_content"] = reply.message.reasoning
 
     def add_calls(self, calls: Sequence[Call], results: Sequence[str]) -> None:
         """Add the last reply's calls, and what came of them."""

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from seagent.core.errors import SeagentError
-from seagent.llm.chat import Chat
+from seagent.llm import Model
+from seagent.llm.errors import ContextOverflowError, RejectedError
 from seagent.llm.prompts import Prompts, shortened
-from seagent.llm.server import ContextOverflowError, RejectedError
 from seagent.sdk.snapshots import SnapshotReader
 from seagent.v1 import localization_pb2 as pb
 from seagent.v1.index_pb2 import Symbol
@@ -17,14 +17,13 @@ _FILES = 10  # each is shown by its best symbol, if none of its symbols is among
 _ISSUE_TOKENS = 2000
 _SYMBOL_TOKENS = 250
 _ARRAY = re.compile(r"\[\s*\d{1,4}(?:\s*,\s*\d{1,4})*\s*\]")
-_INPUT_ERRORS = (ContextOverflowError, RejectedError)  # caused by the issue, not by the server
 _REASON = "chosen by the model"
 
 _prompts = Prompts(__package__)
 
 
 async def rerank(
-    chat: Chat, reader: SnapshotReader, request: pb.LocalizeRequest, response: pb.LocalizeResponse
+    model: Model, reader: SnapshotReader, request: pb.LocalizeRequest, response: pb.LocalizeResponse
 ) -> None:
     """Reorder the response's locations, or leave them as they are and add a warning."""
     locations = response.locations
@@ -37,12 +36,15 @@ async def rerank(
         "user", "rerank", issue=shortened(request.issue, _ISSUE_TOKENS), candidates=candidates
     )
     try:
-        reply = await chat.reply([prompt])
+        reply = await model.reply([prompt])
         response.usage.CopyFrom(reply.usage)
+        response.warnings.extend(reply.warnings)
         chosen = [symbols[number - 1] for number in _numbers(reply.text, len(symbols))]
     except SeagentError as error:
-        if request.require_model and not isinstance(error, _INPUT_ERRORS):
+        if request.require_model and not isinstance(error, RejectedError):  # the issue's doing
             raise
+        if isinstance(error, ContextOverflowError):
+            response.usage.CopyFrom(error.usage)
         response.warnings.append(f"reranking failed, so the order is the plain one: {error}")
         return
     _promote(locations.files, [file.path for file in locations.files], [s.path for s in chosen])

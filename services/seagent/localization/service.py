@@ -2,8 +2,7 @@ from seagent.core.errors import NotReadyError
 from seagent.core.limits import bounded, require_issue
 from seagent.core.messages import require_known
 from seagent.core.settings import Settings
-from seagent.llm.chat import Chat
-from seagent.llm.server import ModelServer
+from seagent.llm.registry import Providers
 from seagent.localization.ranking import rank
 from seagent.localization.reranking import rerank
 from seagent.localization.signals import gather_evidence
@@ -22,10 +21,10 @@ class LocalizationService(rpc.LocalizationServiceServicer, Service):
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
         self._stubs = stubs
         self._default_model = settings.model
-        self._server = ModelServer(settings)
+        self._providers = Providers(settings)
 
     async def close(self) -> None:
-        await self._server.close()
+        await self._providers.close()
 
     async def Localize(self, request: pb.LocalizeRequest, context: Context) -> pb.LocalizeResponse:
         require_issue(request.issue)
@@ -40,6 +39,6 @@ class LocalizationService(rpc.LocalizationServiceServicer, Service):
         )
         if request.rerank:
             reader = SnapshotReader(self._stubs.snapshot, request.snapshot)
-            await rerank(Chat(self._server, model), reader, request, response)
+            await rerank(self._providers.model(model, request.api), reader, request, response)
             del response.locations.files[top:], response.locations.symbols[top:]
         return response

@@ -1,8 +1,12 @@
 """Who answers: seagent, another endpoint, a file, or nobody. All are given the same context."""
 
 from collections.abc import Sequence
+from typing import cast
 
-from seagent.llm.chat import Chat
+from seagent.core.messages import enum_value
+from seagent.llm import Message, Model, Role
+from seagent.llm.prices import require_price
+from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.suggestion_pb2 import AskRequest, AskResponse, CheckSolverRequest, Solver
 from seagent.v1.suggestion_pb2_grpc import SuggestionServiceStub
 
@@ -16,9 +20,9 @@ class Assistant:
         self._stub = stub
         self.terms = terms  # the model and its settings
 
-    async def check(self) -> str:
-        """Return its model's name, or raise an error if it cannot be asked."""
-        return self.terms.model
+    async def check(self, budgeted: bool = False) -> Solver:
+        """Return its model's name and API, or raise an error if it cannot be asked."""
+        return Solver(model=self.terms.model)
 
     async def answer(self, request: AskRequest, recorded: Sequence[str]) -> AskResponse:
         """`recorded` has this attempt's answer to each turn, if the case came with answers."""
@@ -30,9 +34,16 @@ class Assistant:
 class Seagent(Assistant):
     name = "seagent"
 
-    async def check(self) -> str:
-        solver = Solver(model=self.terms.model, parameters=self.terms.parameters)
-        return (await self._stub.CheckSolver(CheckSolverRequest(solver=solver))).solver.model
+    async def check(self, budgeted: bool = False) -> Solver:
+        terms = self.terms
+        solver = Solver(
+            model=terms.model,
+            api=terms.api,
+            reply_tokens=terms.reply_tokens,
+            parameters=terms.parameters,
+        )
+        request = CheckSolverRequest(solver=solver, budgeted=budgeted)
+        return (await self._stub.CheckSolver(request)).solver
 
     async def answer(self, request: AskRequest, recorded: Sequence[str]) -> AskResponse:
         return await self._stub.Ask(request)
@@ -40,21 +51,28 @@ class Seagent(Assistant):
 
 class Endpoint(Assistant):
     def __init__(
-        self, stub: SuggestionServiceStub, terms: AskRequest, url: str, chat: Chat
+        self, stub: SuggestionServiceStub, terms: AskRequest, url: str, model: Model
     ) -> None:
         super().__init__(stub, terms)
         self.name = url
-        self._chat = chat
+        self._model = model
 
-    async def check(self) -> str:
-        await self._chat.check()
-        return self._chat.model
+    async def check(self, budgeted: bool = False) -> Solver:
+        reply = await self._model.check()
+        if budgeted:
+            require_price(self._model, reply.usage)
+        return Solver(model=self._model.name, api=enum_value(ModelApi, self._model.api))
 
     async def answer(self, request: AskRequest, recorded: Sequence[str]) -> AskResponse:
         response = await super().answer(request, recorded)
-        messages = [{"role": each.role, "content": each.content} for each in response.prompt]
-        reply = await self._chat.reply(messages)
-        return AskResponse(answer=reply.text, excerpts=response.excerpts, usage=reply.usage)
+        messages = [Message(cast(Role, each.role), each.content) for each in response.prompt]
+        reply = await self._model.reply(messages)
+        return AskResponse(
+            answer=reply.text,
+            excerpts=response.excerpts,
+            usage=reply.usage,
+            warnings=reply.warnings,
+        )
 
 
 class Recorded(Assistant):

@@ -10,12 +10,13 @@ from seagent.qa.models import Models
 from seagent.qa.uploads import MAX_ANSWER_BYTES
 from seagent.rpc.channels import Stubs
 from seagent.runs.attempts import Attempt
+from seagent.runs.records import RunRecords
 from seagent.runs.retries import GaveUpError
 from seagent.runs.scheduler import Scheduler
 from seagent.v1 import questions_pb2 as pb
 from seagent.v1.evaluation_pb2 import Result
 from seagent.v1.records_pb2 import Entry
-from seagent.v1.suggestion_pb2 import AskRequest
+from seagent.v1.suggestion_pb2 import AskRequest, AskResponse
 
 _UNJUDGED = (pb.JUDGEMENT_UNSPECIFIED, pb.JUDGEMENT_FAILED)
 
@@ -33,12 +34,14 @@ class QuestionsWorkflow:
         stubs: Stubs,
         models: Models,
         load: Callable[[Entry], Awaitable[pb.Case]],
+        records: RunRecords | None = None,  # for the turns of unfinished cases
     ) -> None:
         self._scheduler = scheduler
         self._stubs = stubs
         self._load = load
+        self._records = records
         self._assistant = models.assistant(scheduler.run.spec)
-        self._judge = models.judge(scheduler.run.spec.questions)
+        self._judge = models.judge(scheduler.run.spec)
         self._loading, self._asking, self._marking, self._judging = (
             scheduler.retries() for _ in range(4)
         )
@@ -47,15 +50,17 @@ class QuestionsWorkflow:
         if check_again:
             await self._assistant.check()
         if check_again and self._judge:
-            await self._judge.plain.check()
+            await self._judge.model.check()
 
     async def attempt(self, attempt: Attempt) -> Result | None:
-        """What an earlier result had answered and judged is not paid for again."""
+        """What was answered and judged before is not paid for again."""
         async with self._scheduler.solving:
             if self._scheduler.is_budget_spent:
                 return None
             case = await self._loading.call(lambda: self._load(attempt.entry), attempt)
-            result = attempt.earlier or blank_result(case, attempt.number)
+            result = (
+                attempt.earlier or await self._kept(attempt) or blank_result(case, attempt.number)
+            )
             result.ClearField("verdict")
             turns = result.transcript.turns
             recorded = case.answers[attempt.number * len(turns) :]
@@ -63,18 +68,35 @@ class QuestionsWorkflow:
                 for number, turn in enumerate(turns):
                     if not turn.HasField("answer"):
                         await self._answer(attempt, result, number, recorded)
+                        await self._keep(attempt, result)
             except GaveUpError as fault:
                 result.verdict.CopyFrom(fault.verdict)
             for number, turn in enumerate(turns):
                 if judged := await self._judged(attempt, result.transcript, number):
                     turn.judgement, turn.judge_reason = judged.judgement, judged.reason
-                    add_usage(result.usage, judged.usage)
+                    self._account(result, judged)
+                    await self._keep(attempt, result)
             result.faults += attempt.faults
-            self._scheduler.spent += result.usage.cost
             return result
 
     async def release(self, result: Result) -> None:
         """It holds no sandbox."""
+
+    def _account(self, result: Result, paid: AskResponse | Judged) -> None:
+        add_usage(result.usage, paid.usage)
+        add_usage(self._scheduler.run.counts.usage, paid.usage)
+        result.warnings[:] = dict.fromkeys([*result.warnings, *paid.warnings])
+
+    async def _kept(self, attempt: Attempt) -> Result | None:
+        if not self._records:
+            return None
+        own = self._records.of(attempt.instance_id, attempt.number)
+        return await self._loading.call(own.solution, attempt)
+
+    async def _keep(self, attempt: Attempt, so_far: Result) -> None:
+        if self._records and so_far.usage.calls:
+            own = self._records.of(attempt.instance_id, attempt.number)
+            await self._loading.call(lambda: own.add_solution(so_far), attempt)
 
     async def _answer(
         self, attempt: Attempt, result: Result, number: int, recorded: Sequence[str]
@@ -86,7 +108,7 @@ class QuestionsWorkflow:
             lambda: self._assistant.answer(request, recorded), attempt
         )
         result.solve_seconds += time.monotonic() - began
-        add_usage(result.usage, response.usage)
+        self._account(result, response)
         if len(response.answer.encode()) > MAX_ANSWER_BYTES:
             result.warnings.append(f"answer {number + 1} is cut at {MAX_ANSWER_BYTES:,} bytes")
         turn = await self._marking.call(

@@ -1,12 +1,13 @@
 """Has a model compare an answer with its summary."""
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from seagent.core.messages import enum_name
-from seagent.llm.chat import Chat, Messages, Reply
+from seagent.llm import Message, Model, Reply
+from seagent.llm.errors import ContextOverflowError, RejectedError
 from seagent.llm.prompts import Prompts
-from seagent.llm.server import ModelServer, RejectedError
 from seagent.v1 import questions_pb2 as pb
 from seagent.v1.usage_pb2 import Usage
 
@@ -27,10 +28,6 @@ _SCHEMA = {
     "required": ["reason", "verdict"],
     "additionalProperties": False,
 }
-_FORMAT = {
-    "type": "json_schema",
-    "json_schema": {"name": "mark", "strict": True, "schema": _SCHEMA},
-}
 
 
 @dataclass(frozen=True)
@@ -38,12 +35,12 @@ class Judged:
     judgement: pb.Judgement.ValueType
     reason: str
     usage: Usage = field(default_factory=Usage)
+    warnings: Sequence[str] = ()
 
 
 class Judge:
-    def __init__(self, server: ModelServer, model: str) -> None:
-        self.plain = Chat(server, model)
-        self._structured = Chat(server, model, parameters={"response_format": _FORMAT})
+    def __init__(self, model: Model) -> None:
+        self.model = model
 
     async def judge(self, case: pb.Transcript, number: int) -> Judged:
         """Judge one turn. The judgement is FAILED if the model's reply holds none."""
@@ -54,7 +51,7 @@ class Judge:
             "reference": turn.answer_summary,
             "answer": turn.answer,
         }
-        data = {"role": "user", "content": json.dumps(quoted, indent=1, ensure_ascii=False)}
+        data = Message("user", json.dumps(quoted, indent=1, ensure_ascii=False))
         reply = await self._reply([_PROMPTS.message("system", "judge"), data])
         try:
             mark = json.loads(reply.text.strip().removeprefix("```json").strip("`"))
@@ -63,13 +60,17 @@ class Judge:
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             judgement = pb.JUDGEMENT_FAILED
             reason = f"the judge's reply is no verdict: {reply.text[:_MAX_REASON]}"
-        return Judged(judgement, reason, reply.usage)
+        return Judged(judgement, reason, reply.usage, reply.warnings)
 
-    async def _reply(self, messages: Messages) -> Reply:
+    async def _reply(self, messages: Sequence[Message]) -> Reply:
         try:
-            return await self._structured.reply(messages)
+            return await self.model.reply(messages, schema=_SCHEMA)
+        except ContextOverflowError:
+            raise
         except RejectedError:  # not every server takes a schema, and the prompt asks for the same
-            return await self.plain.reply(messages)
+            reply = await self.model.reply(messages)
+            warning = f"{self.model.name}: the server refused a schema for the judge's reply"
+            return replace(reply, warnings=[warning, *reply.warnings])
 
 
 def _task(case: pb.Transcript) -> str:

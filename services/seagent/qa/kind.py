@@ -1,8 +1,9 @@
 """The `Kind` of run whose instances are cases of questions."""
 
 from seagent.core.errors import InvalidInputError
-from seagent.core.messages import content_hash
+from seagent.core.messages import content_hash, enum_name
 from seagent.core.settings import Settings
+from seagent.llm.prices import require_price
 from seagent.qa.attempt import QuestionsWorkflow, blank_result
 from seagent.qa.models import Models
 from seagent.qa.uploads import CASES, CaseSet
@@ -17,6 +18,7 @@ from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import questions_pb2 as questions
 from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, CheckSearchRequest
+from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.records_pb2 import Plan
 
 FINGERPRINT_PREFIX = "questions-"
@@ -50,6 +52,7 @@ class QuestionsKind:
             self._stubs,
             self.models,
             lambda entry: self._store.fetch(entry.instance, questions.Case),
+            records,
         )
 
 
@@ -69,14 +72,17 @@ async def planned(
         )
     )
     attempts = range(spec.attempts or 1)
-    assistant, judge = models.assistant(spec), models.judge(spec.questions)
+    assistant, judge = models.assistant(spec), models.judge(spec)
     is_recorded = spec.questions.assistant == questions.ASSISTANT_RECORDED
     for case in given.cases if is_recorded else ():
         if len(case.answers) < len(attempts) * len(case.transcript.turns):
             raise InvalidInputError(f"{case.label} lacks an answer for some turn or attempt")
-    spec.questions.model = await assistant.check()
+    checked = await assistant.check(budgeted=bool(spec.max_cost))
+    spec.questions.model = checked.model
     if judge:
-        await judge.plain.check()
+        probe = await judge.model.check()
+        if spec.max_cost:
+            require_price(judge.model, probe.usage)
     source = given.provenance
     provenance = pb.Provenance(
         dataset=source.dataset,
@@ -86,12 +92,12 @@ async def planned(
         assistant=(is_recorded and source.assistant) or assistant.name,
         predictions_revision=source.predictions_revision,
         model=spec.questions.model,
-        judge=judge.plain.model if judge else "",
+        judge=judge.model.name if judge else "",
         grader_version=f"qa rules {_RULES}",
     )
     if any(case.transcript.context in _EMBEDDED for case in given.cases):
-        checked = await stubs.index.CheckSearch(CheckSearchRequest(mode=SEARCH_MODE_SEMANTIC))
-        provenance.embedding_model = checked.embedding_model
+        search = await stubs.index.CheckSearch(CheckSearchRequest(mode=SEARCH_MODE_SEMANTIC))
+        provenance.embedding_model = search.embedding_model
     blanks = [blank_result(case, attempt) for attempt in attempts for case in given.cases]
     run = pb.Run(
         kind=pb.RUN_KIND_QUESTIONS,
@@ -100,5 +106,9 @@ async def planned(
         warnings=given.warnings,
         counts=pb.Counts(total=len(blanks)),
     )
+    # The catalog compares the API, since older runs have none.
+    run.provenance.api = enum_name(ModelApi, checked.api) if checked.api else ""
+    run.provenance.judge_api = judge.model.api if judge else ""
     terms = pb.RunSpec(solver=spec.solver, attempts=spec.attempts)
+    terms.solver.ClearField("api")
     return run, content_hash(provenance, terms, *blanks)

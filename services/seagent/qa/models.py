@@ -1,17 +1,16 @@
 """Chooses who answers and who judges. Each key goes only to the server that it was given for."""
 
-from pydantic import SecretStr
-
 from seagent.core.errors import InvalidInputError, NotReadyError
-from seagent.core.messages import require_known
+from seagent.core.messages import enum_value, require_known
 from seagent.core.sanitize import without_secrets
-from seagent.core.settings import Settings
-from seagent.llm.chat import Chat, read_parameters
-from seagent.llm.server import ModelServer
+from seagent.core.settings import Settings, revealed
+from seagent.llm.registry import Providers
+from seagent.llm.server import Account
 from seagent.qa.assistants import Assistant, Endpoint, Recorded, Seagent
 from seagent.qa.judge import Judge
 from seagent.v1 import questions_pb2 as pb
 from seagent.v1.evaluation_pb2 import RunSpec
+from seagent.v1.model_pb2 import MODEL_API_UNSPECIFIED, ModelApi
 from seagent.v1.suggestion_pb2 import AskRequest
 from seagent.v1.suggestion_pb2_grpc import SuggestionServiceStub
 
@@ -22,26 +21,27 @@ _JUDGE = "SEAGENT_JUDGE_BASE_URL", "SEAGENT_JUDGE_API_KEY"
 
 class Models:
     def __init__(self, settings: Settings, stub: SuggestionServiceStub) -> None:
-        def server(url: str | None, key: SecretStr | None, names: tuple[str, str]) -> ModelServer:
-            own = settings.model_copy(update={"openai_base_url": url, "openai_api_key": key})
-            return ModelServer(own, *names) if url or key else ModelServer(settings)
-
+        endpoint = Account(
+            settings.assistant_base_url or "", revealed(settings.assistant_api_key), *_ENDPOINT
+        )
+        judge = Account(settings.judge_base_url or "", revealed(settings.judge_api_key), *_JUDGE)
         self._stub = stub
         self._default_model = settings.model
-        self._endpoint_url = without_secrets(settings.assistant_base_url or "")
-        self._endpoint = server(settings.assistant_base_url, settings.assistant_api_key, _ENDPOINT)
-        self._judge = server(settings.judge_base_url, settings.judge_api_key, _JUDGE)
+        self._endpoint_url = without_secrets(endpoint.url)
+        self._endpoint, self._judges = Providers(settings, endpoint), Providers(settings, judge)
+        self._judge_api = enum_value(ModelApi, settings.judge_api or "unspecified")
+        self._judge_has_own_server = bool(judge)
 
-    @property
-    def judge_url(self) -> str:
+    def judge_url(self, spec: RunSpec) -> str:
         """It is empty if there is neither an address nor a key."""
-        return self._judge.address
+        return self._judges.address(spec.questions.judge_model, self._api_of_judge(spec))
 
     def assistant(self, spec: RunSpec) -> Assistant:
         asked, options = spec.questions, spec.solver
         require_known(pb.Assistant, asked.assistant, "questions.assistant")
         terms = AskRequest(
             model=asked.model,
+            api=options.api,
             context_tokens=options.context_tokens,
             reply_tokens=options.reply_tokens,
             parameters=options.parameters,
@@ -52,19 +52,24 @@ class Models:
         model = asked.model or self._default_model
         if not (model and self._endpoint_url.startswith(("http://", "https://"))):
             raise InvalidInputError("--assistant-url takes an http(s) URL, and needs --model")
-        chat = Chat(self._endpoint, model, terms.reply_tokens, read_parameters(terms.parameters))
-        return Endpoint(self._stub, terms, self._endpoint_url, chat)
+        asks = self._endpoint.model(model, terms.api, terms.reply_tokens, terms.parameters)
+        return Endpoint(self._stub, terms, self._endpoint_url, asks)
 
-    def judge(self, asked: pb.Questions) -> Judge | None:
+    def judge(self, spec: RunSpec) -> Judge | None:
+        asked = spec.questions
         if not asked.judge_model or asked.assistant == pb.ASSISTANT_NONE:
             return None
         if asked.judge_url:
-            _require_address(asked.judge_url, self.judge_url, "SEAGENT_JUDGE_BASE_URL")
-        return Judge(self._judge, asked.judge_model)
+            _require_address(asked.judge_url, self.judge_url(spec), "SEAGENT_JUDGE_BASE_URL")
+        return Judge(self._judges.model(asked.judge_model, self._api_of_judge(spec)))
 
     async def aclose(self) -> None:
         await self._endpoint.close()
-        await self._judge.close()
+        await self._judges.close()
+
+    def _api_of_judge(self, spec: RunSpec) -> ModelApi.ValueType:
+        shared = MODEL_API_UNSPECIFIED if self._judge_has_own_server else spec.solver.api
+        return self._judge_api or shared
 
 
 def _require_address(expected: str, configured: str, setting: str) -> None:

@@ -10,7 +10,7 @@ _COLUMNS = (
     *("instance_id", "repo", "outcome", "resolved", "strict_resolved", "cached", "reason"),
     *("suspicion", "failed_tests", "missing_tests", "strict_reason", "image_digest"),
     *("solve_seconds", "test_seconds", "log", "sample"),
-    *("input_tokens", "cached_tokens", "output_tokens", "cost"),
+    *("input_tokens", "cached_tokens", "output_tokens", "cost", "cache_write_tokens"),
 )
 
 

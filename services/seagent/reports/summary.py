@@ -1,5 +1,7 @@
 """A run's report, for people."""
 
+from collections import Counter
+
 from seagent.core.messages import enum_name
 from seagent.core.usage import usage_summary
 from seagent.core.words import plural
@@ -12,6 +14,8 @@ from seagent.v1 import execution_pb2 as execution
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.localization_pb2 import LocalizationMethod
 from seagent.v1.suggestion_pb2 import Solver, Strategy
+
+_WARNINGS = 5
 
 
 async def print_report(
@@ -28,7 +32,11 @@ def print_results(
         return
     kind_of(run).print_summary(run, results, everything)
     print()
-    print_table(None, [[label, text] for label, text in provenance(run).items() if text])
+    rows = [[label, text] for label, text in provenance(run).items() if text]
+    warned = Counter(warning for result in results for warning in set(result.warnings))
+    for warning, times in warned.most_common(None if everything else _WARNINGS):
+        rows.append(["Warning", f"For {plural(times, kind_of(run).NOUN)}: {warning}"])
+    print_table(None, rows)
 
 
 def provenance(run: pb.Run) -> dict[str, str]:
@@ -48,8 +56,9 @@ def provenance(run: pb.Run) -> dict[str, str]:
         "Predictions": source.predictions,
         "Logs": source.logs,
         "Model": source.model if source.model != source.predictions else "",
+        "API": source.api,
         "Assistant": source.assistant,
-        "Judge": source.judge,
+        "Judge": f"{source.judge}, over {source.judge_api}" if source.judge_api else source.judge,
         "Context": source.context,
         "Strategy": _strategy(spec.solver) if has_strategy else "",
         "Localization": method if spec.solver.localization else "",

@@ -123,11 +123,11 @@ class Catalog:
         if request.run_id:
             records = self.records(request.run_id)
             named = await records.find_plan()
-            if named and request.resume and named.fingerprint == plan.fingerprint:
+            if named and request.resume and _is_alike(named, plan):
                 return records
             await self.vacant(request.run_id, " with other inputs or settings" * request.resume)
             return None
-        alike = (other for other in plans if other.fingerprint == plan.fingerprint)
+        alike = (other for other in plans if _is_alike(other, plan))
         match = next((other for other in alike if not other.run.owner.uid), None)
         if request.retry and not (match and request.resume):
             raise NotFoundError(
@@ -158,6 +158,12 @@ class Catalog:
         plan.run.create_time.GetCurrentTime()
         await records.clear()
         return records
+
+
+def _is_alike(earlier: Plan, plan: Plan) -> bool:
+    """A run that recorded no API goes on with any."""
+    same_api = earlier.run.provenance.api in ("", plan.run.provenance.api)
+    return earlier.fingerprint == plan.fingerprint and same_api
 
 
 def position(run: pb.Run) -> str:

@@ -9,6 +9,12 @@ from seagent.v1.questions_pb2 import Judgement
 
 
 def count(counts: Counts, result: Result) -> None:
+    count_outcome(counts, result)
+    add_usage(counts.usage, result.usage)
+
+
+def count_outcome(counts: Counts, result: Result) -> None:
+    """Leave out its usage, which a run at work counts as it is paid."""
     counts.done += 1
     if result.verdict.outcome:
         counts.outcomes[enum_name(Outcome, result.verdict.outcome)] += 1
@@ -25,4 +31,3 @@ def count(counts: Counts, result: Result) -> None:
         counts.passed_turns += passes(turn)
         if turn.judgement:
             counts.judgements[enum_name(Judgement, turn.judgement)] += 1
-    add_usage(counts.usage, result.usage)

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from grpc import StatusCode
 from tenacity import wait_exponential
 
-from seagent.core.errors import is_disk_full, status_of
+from seagent.core.errors import blames_the_model, is_disk_full, status_of
 from seagent.store.blobs import StoreError
 
 MAX_OUTAGE_PAUSE_SECONDS = 30
@@ -38,4 +38,8 @@ def fault_of(error: BaseException) -> Fault:
 
 def stops_the_run(error: BaseException) -> bool:
     """Tell an error that every other instance would meet too, so that none is blamed for it."""
-    return isinstance(error, StoreError) or is_disk_full(error)
+    return (
+        isinstance(error, StoreError)
+        or is_disk_full(error)
+        or blames_the_model(status_of(error)[1])
+    )

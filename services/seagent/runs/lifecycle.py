@@ -9,6 +9,7 @@ import structlog
 from seagent.core.errors import InvalidInputError, NotReadyError, status_of
 from seagent.core.locks import Lock
 from seagent.core.settings import Settings
+from seagent.core.usage import add_usage
 from seagent.runs.attempts import Attempt, id_of, pending_attempts
 from seagent.runs.capacity import Capacity
 from seagent.runs.counts import count
@@ -195,11 +196,13 @@ async def _pending(run: pb.Run, records: RunRecords, kind: Kind, retry: Outcomes
     async for result in records.results():
         if kind.is_retried(result, ()):  # every start would, so it can stay until it is replaced
             unsettled[id_of(result)] = result
+            add_usage(run.counts.usage, result.usage)
         elif kind.is_retried(result, retry):
             await records.supersede(result)
         else:
             count(run.counts, result)
             done.append(id_of(result))
+    add_usage(run.counts.usage, await records.unfinished_usage())
     earlier = await records.superseded() | unsettled
     pending = pending_attempts(run.spec, await records.entries(), done, earlier)
     if removes_images(run.spec):  # so that an image is needed for one stretch

@@ -3,7 +3,7 @@
 runs/<run>/plan                          the run as it was created
 runs/<run>/states/<number>               the run as it was at each start and stop
 runs/<run>/replies/<instance>/<number>   a reply that was paid for, until there is a solution
-runs/<run>/solutions/<instance>          a patch was made, and need not be paid for again
+runs/<run>/solutions/<instance>          a patch or some answers, which need not be paid for again
 runs/<run>/lost/<hash>                   a sandbox failed, so the next try has another name
 runs/<run>/pulled/<hash>                 an image to remove
 runs/<run>/results/<instance>            the instance is finished
@@ -21,6 +21,7 @@ from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError, NotFoundError
 from seagent.core.messages import M, content_hash
 from seagent.core.sanitize import is_plain, safe_name
+from seagent.core.usage import add_usage, total_usage
 from seagent.runs.attempts import AttemptId, id_of
 from seagent.runs.counts import count
 from seagent.store import Store
@@ -28,7 +29,7 @@ from seagent.v1.evaluation_pb2 import Counts, Result, Run
 from seagent.v1.execution_pb2 import ExecutionKey
 from seagent.v1.localization_pb2 import LocalizeResponse
 from seagent.v1.records_pb2 import Entry, Manifest, Plan, PulledImage
-from seagent.v1.usage_pb2 import Receipt
+from seagent.v1.usage_pb2 import Receipt, Usage
 
 _READS_AT_ONCE = 64
 
@@ -124,10 +125,24 @@ class RunRecords:
         return found and self._with_locations(found)
 
     async def counts(self, total: int) -> Counts:
-        counts = Counts(total=total)
+        counts = Counts(total=total, usage=await self.unfinished_usage())
         async for result in self.results():
             count(counts, result)
         return counts
+
+    async def unfinished_usage(self) -> Usage:
+        """Return what was paid for on attempts that have no result yet."""
+        answered, solved, done = [
+            set(await self._store.children(f"{self._folder}/{part}"))
+            for part in ("replies", "solutions", "results")
+        ]
+        keys = [f"{self._folder}/solutions/{name}" for name in solved - done]
+        total = total_usage(each.usage for each in await self._store.get_all(keys, Result))
+        for name in answered - solved - done:
+            attempt = AttemptRecords(self._store, self._folder, name)
+            add_usage(total, (await attempt.located() or LocalizeResponse()).usage)
+            add_usage(total, total_usage(each.usage for each in await attempt.replies()))
+        return total
 
     async def _all(self, part: str, kind: type[M], after: str = "") -> AsyncIterator[M]:
         folder = f"{self._folder}/{part}"

@@ -9,7 +9,7 @@ from prometheus_client import Counter
 from seagent.core.errors import NotReadyError
 from seagent.core.messages import enum_name
 from seagent.runs.attempts import Attempt
-from seagent.runs.counts import count
+from seagent.runs.counts import count_outcome
 from seagent.runs.kinds import Workflow
 from seagent.runs.scheduler import Scheduler
 from seagent.v1.evaluation_pb2 import Result
@@ -34,7 +34,7 @@ async def run_attempts(
         structlog.contextvars.bind_contextvars(instance_id=attempt.instance_id)
         if result := await workflow.attempt(attempt):
             await retries.call(lambda: store(result), attempt)
-            count(run.counts, result)
+            count_outcome(run.counts, result)
             outcome = enum_name(Outcome, result.verdict.outcome)
             _INSTANCES.labels(outcome, str(result.cached).lower()).inc()
             log.info("finished", outcome=outcome)

@@ -18,7 +18,6 @@ _BACKLOG = 1000  # solved instances that may wait for a sandbox
 class Scheduler:
     def __init__(self, run: Run, capacity: Capacity, outage_seconds: float) -> None:
         self.run = run
-        self.spent = run.counts.usage.cost  # ahead of the counts, which wait for grading
         self._capacity = capacity
         self._outage_seconds = outage_seconds if run.spec.retries else 0
         # Apart, so that a slow model never idles the sandboxes, nor they the model.
@@ -34,7 +33,7 @@ class Scheduler:
 
     @property
     def is_budget_spent(self) -> bool:
-        return 0 < self.run.spec.max_cost <= self.spent
+        return 0 < self.run.spec.max_cost <= self.run.counts.usage.cost
 
     def sandbox(self) -> AbstractAsyncContextManager[None]:
         """Wait for the right to one of the sandboxes that all runs share."""

@@ -21,9 +21,11 @@ class Suggestion:
     trajectory: bytearray = field(default_factory=bytearray)
     failure: str = ""
     usage: Usage = field(default_factory=Usage)
+    warnings: list[str] = field(default_factory=list)
 
     def add(self, part: SuggestResponse) -> None:
         add_usage(self.usage, part.receipt.usage)
+        self.warnings += part.receipt.warnings
         self.explanation += part.explanation
         self.patch += part.patch
         self.trajectory += part.trajectory
@@ -41,6 +43,7 @@ async def locate(
         top=_LOCATIONS,
         rerank=solver.rerank,
         model=solver.model,
+        api=solver.api,
         require_model=require_model,
         source_folder=solver.source_folder,
     )

@@ -16,7 +16,7 @@ class Solver(Protocol):
     # It needs a key or an address that only Suggestion has, so a run calls it there.
     runs_in_suggestion: bool
 
-    async def check(self, options: pb.Solver, budgeted: bool) -> pb.Solver:
+    async def check(self, request: pb.CheckSolverRequest) -> pb.CheckSolverResponse:
         """Return the options with its own defaults, or raise an error that says what to mend."""
 
     async def solve(self, context: "SolveContext") -> "Solution": ...

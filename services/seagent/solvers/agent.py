@@ -1,13 +1,13 @@
 """The `agent` strategy: the model works in the workspace, and its changes are the patch."""
 
 from seagent.core.errors import InvalidInputError
-from seagent.llm.chat import Messages, Reply, estimate_tokens
-from seagent.llm.prompts import shortened
-from seagent.llm.server import ContextOverflowError, RejectedError
+from seagent.llm import Message, Reply
+from seagent.llm.errors import ContextOverflowError, RejectedError, ToolsRefusedError
+from seagent.llm.prompts import estimate_tokens, shortened
 from seagent.solvers import Solution, tools
-from seagent.solvers.calls import native_calls, text_calls
+from seagent.solvers.calls import text_calls
 from seagent.solvers.changes import changes_in
-from seagent.solvers.session import ModelSession, message
+from seagent.solvers.session import ModelSession, message, text_tools_warning
 
 _FILES, _SYMBOLS = 10, 15
 _IDLE_REPLIES = 4  # in a row, with no call that can be made
@@ -18,8 +18,15 @@ async def solve(session: ModelSession) -> Solution:
     if not session.workspace.name:
         raise InvalidInputError("the agent needs a workspace")
     agent = _Agent(session)
-    stopped_by = await agent.work()
+    try:
+        stopped_by, rejection = await agent.work(), None
+    except RejectedError as error:
+        stopped_by, rejection = "its server's refusal of a request", error
     changes = await changes_in(session.workspace)
+    if rejection and not changes.patch:  # the model has not had its chance
+        raise rejection
+    if rejection:
+        await session.warn(f"the agent's changes so far are its patch, since {rejection}")
     stop = stopped_by and f"The agent was stopped by {stopped_by}."
     if note := f"{stop} {changes.explanation}".strip():
         session.trajectory.add("system", note)
@@ -35,8 +42,9 @@ class _Agent:
         self._session = session
         self._native = not session.options.text_tools
         self._issue_tokens = session.options.context_tokens // 2
-        self._steps: list[Messages] = []  # each a reply, and what it was answered
+        self._steps: list[list[Message]] = []  # each a reply, and what it was answered
         self._forgotten = 0
+        self._has_replied = False
 
     async def work(self) -> str:
         """Return what stopped the agent, unless it submitted."""
@@ -45,6 +53,7 @@ class _Agent:
         for _ in range(session.options.max_steps):
             if not (reply := await self._ask()):
                 return "a full context"
+            self._has_replied = True
             if reply.refused:
                 return "the model's refusal"
             used = await self._act(reply)
@@ -60,23 +69,24 @@ class _Agent:
         while True:
             messages = self._opening() + [each for step in self._steps for each in step]
             try:
-                return await self._session.ask(
-                    messages, tools.definitions() if self._native else ()
-                )
+                return await self._session.ask(messages, tools.TOOLS if self._native else ())
             except ContextOverflowError:
                 if not self._shorten():
-                    if self._session.usage.calls:
+                    if self._has_replied:
                         return None
                     raise  # a model that cannot take even the task is a fault of the set-up
-            except RejectedError as error:
-                if not self._native or "tool" not in str(error).lower():
+            except ToolsRefusedError as error:
+                if not self._native:
                     raise
                 self._native = False
+                if any(step[0].calls for step in self._steps):  # those would be refused too
+                    self._steps, self._forgotten = [], self._forgotten + len(self._steps)
+                await self._session.warn(text_tools_warning(error))
                 self._session.tell(self._opening()[0])
 
     async def _act(self, reply: Reply) -> list[str]:
         """Make the reply's calls, and name the tools that were used."""
-        native = native_calls(reply)
+        native = reply.message.calls
         calls, used, results = native or text_calls(reply.text), [], []
         for call in calls:
             fault = (
@@ -92,16 +102,15 @@ class _Agent:
             self.explanation = calls[0].arguments["explanation"]
         if native:
             pairs = zip(calls, results, strict=True)
-            answers = [{"role": "tool", "tool_call_id": c.id, "content": r} for c, r in pairs]
+            answers = [Message("tool", result, call_id=call.id) for call, result in pairs]
         elif calls:
-            answers = [{"role": "user", "content": "\n".join(results)}]
+            answers = [Message("user", "\n".join(results))]
         else:
             answers = [message("user", "no_call", native=self._native, truncated=reply.truncated)]
             self._session.tell(*answers)
         if calls:
             self._session.trajectory.add_calls(calls, results)
-        said = reply.message if native else reply.message | {"content": reply.text or "(nothing)"}
-        self._steps.append([said, *answers])
+        self._steps.append([reply.message, *answers])
         return used
 
     def _shorten(self) -> bool:
@@ -116,7 +125,7 @@ class _Agent:
         self._session.trajectory.add("system", note)
         return self._issue_tokens >= _MIN_TOKENS or bool(self._steps)
 
-    def _opening(self) -> Messages:
+    def _opening(self) -> list[Message]:
         session, options = self._session, self._session.options
         task = message(
             "user",

@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from seagent.core.messages import content_hash
-from seagent.llm.chat import Messages, Reply, estimate_tokens
-from seagent.llm.prompts import shortened
-from seagent.llm.server import ContextOverflowError
+from seagent.llm import Message, Reply
+from seagent.llm.errors import ContextOverflowError
+from seagent.llm.prompts import estimate_tokens, shortened
 from seagent.solvers.diffs import unified_diff
 from seagent.solvers.edits import apply_edits, python_tree
 from seagent.solvers.excerpts import choose_code
 from seagent.solvers.replies import read_reply
-from seagent.solvers.session import ModelSession, message
+from seagent.solvers.session import ModelSession, message, quoted
 from seagent.solvers.tree import Tree, to_bytes
 from seagent.v1.localization_pb2 import Locations
 
@@ -40,10 +40,10 @@ class Proposer:
         self._session = session
         self._tree = tree
         self._tokens = session.options.context_tokens
-        self._task: Messages = []
+        self._task: list[Message] = []
 
     async def propose(self) -> Candidate:
-        correction: Messages = []  # only the last exchange, so that the prompt does not grow
+        correction: list[Message] = []  # only the last exchange, so that the prompt does not grow
         for number in range(1, REPLIES + 1):
             reply = await self._ask(correction)
             candidate = await self._read(reply)
@@ -51,23 +51,21 @@ class Proposer:
                 break
             retry = message("user", "retry", problems=candidate.problems[:_MAX_PROBLEMS])
             self._session.tell(retry)
-            # A reply that used up its tokens would leave none for the next.
-            said = shortened(reply.text, self._tokens // 4) or "(nothing)"
-            correction = [{"role": "assistant", "content": said}, retry]
+            correction = [quoted(reply, self._tokens // 4), retry]
         return candidate
 
-    async def _ask(self, correction: Messages) -> Reply:
+    async def _ask(self, correction: list[Message]) -> Reply:
         while True:
             self._task = self._task or await self._write_task()
             try:
                 return await self._session.ask(self._task + correction)
             except ContextOverflowError:
-                self._tokens = min(self._tokens, estimate_tokens(self._task[-1]["content"])) // 2
+                self._tokens = min(self._tokens, estimate_tokens(self._task[-1].text)) // 2
                 self._task = []
                 if self._tokens < _MIN_TOKENS:
                     raise
 
-    async def _write_task(self) -> Messages:
+    async def _write_task(self) -> list[Message]:
         every = self._session.locations
         best = Locations(files=every.files[:_LOCATIONS], symbols=every.symbols[:_LOCATIONS])
         paths = [*(file.path for file in best.files), *(each.symbol.path for each in best.symbols)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
-from seagent.llm.chat import estimate_tokens
+from seagent.llm.prompts import estimate_tokens
 from seagent.solvers.tree import as_shown, split_lines
 from seagent.v1.localization_pb2 import Locations
 

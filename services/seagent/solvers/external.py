@@ -15,7 +15,7 @@ from seagent.rpc.tokens import scoped_token
 from seagent.solvers import Solution, SolveContext
 from seagent.solvers.changes import changes_in
 from seagent.v1.evaluation_pb2 import Assignment, SubmitAssignmentRequest
-from seagent.v1.suggestion_pb2 import Solver
+from seagent.v1.suggestion_pb2 import CheckSolverRequest, CheckSolverResponse
 from seagent.v1.usage_pb2 import Receipt
 
 Claim = asyncio.Future[Assignment]
@@ -28,8 +28,8 @@ class ExternalSolver:
         self._assignments = assignments
         self._server_token = server_token
 
-    async def check(self, options: Solver, budgeted: bool) -> Solver:
-        return options
+    async def check(self, request: CheckSolverRequest) -> CheckSolverResponse:
+        return CheckSolverResponse(solver=request.solver)
 
     async def solve(self, context: SolveContext) -> Solution:
         if not context.run_uid:

@@ -5,8 +5,9 @@ import math
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import bounded
 from seagent.core.messages import require_known
-from seagent.llm.chat import read_parameters
+from seagent.llm.parameters import read_parameters
 from seagent.v1 import suggestion_pb2 as pb
+from seagent.v1.model_pb2 import ModelApi
 
 _DEFAULTS_AND_LIMITS = {
     "context_tokens": (24_000, 10_000_000),
@@ -22,6 +23,7 @@ def completed_options(asked: pb.Solver) -> pb.Solver:
     solver = pb.Solver()
     solver.CopyFrom(asked)
     require_known(pb.Strategy, solver.strategy, "solver.strategy")
+    require_known(ModelApi, solver.api, "solver.api")
     solver.strategy = solver.strategy or pb.STRATEGY_PIPELINE
     for field, (default, most) in _DEFAULTS_AND_LIMITS.items():
         setattr(solver, field, bounded(field, getattr(solver, field), default, most))

@@ -1,5 +1,6 @@
 """The `pipeline` strategy: candidate patches, then tests and a vote to choose among them."""
 
+from seagent.llm.errors import RejectedError
 from seagent.sdk.snapshots import SnapshotReader
 from seagent.solvers import Solution
 from seagent.solvers.candidates import Candidate, Proposer
@@ -13,7 +14,13 @@ async def solve(session: ModelSession) -> Solution:
     proposer = Proposer(session, Tree(reader, await reader.files()))
     merged: dict[str, Candidate] = {}
     for _ in range(session.options.samples):
-        last = await proposer.propose()
+        try:
+            last = await proposer.propose()
+        except RejectedError as error:
+            if not merged:
+                raise
+            await session.warn(f"the pipeline made fewer samples, since {error}")
+            break
         if last.patch and merged.setdefault(last.essence, last) is not last:
             merged[last.essence].votes += 1
         if session.spent():

@@ -2,9 +2,9 @@
 
 from seagent.core.messages import enum_name
 from seagent.core.settings import Settings
-from seagent.llm.server import ModelServer
+from seagent.llm.registry import Providers
 from seagent.rpc.channels import Stubs
-from seagent.solvers import Solver, agent, pipeline
+from seagent.solvers import Solver, agent, pipeline, tools
 from seagent.solvers.external import Assignments, ExternalSolver
 from seagent.solvers.remote import ServerSolver, SuggestionSolver
 from seagent.solvers.session import ModelSolver
@@ -13,12 +13,12 @@ from seagent.v1 import suggestion_pb2 as pb
 
 class Solvers:
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
-        self.models = ModelServer(settings)
+        self.providers = Providers(settings)
         self.assignments = Assignments()
         self._suggestion = SuggestionSolver(stubs.suggestion)
         self._solvers: dict[str, Solver] = {
-            "pipeline": ModelSolver(pipeline.solve, settings, stubs, self.models),
-            "agent": ModelSolver(agent.solve, settings, stubs, self.models),
+            "pipeline": ModelSolver(pipeline.solve, settings, stubs, self.providers),
+            "agent": ModelSolver(agent.solve, settings, stubs, self.providers, tools.TOOLS),
             "external": ExternalSolver(self.assignments, settings.caller.token),
             "server": ServerSolver(settings),
         }

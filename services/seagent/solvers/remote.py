@@ -29,9 +29,8 @@ class SuggestionSolver:
     def __init__(self, stub: SuggestionServiceStub) -> None:
         self._stub = stub
 
-    async def check(self, options: pb.Solver, budgeted: bool) -> pb.Solver:
-        request = pb.CheckSolverRequest(solver=options, budgeted=budgeted)
-        return (await self._stub.CheckSolver(request)).solver
+    async def check(self, request: pb.CheckSolverRequest) -> pb.CheckSolverResponse:
+        return await self._stub.CheckSolver(request)
 
     async def solve(self, context: SolveContext) -> Solution:
         request = await _request(context, context.options)
@@ -46,7 +45,8 @@ class ServerSolver:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
 
-    async def check(self, options: pb.Solver, budgeted: bool) -> pb.Solver:
+    async def check(self, request: pb.CheckSolverRequest) -> pb.CheckSolverResponse:
+        options = request.solver
         async with self._connected(options) as (stub, its_own):
             try:
                 checked = await stub.CheckSolver(pb.CheckSolverRequest(solver=its_own), timeout=30)
@@ -55,7 +55,7 @@ class ServerSolver:
                 problem = f"the solver {options.server} cannot be used: {error.details()}"
                 raise kind(problem) from None
         checked.solver.server, checked.solver.localization = options.server, options.localization
-        return checked.solver
+        return checked
 
     async def solve(self, context: SolveContext) -> Solution:
         async with self._connected(context.options) as (stub, its_own):

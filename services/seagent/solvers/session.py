@@ -1,26 +1,28 @@
 """What the pipeline and the agent share: the talk with the model, and what it has cost."""
 
-import json
 import time
-import zlib
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from seagent.core.errors import InvalidInputError, NotReadyError
-from seagent.core.messages import enum_name
+from seagent.core.errors import NotReadyError
+from seagent.core.messages import enum_name, enum_value
 from seagent.core.settings import Settings
-from seagent.core.usage import add_usage
-from seagent.llm.chat import Chat, Message, Messages, Reply, read_parameters
-from seagent.llm.prompts import Prompts
-from seagent.llm.server import ModelServer
+from seagent.core.usage import add_usage, total_usage
+from seagent.llm import Message, Model, Reply, Tool
+from seagent.llm.errors import ContextOverflowError, ToolsRefusedError
+from seagent.llm.prices import require_price
+from seagent.llm.prompts import Prompts, estimate_tokens, shortened
+from seagent.llm.registry import Providers
+from seagent.llm.stored import packed, unpacked
 from seagent.llm.trajectory import Trajectory
 from seagent.rpc.channels import Stubs
 from seagent.sdk.workspaces import Workspace
 from seagent.solvers import Solution, SolveContext
 from seagent.v1 import suggestion_pb2 as pb
 from seagent.v1.localization_pb2 import Locations
+from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.snapshot_pb2 import Snapshot
 from seagent.v1.usage_pb2 import Receipt, Usage
 
@@ -32,21 +34,29 @@ class ModelSolver:
     strategy: Callable[["ModelSession"], Awaitable[Solution]]
     settings: Settings
     stubs: Stubs
-    models: ModelServer
+    providers: Providers
+    tools: Sequence[Tool] = ()  # that the strategy offers
     runs_in_suggestion = True
 
-    async def check(self, options: pb.Solver, budgeted: bool) -> pb.Solver:
-        chat = self._chat(options, budgeted)
-        await chat.check()
-        checked = pb.Solver(model=chat.model)
-        checked.MergeFrom(options)
+    async def check(self, request: pb.CheckSolverRequest) -> pb.CheckSolverResponse:
+        options, model = request.solver, self._model(request.solver)
+        checked = pb.CheckSolverResponse(solver=options)
+        checked.solver.model, checked.solver.api = model.name, enum_value(ModelApi, model.api)
+        try:
+            reply = await model.check(() if options.text_tools else self.tools, request.always_call)
+        except ToolsRefusedError as error:
+            checked.warnings.append(text_tools_warning(error))
+            reply = await model.check(always_call=True)
+        checked.warnings.extend(reply.warnings)
+        if request.budgeted or options.max_cost:
+            require_price(model, reply.usage)
         return checked
 
     async def solve(self, context: SolveContext) -> Solution:
-        chat = self._chat(context.options, budgeted=False)
+        model = self._model(context.options)
         snapshot, locations = await context.snapshot(), await context.locations()
         async with context.workspace() as workspace:
-            session = ModelSession(context, chat, self.stubs, snapshot, locations, workspace)
+            session = ModelSession(context, model, self.stubs, snapshot, locations, workspace)
             try:
                 found = await self.strategy(session)
             finally:
@@ -54,26 +64,35 @@ class ModelSolver:
         failure = "" if found.patch else found.failure[:1000]
         return Solution(f"{found.explanation}\n".lstrip(), found.patch, failure)
 
-    def _chat(self, options: pb.Solver, budgeted: bool) -> Chat:
-        model = options.model or self.settings.model
-        if not model:
+    def _model(self, options: pb.Solver) -> Model:
+        name = options.model or self.settings.model
+        if not name:
             raise NotReadyError(
                 "no model is chosen. Pass --model or set SEAGENT_MODEL. "
                 "To grade patches that you already have, pass --predictions."
             )
-        if (budgeted or options.max_cost) and model not in self.settings.prices:
-            raise NotReadyError(
-                f"a budget needs the price of {model}, in dollars for a million tokens. Set "
-                f'SEAGENT_PRICES=\'{{"{model}": {{"input": 1, "cached": 0.1, "output": 8}}}}\''
-            )
-        return Chat(self.models, model, options.reply_tokens, read_parameters(options.parameters))
+        caches = bool(self.tools) or options.samples > 1
+        return self.providers.model(
+            name, options.api, options.reply_tokens, options.parameters, caches
+        )
+
+
+def text_tools_warning(refusal: ToolsRefusedError) -> str:
+    return f"the agent writes its tool calls as text, since {refusal}"
+
+
+def quoted(reply: Reply, tokens: int) -> Message:
+    """Return a reply for a talk without tools. A long one would leave no room for the next."""
+    if reply.message.calls or estimate_tokens(reply.text) > tokens:
+        return Message("assistant", shortened(reply.text, tokens))
+    return reply.message
 
 
 class ModelSession:
     def __init__(
         self,
         context: SolveContext,
-        chat: Chat,
+        model: Model,
         stubs: Stubs,
         snapshot: Snapshot,
         locations: Locations,
@@ -81,36 +100,44 @@ class ModelSession:
     ) -> None:
         self.issue, self.options, self.stubs = context.issue, context.options, stubs
         self.snapshot, self.locations, self.workspace = snapshot, locations, workspace
-        self.usage = Usage()
+        self.usage = total_usage(each.usage for each in context.stored_replies if not each.reply)
         name = f"seagent-{enum_name(pb.Strategy, self.options.strategy)}"
-        self.trajectory = Trajectory(name, chat.model)
+        self.trajectory = Trajectory(name, model.name)
         self._context = context
-        self._chat = chat
+        self._model = model
         self._stored = deque(stored for stored in context.stored_replies if stored.reply)
         self._seconds = 0.0
 
     def tell(self, *messages: Message) -> None:
         """Note in the trajectory what the model is about to be told."""
         for each in messages:
-            self.trajectory.add(each["role"], each["content"])
+            self.trajectory.add(each.role, each.text)
 
-    async def ask(self, messages: Messages, tools: Sequence[Message] = ()) -> Reply:
+    async def ask(self, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> Reply:
         """Return the next reply. One that an earlier try has paid for comes first.
 
         Those are matched by their order, not their prompts: a command's output differs each time.
         """
         if self._stored:
-            reply = _unpacked(self._stored.popleft())
+            reply = unpacked(self._stored.popleft())
         else:
-            reply = await self._chat.reply(messages, tools)
-            packed = zlib.compress(
-                json.dumps([reply.message, reply.ending, reply.seconds]).encode()
-            )
-            await self._context.store_reply(Receipt(usage=reply.usage, reply=packed))
+            try:
+                reply = await self._model.reply(messages, tools)
+            except ContextOverflowError as error:
+                if error.usage.calls:
+                    add_usage(self.usage, error.usage)
+                    await self.warn(str(error), error.usage)
+                raise
+            await self._context.store_reply(packed(reply))
         add_usage(self.usage, reply.usage)
         self._seconds += reply.seconds
         self.trajectory.add_reply(reply)
         return reply
+
+    async def warn(self, warning: str, paid: Usage | None = None) -> None:
+        """Put a warning in the trajectory and the report."""
+        self.trajectory.add("system", warning)
+        await self._context.store_reply(Receipt(usage=paid, warnings=[warning]))
 
     @contextmanager
     def timed(self) -> Iterator[None]:
@@ -123,16 +150,10 @@ class ModelSession:
         """Name the limit that has been reached, if one has."""
         if self._stored:
             return ""
+        if self.options.max_cost and self.usage.calls:
+            require_price(self._model, self.usage)
         if self.options.max_cost and self.usage.cost >= self.options.max_cost:
             return f"the cost limit of ${self.options.max_cost:g}"
         if self._seconds >= self.options.max_seconds:
             return f"the time limit of {self.options.max_seconds:,} s"
         return ""
-
-
-def _unpacked(stored: Receipt) -> Reply:
-    try:
-        said, ending, seconds = json.loads(zlib.decompressobj().decompress(stored.reply, 2**26))
-    except (zlib.error, ValueError, TypeError):
-        raise InvalidInputError("receipts: one of them is not from this solver") from None
-    return Reply(said, ending, stored.usage, seconds)

@@ -3,8 +3,7 @@
 import shlex
 
 from seagent.core.limits import MIB
-from seagent.llm.chat import Message
-from seagent.llm.trajectory import Call
+from seagent.llm import Call, Tool
 from seagent.sdk.workspaces import described
 from seagent.solvers.edits import EditError, replaced
 from seagent.solvers.replies import Edit
@@ -30,20 +29,14 @@ _TOOLS = {
     ),
     "submit": ("Ends the work. Say what was wrong and how you fixed it.", ["explanation"]),
 }
-
-
-def definitions() -> list[Message]:
-    def parameters(names: list[str]) -> Message:
-        properties = {name: {"type": "string"} for name in names}
-        return {"type": "object", "properties": properties, "required": names}
-
-    return [
-        {
-            "type": "function",
-            "function": {"name": name, "description": purpose, "parameters": parameters(names)},
-        }
-        for name, (purpose, names) in _TOOLS.items()
-    ]
+TOOLS = [
+    Tool(
+        name,
+        purpose,
+        {"type": "object", "properties": {n: {"type": "string"} for n in names}, "required": names},
+    )
+    for name, (purpose, names) in _TOOLS.items()
+]
 
 
 def fault_of(call: Call) -> str:

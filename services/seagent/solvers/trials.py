@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seagent.core.limits import MIB
+from seagent.llm.errors import RejectedError
 from seagent.llm.prompts import shortened
-from seagent.llm.server import ContextOverflowError
 from seagent.sdk.workspaces import described
 from seagent.solvers.candidates import Candidate
 from seagent.solvers.changes import changes_in
-from seagent.solvers.session import ModelSession, message
+from seagent.solvers.session import ModelSession, message, quoted
 from seagent.v1 import index_pb2 as index
 from seagent.v1.execution_pb2 import RunCommandResponse
 
@@ -83,7 +83,8 @@ async def _write_tests(session: ModelSession, candidates: Sequence[Candidate]) -
         session.tell(messages[-1])
         try:
             reply = await session.ask(messages)
-        except ContextOverflowError:
+        except RejectedError as error:
+            await session.warn(f"the model wrote no tests for the candidates, since {error}")
             break
         problems = []
         if not tests.reproduction:
@@ -94,7 +95,7 @@ async def _write_tests(session: ModelSession, candidates: Sequence[Candidate]) -
             problems += await _take_regression(session, tests, _tagged("regression", reply.text))
         if not problems or reply.refused:
             break
-        said = {"role": "assistant", "content": reply.text or "(nothing)"}
+        said = quoted(reply, session.options.context_tokens // 4)
         messages += [said, message("user", "tests_retry", problems=problems)]
     return tests
 

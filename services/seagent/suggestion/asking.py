@@ -5,9 +5,10 @@ import re
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import bounded
 from seagent.core.messages import enum_name, require_known
-from seagent.llm.chat import Chat, Messages, estimate_tokens
-from seagent.llm.prompts import Prompts, shortened
-from seagent.llm.server import ContextOverflowError
+from seagent.core.usage import add_usage
+from seagent.llm import Message, Model
+from seagent.llm.errors import ContextOverflowError
+from seagent.llm.prompts import Prompts, estimate_tokens, shortened
 from seagent.rpc.channels import Stubs
 from seagent.sdk.selections import Cut, cut_at
 from seagent.sdk.snapshots import SnapshotReader
@@ -16,6 +17,7 @@ from seagent.solvers.tree import Tree, split_lines
 from seagent.v1 import localization_pb2 as localization
 from seagent.v1 import questions_pb2 as questions
 from seagent.v1 import suggestion_pb2 as pb
+from seagent.v1.usage_pb2 import Usage
 
 _PROMPTS = Prompts("seagent.suggestion")
 _METHODS = {
@@ -30,8 +32,8 @@ _LINE_NUMBER = re.compile(r"^\d+: ", re.MULTILINE)
 _CITATION = re.compile(r":L?(\d{1,9})(?:[-\u2013]L?(\d{1,9}))?")
 
 
-async def ask(stubs: Stubs, request: pb.AskRequest, chat: Chat | None) -> pb.AskResponse:
-    """Without a chat, return the prompt."""
+async def ask(stubs: Stubs, request: pb.AskRequest, model: Model | None) -> pb.AskResponse:
+    """Without a model, return the prompt."""
     tokens = _checked(request)
     reader = SnapshotReader(stubs.snapshot, request.snapshot)
     cut = await cut_at(reader, request.selection) if request.HasField("selection") else None
@@ -41,21 +43,27 @@ async def ask(stubs: Stubs, request: pb.AskRequest, chat: Chat | None) -> pb.Ask
         paths = [path for path in paths if path != cut.path]
     texts = await Tree(reader, await reader.files(paths) if paths else []).texts(paths)
     numbered = {path: _numbered(text, 1) for path, text in texts.items()}
+    usage = Usage()
     while True:
         messages, excerpts = _prompt(request, cut, choose_code(numbered, locations, tokens), tokens)
-        response = pb.AskResponse(excerpts=excerpts)
-        if not chat:
-            response.prompt.extend(pb.PromptMessage(**message) for message in messages)
-            return response
+        if not model:
+            prompt = [pb.PromptMessage(role=each.role, content=each.text) for each in messages]
+            return pb.AskResponse(excerpts=excerpts, prompt=prompt)
         try:
-            reply = await chat.reply(messages)
-        except ContextOverflowError:
+            reply = await model.reply(messages)
+        except ContextOverflowError as error:
+            add_usage(usage, error.usage)
             if (tokens := tokens // 2) < _LEAST_TOKENS:
                 raise
             continue
-        cited = _citations(reply.text, [excerpt.path for excerpt in excerpts])
-        response.MergeFrom(pb.AskResponse(answer=reply.text, usage=reply.usage, citations=cited))
-        return response
+        add_usage(usage, reply.usage)
+        return pb.AskResponse(
+            answer=reply.text,
+            citations=_citations(reply.text, [excerpt.path for excerpt in excerpts]),
+            excerpts=excerpts,
+            usage=usage,
+            warnings=reply.warnings,
+        )
 
 
 def _checked(request: pb.AskRequest) -> int:
@@ -87,7 +95,7 @@ async def _locate(stubs: Stubs, request: pb.AskRequest, cut: Cut | None) -> loca
 
 def _prompt(
     request: pb.AskRequest, cut: Cut | None, found: list[Excerpt], tokens: int
-) -> tuple[Messages, list[pb.Excerpt]]:
+) -> tuple[list[Message], list[pb.Excerpt]]:
     """The code goes with the latest question, and the selection with the first."""
     shown = [pb.Excerpt(path=each.path, text=_LINE_NUMBER.sub("", each.text)) for each in found]
     recipe, task = enum_name(questions.Recipe, request.recipe), {}
@@ -104,9 +112,8 @@ def _prompt(
     opening = _PROMPTS.message("user", "recipes", recipe=recipe, cut=cut, question=first, **task)
     messages = [opening]
     for exchange, question in zip(request.history, later, strict=True):
-        messages.append({"role": "assistant", "content": exchange.answer})
-        messages.append({"role": "user", "content": question})
-    last = _PROMPTS.message("user", "found", excerpts=found, question=messages[-1]["content"])
+        messages += [Message("assistant", exchange.answer), Message("user", question)]
+    last = _PROMPTS.message("user", "found", excerpts=found, question=messages[-1].text)
     system = [_PROMPTS.message("system", "answering", recipe=recipe)] if shown else []
     return [*system, *messages[:-1], last], shown
 

@@ -6,7 +6,6 @@ from seagent.core.errors import NotReadyError
 from seagent.core.limits import require_issue
 from seagent.core.messages import pieces
 from seagent.core.settings import Settings
-from seagent.llm.chat import Chat, read_parameters
 from seagent.rpc.channels import Stubs
 from seagent.rpc.serving import Context, Service
 from seagent.sdk.workspaces import Workspace
@@ -29,14 +28,13 @@ class SuggestionService(rpc.SuggestionServiceServicer, Service):
         self._solvers = Solvers(settings, stubs)
 
     async def close(self) -> None:
-        await self._solvers.models.close()
+        await self._solvers.providers.close()
 
     async def CheckSolver(
         self, request: pb.CheckSolverRequest, context: Context
     ) -> pb.CheckSolverResponse:
-        options = completed_options(request.solver)
-        checked = await self._solvers.named_by(options).check(options, request.budgeted)
-        return pb.CheckSolverResponse(solver=checked)
+        request.solver.CopyFrom(completed_options(request.solver))
+        return await self._solvers.named_by(request.solver).check(request)
 
     async def Suggest(
         self, request: pb.SuggestRequest, context: Context
@@ -61,11 +59,11 @@ class SuggestionService(rpc.SuggestionServiceServicer, Service):
     async def Ask(self, request: pb.AskRequest, context: Context) -> pb.AskResponse:
         if request.prompt_only:
             return await ask(self._stubs, request, None)
-        if not (model := request.model or self._default_model):
+        if not (name := request.model or self._default_model):
             raise NotReadyError("no model is chosen. Pass --model or set SEAGENT_MODEL.")
         tokens = completed_options(pb.Solver(reply_tokens=request.reply_tokens)).reply_tokens
-        chat = Chat(self._solvers.models, model, tokens, read_parameters(request.parameters))
-        return await ask(self._stubs, request, chat)
+        model = self._solvers.providers.model(name, request.api, tokens, request.parameters)
+        return await ask(self._stubs, request, model)
 
 
 class _RequestContext:

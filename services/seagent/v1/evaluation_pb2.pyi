@@ -405,7 +405,7 @@ class Counts(_message.Message):
 
     @_builtins.property
     def usage(self) -> _usage_pb2.Usage:
-        """What the model was paid for."""
+        """What the model was paid for, on unfinished instances too."""
 
     @_builtins.property
     def judgements(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
@@ -460,6 +460,8 @@ class Provenance(_message.Message):
     ASSISTANT_FIELD_NUMBER: _builtins.int
     JUDGE_FIELD_NUMBER: _builtins.int
     CONTEXT_FIELD_NUMBER: _builtins.int
+    API_FIELD_NUMBER: _builtins.int
+    JUDGE_API_FIELD_NUMBER: _builtins.int
     seagent_version: _builtins.str
     """The release that created the run."""
     dataset: _builtins.str
@@ -488,6 +490,10 @@ class Provenance(_message.Message):
     """For questions: the model that judged the answers."""
     context: _builtins.str
     """For questions: the kind of context that replaced the cases' own."""
+    api: _builtins.str
+    """The model's API: "chat", "responses" or "messages". Empty if it is not known."""
+    judge_api: _builtins.str
+    """For questions: the same for the judge."""
     @_builtins.property
     def completed_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The datasets that completed its rows, each as "NAME at REVISION"."""
@@ -510,10 +516,12 @@ class Provenance(_message.Message):
         assistant: _builtins.str = ...,
         judge: _builtins.str = ...,
         context: _builtins.str = ...,
+        api: _builtins.str = ...,
+        judge_api: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assistant", b"assistant", "completed_from", b"completed_from", "context", b"context", "dataset", b"dataset", "dataset_revision", b"dataset_revision", "dataset_size", b"dataset_size", "embedding_model", b"embedding_model", "engine", b"engine", "grader_version", b"grader_version", "judge", b"judge", "logs", b"logs", "model", b"model", "predictions", b"predictions", "predictions_revision", b"predictions_revision", "seagent_version", b"seagent_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api", b"api", "assistant", b"assistant", "completed_from", b"completed_from", "context", b"context", "dataset", b"dataset", "dataset_revision", b"dataset_revision", "dataset_size", b"dataset_size", "embedding_model", b"embedding_model", "engine", b"engine", "grader_version", b"grader_version", "judge", b"judge", "judge_api", b"judge_api", "logs", b"logs", "model", b"model", "predictions", b"predictions", "predictions_revision", b"predictions_revision", "seagent_version", b"seagent_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -23,29 +23,30 @@ _sym_db = _symbol_database.Default()
 
 
 from seagent.v1 import index_pb2 as seagent_dot_v1_dot_index__pb2
+from seagent.v1 import model_pb2 as seagent_dot_v1_dot_model__pb2
 from seagent.v1 import snapshot_pb2 as seagent_dot_v1_dot_snapshot__pb2
 from seagent.v1 import usage_pb2 as seagent_dot_v1_dot_usage__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dseagent/v1/localization.proto\x12\nseagent.v1\x1a\x16seagent/v1/index.proto\x1a\x19seagent/v1/snapshot.proto\x1a\x16seagent/v1/usage.proto\":\n\nRankedFile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0f\n\x07reasons\x18\x03 \x03(\t\"R\n\x0cRankedSymbol\x12\"\n\x06symbol\x18\x01 \x01(\x0b\x32\x12.seagent.v1.Symbol\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0f\n\x07reasons\x18\x03 \x03(\t\"]\n\tLocations\x12%\n\x05\x66iles\x18\x01 \x03(\x0b\x32\x16.seagent.v1.RankedFile\x12)\n\x07symbols\x18\x02 \x03(\x0b\x32\x18.seagent.v1.RankedSymbol\"\xd2\x01\n\x0fLocalizeRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\r\n\x05issue\x18\x02 \x01(\t\x12.\n\x06method\x18\x03 \x01(\x0e\x32\x1e.seagent.v1.LocalizationMethod\x12\x0b\n\x03top\x18\x04 \x01(\x05\x12\x0e\n\x06rerank\x18\x05 \x01(\x08\x12\r\n\x05model\x18\x06 \x01(\t\x12\x15\n\rsource_folder\x18\x07 \x01(\t\x12\x15\n\rrequire_model\x18\x08 \x01(\x08\"p\n\x10LocalizeResponse\x12(\n\tlocations\x18\x01 \x01(\x0b\x32\x15.seagent.v1.Locations\x12 \n\x05usage\x18\x02 \x01(\x0b\x32\x11.seagent.v1.Usage\x12\x10\n\x08warnings\x18\x03 \x03(\t*\x9c\x01\n\x12LocalizationMethod\x12#\n\x1fLOCALIZATION_METHOD_UNSPECIFIED\x10\x00\x12\x1f\n\x1bLOCALIZATION_METHOD_LEXICAL\x10\x01\x12 \n\x1cLOCALIZATION_METHOD_SEMANTIC\x10\x02\x12\x1e\n\x1aLOCALIZATION_METHOD_HYBRID\x10\x03\x32\\\n\x13LocalizationService\x12\x45\n\x08Localize\x12\x1b.seagent.v1.LocalizeRequest\x1a\x1c.seagent.v1.LocalizeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dseagent/v1/localization.proto\x12\nseagent.v1\x1a\x16seagent/v1/index.proto\x1a\x16seagent/v1/model.proto\x1a\x19seagent/v1/snapshot.proto\x1a\x16seagent/v1/usage.proto\":\n\nRankedFile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0f\n\x07reasons\x18\x03 \x03(\t\"R\n\x0cRankedSymbol\x12\"\n\x06symbol\x18\x01 \x01(\x0b\x32\x12.seagent.v1.Symbol\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0f\n\x07reasons\x18\x03 \x03(\t\"]\n\tLocations\x12%\n\x05\x66iles\x18\x01 \x03(\x0b\x32\x16.seagent.v1.RankedFile\x12)\n\x07symbols\x18\x02 \x03(\x0b\x32\x18.seagent.v1.RankedSymbol\"\xf5\x01\n\x0fLocalizeRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\r\n\x05issue\x18\x02 \x01(\t\x12.\n\x06method\x18\x03 \x01(\x0e\x32\x1e.seagent.v1.LocalizationMethod\x12\x0b\n\x03top\x18\x04 \x01(\x05\x12\x0e\n\x06rerank\x18\x05 \x01(\x08\x12\r\n\x05model\x18\x06 \x01(\t\x12\x15\n\rsource_folder\x18\x07 \x01(\t\x12\x15\n\rrequire_model\x18\x08 \x01(\x08\x12!\n\x03\x61pi\x18\t \x01(\x0e\x32\x14.seagent.v1.ModelApi\"p\n\x10LocalizeResponse\x12(\n\tlocations\x18\x01 \x01(\x0b\x32\x15.seagent.v1.Locations\x12 \n\x05usage\x18\x02 \x01(\x0b\x32\x11.seagent.v1.Usage\x12\x10\n\x08warnings\x18\x03 \x03(\t*\x9c\x01\n\x12LocalizationMethod\x12#\n\x1fLOCALIZATION_METHOD_UNSPECIFIED\x10\x00\x12\x1f\n\x1bLOCALIZATION_METHOD_LEXICAL\x10\x01\x12 \n\x1cLOCALIZATION_METHOD_SEMANTIC\x10\x02\x12\x1e\n\x1aLOCALIZATION_METHOD_HYBRID\x10\x03\x32\\\n\x13LocalizationService\x12\x45\n\x08Localize\x12\x1b.seagent.v1.LocalizeRequest\x1a\x1c.seagent.v1.LocalizeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'seagent.v1.localization_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_LOCALIZATIONMETHOD']._serialized_start=687
-  _globals['_LOCALIZATIONMETHOD']._serialized_end=843
-  _globals['_RANKEDFILE']._serialized_start=120
-  _globals['_RANKEDFILE']._serialized_end=178
-  _globals['_RANKEDSYMBOL']._serialized_start=180
-  _globals['_RANKEDSYMBOL']._serialized_end=262
-  _globals['_LOCATIONS']._serialized_start=264
-  _globals['_LOCATIONS']._serialized_end=357
-  _globals['_LOCALIZEREQUEST']._serialized_start=360
-  _globals['_LOCALIZEREQUEST']._serialized_end=570
-  _globals['_LOCALIZERESPONSE']._serialized_start=572
-  _globals['_LOCALIZERESPONSE']._serialized_end=684
-  _globals['_LOCALIZATIONSERVICE']._serialized_start=845
-  _globals['_LOCALIZATIONSERVICE']._serialized_end=937
+  _globals['_LOCALIZATIONMETHOD']._serialized_start=746
+  _globals['_LOCALIZATIONMETHOD']._serialized_end=902
+  _globals['_RANKEDFILE']._serialized_start=144
+  _globals['_RANKEDFILE']._serialized_end=202
+  _globals['_RANKEDSYMBOL']._serialized_start=204
+  _globals['_RANKEDSYMBOL']._serialized_end=286
+  _globals['_LOCATIONS']._serialized_start=288
+  _globals['_LOCATIONS']._serialized_end=381
+  _globals['_LOCALIZEREQUEST']._serialized_start=384
+  _globals['_LOCALIZEREQUEST']._serialized_end=629
+  _globals['_LOCALIZERESPONSE']._serialized_start=631
+  _globals['_LOCALIZERESPONSE']._serialized_end=743
+  _globals['_LOCALIZATIONSERVICE']._serialized_start=904
+  _globals['_LOCALIZATIONSERVICE']._serialized_end=996
 # @@protoc_insertion_point(module_scope)

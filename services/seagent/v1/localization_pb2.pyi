@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from seagent.v1 import index_pb2 as _index_pb2
+from seagent.v1 import model_pb2 as _model_pb2
 from seagent.v1 import snapshot_pb2 as _snapshot_pb2
 from seagent.v1 import usage_pb2 as _usage_pb2
 import builtins as _builtins
@@ -162,6 +163,7 @@ class LocalizeRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     SOURCE_FOLDER_FIELD_NUMBER: _builtins.int
     REQUIRE_MODEL_FIELD_NUMBER: _builtins.int
+    API_FIELD_NUMBER: _builtins.int
     issue: _builtins.str
     """The issue's text, with its title on the first line. At most 1 MiB."""
     method: Global___LocalizationMethod.ValueType
@@ -178,6 +180,8 @@ class LocalizeRequest(_message.Message):
     """Fails if the model to rerank with cannot be used, in place of warning. Runs set it, so that
     an outage cannot change their scores.
     """
+    api: _model_pb2.ModelApi.ValueType
+    """The API of the model to rerank with."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
         """The code."""
@@ -193,10 +197,11 @@ class LocalizeRequest(_message.Message):
         model: _builtins.str = ...,
         source_folder: _builtins.str = ...,
         require_model: _builtins.bool = ...,
+        api: _model_pb2.ModelApi.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["snapshot", b"snapshot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["issue", b"issue", "method", b"method", "model", b"model", "require_model", b"require_model", "rerank", b"rerank", "snapshot", b"snapshot", "source_folder", b"source_folder", "top", b"top"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api", b"api", "issue", b"issue", "method", b"method", "model", b"model", "require_model", b"require_model", "rerank", b"rerank", "snapshot", b"snapshot", "source_folder", b"source_folder", "top", b"top"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -221,7 +226,7 @@ class LocalizeResponse(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Why the order is the plain one, if reranking failed."""
+        """Why the order is the plain one, if reranking failed, or how its request had to be changed."""
 
     def __init__(
         self,

@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from seagent.v1 import localization_pb2 as _localization_pb2
+from seagent.v1 import model_pb2 as _model_pb2
 from seagent.v1 import questions_pb2 as _questions_pb2
 from seagent.v1 import snapshot_pb2 as _snapshot_pb2
 from seagent.v1 import usage_pb2 as _usage_pb2
@@ -74,6 +75,7 @@ class Solver(_message.Message):
     SERVER_FIELD_NUMBER: _builtins.int
     NEEDS_WORKSPACE_FIELD_NUMBER: _builtins.int
     COMMAND_SECONDS_FIELD_NUMBER: _builtins.int
+    API_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model's name. Empty means the server's default."""
     strategy: Global___Strategy.ValueType
@@ -108,6 +110,8 @@ class Solver(_message.Message):
     """Set by CheckSolver: Suggest must be given a workspace."""
     command_seconds: _builtins.int
     """The time-out of each of the agent's commands: 120 by default, at most 3,600."""
+    api: _model_pb2.ModelApi.ValueType
+    """The model's API. CheckSolver fills it in."""
     def __init__(
         self,
         *,
@@ -128,10 +132,11 @@ class Solver(_message.Message):
         server: _builtins.str = ...,
         needs_workspace: _builtins.bool = ...,
         command_seconds: _builtins.int = ...,
+        api: _model_pb2.ModelApi.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["command_seconds", b"command_seconds", "context_tokens", b"context_tokens", "localization", b"localization", "max_cost", b"max_cost", "max_seconds", b"max_seconds", "max_steps", b"max_steps", "model", b"model", "needs_workspace", b"needs_workspace", "parameters", b"parameters", "reply_tokens", b"reply_tokens", "rerank", b"rerank", "samples", b"samples", "server", b"server", "source_folder", b"source_folder", "strategy", b"strategy", "test_command", b"test_command", "text_tools", b"text_tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api", b"api", "command_seconds", b"command_seconds", "context_tokens", b"context_tokens", "localization", b"localization", "max_cost", b"max_cost", "max_seconds", b"max_seconds", "max_steps", b"max_steps", "model", b"model", "needs_workspace", b"needs_workspace", "parameters", b"parameters", "reply_tokens", b"reply_tokens", "rerank", b"rerank", "samples", b"samples", "server", b"server", "source_folder", b"source_folder", "strategy", b"strategy", "test_command", b"test_command", "text_tools", b"text_tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -145,8 +150,11 @@ class CheckSolverRequest(_message.Message):
 
     SOLVER_FIELD_NUMBER: _builtins.int
     BUDGETED_FIELD_NUMBER: _builtins.int
+    ALWAYS_CALL_FIELD_NUMBER: _builtins.int
     budgeted: _builtins.bool
     """The caller has a budget of its own, so the model's price must be known."""
+    always_call: _builtins.bool
+    """Calls even a model that a server of one's own lists, which is otherwise taken on trust."""
     @_builtins.property
     def solver(self) -> Global___Solver:
         """The solver."""
@@ -156,10 +164,11 @@ class CheckSolverRequest(_message.Message):
         *,
         solver: Global___Solver | None = ...,
         budgeted: _builtins.bool = ...,
+        always_call: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["solver", b"solver"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budgeted", b"budgeted", "solver", b"solver"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["always_call", b"always_call", "budgeted", b"budgeted", "solver", b"solver"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -172,18 +181,24 @@ class CheckSolverResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SOLVER_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def solver(self) -> Global___Solver:
         """The solver, with the server's defaults filled in."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """How requests will have to be changed for the model's server."""
 
     def __init__(
         self,
         *,
         solver: Global___Solver | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["solver", b"solver"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["solver", b"solver"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["solver", b"solver", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -326,6 +341,7 @@ class AskRequest(_message.Message):
     REPLY_TOKENS_FIELD_NUMBER: _builtins.int
     PARAMETERS_FIELD_NUMBER: _builtins.int
     PROMPT_ONLY_FIELD_NUMBER: _builtins.int
+    API_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     """A chat needs one. In another recipe it is a further instruction."""
     context: _questions_pb2.Retrieval.ValueType
@@ -342,6 +358,8 @@ class AskRequest(_message.Message):
     """As in Solver.parameters."""
     prompt_only: _builtins.bool
     """Calls no model, so that the caller can put the prompt to its own."""
+    api: _model_pb2.ModelApi.ValueType
+    """As in Solver.api."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
         """The code."""
@@ -368,10 +386,11 @@ class AskRequest(_message.Message):
         reply_tokens: _builtins.int = ...,
         parameters: _builtins.str = ...,
         prompt_only: _builtins.bool = ...,
+        api: _model_pb2.ModelApi.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["selection", b"selection", "snapshot", b"snapshot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "context_tokens", b"context_tokens", "history", b"history", "model", b"model", "parameters", b"parameters", "prompt_only", b"prompt_only", "question", b"question", "recipe", b"recipe", "reply_tokens", b"reply_tokens", "selection", b"selection", "snapshot", b"snapshot"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["api", b"api", "context", b"context", "context_tokens", b"context_tokens", "history", b"history", "model", b"model", "parameters", b"parameters", "prompt_only", b"prompt_only", "question", b"question", "recipe", b"recipe", "reply_tokens", b"reply_tokens", "selection", b"selection", "snapshot", b"snapshot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -440,6 +459,7 @@ class AskResponse(_message.Message):
     EXCERPTS_FIELD_NUMBER: _builtins.int
     PROMPT_FIELD_NUMBER: _builtins.int
     USAGE_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     answer: _builtins.str
     """In Markdown, or for a completion the model's reply as it came."""
     @_builtins.property
@@ -458,6 +478,10 @@ class AskResponse(_message.Message):
     def usage(self) -> _usage_pb2.Usage:
         """What the model was paid for."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """How the request had to be changed for the model's server."""
+
     def __init__(
         self,
         *,
@@ -466,10 +490,11 @@ class AskResponse(_message.Message):
         excerpts: _abc.Iterable[Global___Excerpt] | None = ...,
         prompt: _abc.Iterable[Global___PromptMessage] | None = ...,
         usage: _usage_pb2.Usage | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "citations", b"citations", "excerpts", b"excerpts", "prompt", b"prompt", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "citations", b"citations", "excerpts", b"excerpts", "prompt", b"prompt", "usage", b"usage", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

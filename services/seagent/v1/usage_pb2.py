@@ -24,15 +24,15 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16seagent/v1/usage.proto\x12\nseagent.v1\"~\n\x05Usage\x12\r\n\x05\x63\x61lls\x18\x01 \x01(\x05\x12\x14\n\x0cinput_tokens\x18\x02 \x01(\x03\x12\x15\n\rcached_tokens\x18\x03 \x01(\x03\x12\x15\n\routput_tokens\x18\x04 \x01(\x03\x12\x0c\n\x04\x63ost\x18\x05 \x01(\x01\x12\x14\n\x0cpriced_calls\x18\x06 \x01(\x05\":\n\x07Receipt\x12 \n\x05usage\x18\x01 \x01(\x0b\x32\x11.seagent.v1.Usage\x12\r\n\x05reply\x18\x02 \x01(\x0c\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16seagent/v1/usage.proto\x12\nseagent.v1\"\xb1\x01\n\x05Usage\x12\r\n\x05\x63\x61lls\x18\x01 \x01(\x05\x12\x14\n\x0cinput_tokens\x18\x02 \x01(\x03\x12\x15\n\rcached_tokens\x18\x03 \x01(\x03\x12\x15\n\routput_tokens\x18\x04 \x01(\x03\x12\x0c\n\x04\x63ost\x18\x05 \x01(\x01\x12\x14\n\x0cpriced_calls\x18\x06 \x01(\x05\x12\x1a\n\x12\x63\x61\x63he_write_tokens\x18\x07 \x01(\x03\x12\x15\n\rprice_sources\x18\x08 \x03(\t\"L\n\x07Receipt\x12 \n\x05usage\x18\x01 \x01(\x0b\x32\x11.seagent.v1.Usage\x12\r\n\x05reply\x18\x02 \x01(\x0c\x12\x10\n\x08warnings\x18\x03 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'seagent.v1.usage_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_USAGE']._serialized_start=38
-  _globals['_USAGE']._serialized_end=164
-  _globals['_RECEIPT']._serialized_start=166
-  _globals['_RECEIPT']._serialized_end=224
+  _globals['_USAGE']._serialized_start=39
+  _globals['_USAGE']._serialized_end=216
+  _globals['_RECEIPT']._serialized_start=218
+  _globals['_RECEIPT']._serialized_end=294
 # @@protoc_insertion_point(module_scope)

@@ -3,8 +3,10 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -28,6 +30,8 @@ class Usage(_message.Message):
     OUTPUT_TOKENS_FIELD_NUMBER: _builtins.int
     COST_FIELD_NUMBER: _builtins.int
     PRICED_CALLS_FIELD_NUMBER: _builtins.int
+    CACHE_WRITE_TOKENS_FIELD_NUMBER: _builtins.int
+    PRICE_SOURCES_FIELD_NUMBER: _builtins.int
     calls: _builtins.int
     """Replies received."""
     input_tokens: _builtins.int
@@ -40,6 +44,12 @@ class Usage(_message.Message):
     """US dollars, for the calls whose price is known."""
     priced_calls: _builtins.int
     """How many those are. Unless they are all of the calls, the whole cost is unknown."""
+    cache_write_tokens: _builtins.int
+    """Prompt tokens written to the provider's cache."""
+    @_builtins.property
+    def price_sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Where the prices are from: "SEAGENT_PRICES", "server", or "genai-prices" and its version."""
+
     def __init__(
         self,
         *,
@@ -49,10 +59,12 @@ class Usage(_message.Message):
         output_tokens: _builtins.int = ...,
         cost: _builtins.float = ...,
         priced_calls: _builtins.int = ...,
+        cache_write_tokens: _builtins.int = ...,
+        price_sources: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached_tokens", b"cached_tokens", "calls", b"calls", "cost", b"cost", "input_tokens", b"input_tokens", "output_tokens", b"output_tokens", "priced_calls", b"priced_calls"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cache_write_tokens", b"cache_write_tokens", "cached_tokens", b"cached_tokens", "calls", b"calls", "cost", b"cost", "input_tokens", b"input_tokens", "output_tokens", b"output_tokens", "price_sources", b"price_sources", "priced_calls", b"priced_calls"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -66,21 +78,27 @@ class Receipt(_message.Message):
 
     USAGE_FIELD_NUMBER: _builtins.int
     REPLY_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     reply: _builtins.bytes
     """The reply, in a form that only its solver need understand."""
     @_builtins.property
     def usage(self) -> Global___Usage:
         """What it cost."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What a report should say, such as that the server refused tools."""
+
     def __init__(
         self,
         *,
         usage: Global___Usage | None = ...,
         reply: _builtins.bytes = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reply", b"reply", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reply", b"reply", "usage", b"usage", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
