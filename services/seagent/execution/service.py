@@ -96,6 +96,7 @@ class SandboxService(WorkspaceCalls, Service):
         selection = Selection(request.run_uid, request.instance_id, request.purpose)
         await self._starts.abandon(selection)
         await self._sandbox.release(selection)
+        await self._workspaces.disconnect(selection)
         return pb.ReleaseExecutionsResponse()
 
     async def OpenWorkspace(

@@ -2,10 +2,11 @@
 
 import re
 import shlex
+from weakref import WeakKeyDictionary
 
 from seagent.core.errors import AbortedError, InvalidInputError, NotFoundError, NotReadyError
 from seagent.core.limits import MAX_FILE_BYTES, MAX_PATCH_BYTES, MIB
-from seagent.sandboxes import Sandbox, name_of
+from seagent.sandboxes import Sandbox, Selection, name_of
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.snapshot_pb2 import ReadPackRequest, Snapshot
 from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
@@ -30,6 +31,7 @@ class Workspaces:
         self._own_folder = sandbox.paths(pb.Environment())[0]
         self._snapshots = snapshots
         self._connected: dict[str, Commands] = {}
+        self._keys = WeakKeyDictionary[Commands, pb.ExecutionKey]()  # of those opened here
 
     def commands(self, name: str) -> Commands:
         """Any process can connect to any workspace, since all its state is inside it."""
@@ -56,6 +58,7 @@ class Workspaces:
             ended, said = await self._complete(name, command)
             if ended.exit_code:
                 raise NotReadyError(f"the workspace could not be set up: {_end_of(said)}")
+            self._keys[self.commands(name)] = spec.key
         except Exception:
             await self.remove(name)
             raise
@@ -100,6 +103,13 @@ class Workspaces:
         await self._sandbox.remove(_checked(name))
         if commands := self._connected.pop(name, None):
             await commands.close()
+
+    async def disconnect(self, released: Selection) -> None:
+        """A pod outlives its Job by a moment, in which an open channel would still work."""
+        for name, commands in list(self._connected.items()):
+            if commands in self._keys and self._keys[commands] in released:
+                self._connected.pop(name, None)
+                await commands.close()
 
     async def close(self) -> None:
         """Drop the channels. The workspaces stay, for the next process."""

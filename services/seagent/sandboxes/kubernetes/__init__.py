@@ -97,7 +97,7 @@ class KubernetesSandbox:
     @asynccontextmanager
     async def attach(self, name: str, script: str) -> AsyncIterator[Stream]:
         pod = await jobs.pod_of(self._cluster, name)
-        if not is_in_state(pod, "running"):
+        if not (is_in_state(pod, "running") and await jobs.find(self._cluster, name)):
             raise NotFoundError(name)
         place, command = (pod["metadata"]["name"], manifests.CONTAINER), ["/bin/bash", "-c", script]
         async with self._cluster.execute(*place, command) as stream:
