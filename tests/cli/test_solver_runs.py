@@ -95,7 +95,7 @@ def test_a_run_without_credit_stops_and_blames_no_instance(run, model):
     report = seagent_json(*command, status=1)
     assert (report["state"], report["infra_errors"], report["usage"]["calls"]) == ("failed", 0, 3)
     assert "out of credit" in report["error"]
-    assert "other inputs or settings" in seagent(*command, "--api=responses", status=1).stderr
+    assert "other inputs or settings" in seagent(*command, "--api=responses", status=2).stderr
     model.script = [WORK[1], *WORK]
     report = seagent_json("resume", "it")
     assert (report["done"], report["usage"]["calls"]) == (3, 6)

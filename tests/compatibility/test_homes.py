@@ -52,6 +52,8 @@ def assert_holds(now, then, place=""):
 
 def test_every_run_is_listed_and_reported_as_it_was(known):
     assert [run["run_id"] for run in seagent_json("runs")["runs"]] == list(known["reports"])
+    # The first release left out what was paid for unfinished instances.
+    known["reports"]["interrupted"]["usage"] = {"calls": 5, "cost": 5 * (100 + 10 * 8) / 1e6}
     for run_id, report in known["reports"].items():
         assert_holds(seagent_json("report", run_id), report, run_id)
 
