@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from seagent.core.errors import ModelUnusableError, UnavailableError
+from seagent.core.errors import ModelUnusableError, NotReadyError, UnavailableError
 from seagent.core.settings import load_settings
 from seagent.llm import Message, errors
 from seagent.llm.embeddings import Embedder
@@ -28,6 +28,7 @@ WORDINGS = {
         (400, "Your request exceeded model token limit: 262144"),
         (400, "The decoder prompt (length 9000) is longer than the maximum model length of 8192"),
         (422, "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 8192"),
+        (400, "the input token count is 1200000 but model only supports up to 1048576"),
         (413, ""),
         (429, "Request too large for gpt-4o on tokens per min (TPM): Limit 30000"),
         (500, "the request exceeds the available context size"),
@@ -43,6 +44,7 @@ WORDINGS = {
         (429, "Insufficient balance or no resource package."),
         (403, "Key limit exceeded (total limit)."),
         (401, "no"),
+        (403, "no"),
         (400, "API key not valid. Please pass a valid API key."),
         (404, "This model is only supported in v1/responses and not in v1/chat/completions."),
         (404, "model 'x' not found"),
@@ -59,13 +61,18 @@ WORDINGS = {
         (500, "error parsing tool call: raw='the prompt is too long'"),
         (500, "Failed to parse tool call arguments as JSON"),
     ],
-    errors.FilteredError: [(400, "content_filter"), (403, "Your input was flagged for violence")],
+    errors.FilteredError: [
+        (400, "Output blocked by content filtering policy"),
+        (403, "Your input was flagged for violence"),
+    ],
     UnavailableError: [
         (429, "Too many tokens, please wait before trying again."),
         (429, "You exceeded your current quota. Please retry in 20.5s."),
         (429, "Rate limit reached on tokens per min. Add a payment method under billing."),
         (429, "This request would exceed the rate limit of 30,000 input tokens per minute."),
         (504, "The request took too long"),
+        (429, "Too many tokens, please try again later"),
+        (503, "Request waited too long in the queue"),
         (529, "Overloaded"),
         (500, "context deadline exceeded"),
     ],
@@ -73,8 +80,9 @@ WORDINGS = {
         (400, "Unsupported parameter: 'temperature'"),
         (400, "max_tokens is too large: 50000."),
         (400, "messages.2.tool_calls: unknown field"),
-        (403, "blocked"),
+        (400, "Invalid tool_call_id in messages[3]"),
     ],
+    NotReadyError: [(403, "<!DOCTYPE html><html>Attention required")],
 }
 
 
@@ -92,6 +100,13 @@ def test_each_wording_is_of_its_kind_in_any_envelope(kind):
             errors.Complaint({"message": "It failed", "metadata": {"raw": text}}, status),
         ):
             assert type(errors.error_for(complaint, **names)) is kind, text
+
+
+async def test_geminis_quota_for_a_minute_is_no_lack_of_credit(model, connect):
+    details = [{"violations": [{"quotaId": "GenerateRequestsPerMinutePerProjectPerModel"}]}]
+    error = {"message": "You exceeded your current quota.", "details": details}
+    model.script = [(429, [{"error": error}], {"retry-after-ms": 1}), "hi"]
+    assert (await connect().reply(HELLO)).text == "hi"
 
 
 async def test_a_rate_limit_is_waited_out_for_as_long_as_it_says(model, connect, api):
@@ -137,6 +152,7 @@ async def test_an_error_inside_a_200_is_that_error(model, connect, api):
 async def test_what_is_no_whole_reply_is_asked_for_again(model, connect, api, monkeypatch):
     monkeypatch.setattr("seagent.llm.server._BACKOFF", lambda _: 0)
     begun = {"type": "message_start", "choices": [{"delta": {"content": "half"}}]}
+    begun["usage"] = {"prompt_tokens": 1}
     model.script = [(200, b"<html>"), (200, {}), (200, apis.stream([begun])), "whole"]
     assert (await connect(api).reply(HELLO)).text == "whole"
 
@@ -148,7 +164,7 @@ async def test_a_stall_is_named(model, connect, api, monkeypatch, pings):
             yield b": ping\n\n" * pings
             time.sleep(0.02)
 
-    monkeypatch.setenv("SEAGENT_MODEL_STALL_SECONDS", "0.2")
+    monkeypatch.setenv("SEAGENT_MODEL_STALL_SECONDS", "0.1")
     model.script = lambda _: (200, stalling())
     with pytest.raises(UnavailableError, match=r"stalled.*SEAGENT_MODEL_STALL_SECONDS"):
         await connect(api).reply(HELLO)
@@ -181,7 +197,7 @@ async def test_what_the_model_did_is_a_reply(model, connect, answer, ending):
         ("chat", "unknown field cache_control", "cache_control", ""),
         ("responses", "Encrypted content is not supported with this model.", "encrypted", ""),
         ("messages", "system.0.cache_control: Extra inputs are not permitted", "cache_control", ""),
-        ("messages", "max_tokens: 32000 > 8192, which is the maximum", "32000", "4096"),
+        ("messages", "max_tokens is too large for the context length", "32000", "4096"),
     ],
 )
 async def test_a_fallback_is_reported_and_kept(model, connect, api, complaint, gone, come):

@@ -58,6 +58,8 @@ class Complaint(Exception):
         self.text = " ".join(filter(None, [f"{said or ''}"[:1000], f"{upstream or ''}"[:1000]]))
         if label := code if isinstance(code, str) else kind:
             self.text += f" ({label!s:.100})"
+        if "PerMinute" in str(fields.get("details")):  # only there does Gemini name the quota
+            self.text += " The limit is per minute."
         if status < 400:
             is_status = re.fullmatch("[45][0-9][0-9]", str(code))
             status = int(str(code)) if is_status else _STATUS_OF_TYPE.get(str(kind), 500)
@@ -65,7 +67,10 @@ class Complaint(Exception):
 
 
 _STATUS_OF_TYPE = {"invalid_request_error": 400, "authentication_error": 401, "billing_error": 402}
-_RATE = r"per.?(min|day)|please wait|(try again|retry) in|retryDelay|too many requests|throttl"
+_KEY_REFUSED = "{url} refused the key (HTTP {status}). Check {key_setting}."  # it may quote the key
+_RATE = (
+    r"per.?(min|day)|please wait|(try again|retry) (in|after)|retryDelay|too many requests|throttl"
+)
 _INPUT = r"\b(prompt|input|messages?|request|conversation|context)"
 _TOOLS = r"\b(tools?|tool.(use|call\w*|choice)|function.call\w*)\b"
 _UNSUPPORTED = r"(not|n't) (\w+ )?(support|enabled|allowed|available|permitted)|unsupported|unknown"
@@ -73,19 +78,21 @@ _UNSUPPORTED = r"(not|n't) (\w+ )?(support|enabled|allowed|available|permitted)|
 
 @dataclass(frozen=True)
 class _Rule:
-    """It holds for one of its statuses, or else for its words at any status."""
+    """It holds for one of its statuses, or else for its words at a status in `at`."""
 
     kind: type[SeagentError]
     wording: str
     statuses: Container[int] = ()
     words: str = "(?!)"
     unless: str = "(?!)"
+    at: Container[int] = range(1000)
 
     def holds(self, complaint: Complaint) -> bool:
         said, excepted = (
             re.search(p, complaint.text, re.I | re.S) for p in (self.words, self.unless)
         )
-        return complaint.status in self.statuses or bool(said and not excepted)
+        is_said = complaint.status in self.at and bool(said and not excepted)
+        return complaint.status in self.statuses or is_said
 
 
 # The first that holds decides.
@@ -94,7 +101,7 @@ _RULES = (
         BadGenerationError,
         "{url} could not read what {model} wrote: {said}",
         words=r"tool_use_failed|output_parse_failed|json_validate_failed|malformed.function.call"
-        r"|(failed to parse|error parsing) (tool call|input at|the tool)|invalid.tool.call",
+        r"|(failed to parse|error parsing) (tool call|input at|the tool)",
     ),
     _Rule(
         ModelUnusableError,
@@ -108,7 +115,7 @@ _RULES = (
     ),
     _Rule(
         ModelUnusableError,
-        "{url} refused the key (HTTP {status}). Check {key_setting}.",  # it may quote part of it
+        _KEY_REFUSED,
         statuses=[401],
         words=r"api.key.(not valid|invalid|expired)|(invalid|incorrect).api.key",
     ),
@@ -116,22 +123,24 @@ _RULES = (
         ContextOverflowError,
         "the input does not fit the context of {model}: {said}",
         statuses=[413],
-        words="request too large",  # for the account's tokens a minute, so waiting cannot help
+        # The first may be about the account's tokens a minute, but waiting cannot help.
+        words=r"request too large|context.(length|size|window|limit)",
     ),
     _Rule(
         ContextOverflowError,
         "the input does not fit the context of {model}: {said}",
-        words=r"context.(length|size|window|limit)|too many (input )?tokens|token limit"
+        words=r"too many (input )?tokens|token limit|input token count"
         rf"|{_INPUT}.{{0,40}}(?<!took )(?<!taking )too (long|large)|reduce the length of"
         r"|max(imum)? (allowed )?(prompt|input|model|sequence).(length|len|tokens)"
         rf"|{_INPUT}.(token count|tokens|length).{{0,60}}(exceed|should be|must be)"
         r"|prompt exceeds|more than max tokens|max_new_tokens. must be",
         unless=rf"{_RATE}|rate.?limit",
+        at={*range(400, 503)} - {408, 429},  # at the others, such words are about time or rates
     ),
     _Rule(
         FilteredError,
         "{url} filtered the request for {model}: {said}",
-        words=r"content_filter|policy_violation|invalid_prompt|(cyber|bio)_policy|was flagged",
+        words=r"content.filter|policy_violation|invalid_prompt|(cyber|bio)_policy|was flagged",
     ),
     _Rule(
         OutputLimitError, "the reply of {model} was cut: {said}", words="output limit was reached"
@@ -155,10 +164,12 @@ _RULES = (
         words="model_not_found|invalid model|not a valid model",
     ),
     _Rule(
-        RejectedError,
-        "{url} refused the key or the request (HTTP {status}). Check {key_setting}.",
-        statuses=[403],
+        NotReadyError,
+        "a firewall before {url} refused the request (HTTP 403)",  # most likely for its content
+        words="<html|<!doctype",
+        at=[403],
     ),
+    _Rule(ModelUnusableError, _KEY_REFUSED, statuses=[403]),
     _Rule(
         UnavailableError,
         "the model server at {url} failed with {status}: {said}",

@@ -57,7 +57,8 @@ class Pricing:
 
         with suppress(LookupError):
             return calc_price(Usage(), self._model, provider_api_url=self._url).provider.id
-        if ":" not in self._model:  # a tag, as in deepseek-r1:14b, names a copy of one's own
+        # A tag, as in deepseek-r1:14b, or Ollama's port means a copy of one's own.
+        if ":" not in self._model and ":11434" not in self._url:
             with suppress(LookupError):  # "litellm" takes a name with or without its maker's
                 return calc_price(Usage(), self._model, provider_id="litellm").provider.id
         return None

@@ -33,7 +33,7 @@ Join = Callable[[AsyncIterator[Json]], Awaitable[Json]]  # a stream, as the one 
 _TRIES = 5
 _BACKOFF = wait_exponential(multiplier=0.5) + wait_random(0, 0.25)
 _LONGEST_PAUSE_SECONDS = 120
-_KEPT_ALIVE = 6  # times the stall limit. Some servers send only pings while the model thinks.
+_LONGEST_REPLY = 12  # times the stall limit, since pings could keep a dead reply open for ever
 _MAX_BYTES = 128 * MIB  # a stream spends some 200 bytes on each token
 
 log = structlog.get_logger()
@@ -128,13 +128,13 @@ class ModelServer:
     ) -> tuple[T, float]:
         client, sdk, model, began = self._client, self._sdk, body["model"], time.monotonic()
         try:
-            async with asyncio.timeout(_KEPT_ALIVE * self._stall_seconds) as limit:
+            async with asyncio.timeout(_LONGEST_REPLY * self._stall_seconds):
                 stream = await client.post(
                     path, body=body, cast_to=object, stream=True, stream_cls=sdk.AsyncStream[object]
                 )
                 async with stream:
                     if join and "event-stream" in stream.response.headers.get("content-type", ""):
-                        answer = await join(self._events(stream, limit))
+                        answer = await join(_events(stream))
                     else:  # a server may ignore the wish for a stream
                         answer = await _whole(stream.response)
             if answer.get("error"):
@@ -152,20 +152,16 @@ class ModelServer:
                 f"{self.url} sent no whole answer to {path}. Check {self._account.url_setting}."
             ) from None
 
-    async def _events(self, stream: Any, limit: asyncio.Timeout) -> AsyncIterator[Json]:
-        async for event in stream:
-            _require_bounded(stream.response)
-            if event.get("type") != "keepalive":
-                now = asyncio.get_running_loop().time()
-                limit.reschedule(now + _KEPT_ALIVE * self._stall_seconds)
-                yield event
-
     def _silence(self, *errors: BaseException) -> UnavailableError:
-        if any(isinstance(each, httpx2.ReadTimeout | TimeoutError) for each in errors):
+        stalls = {
+            httpx2.ReadTimeout: f"it sent nothing for {self._stall_seconds:g} s",
+            TimeoutError: f"its reply took over {_LONGEST_REPLY * self._stall_seconds:g} s",
+        }
+        if stall := next((stalls[type(each)] for each in errors if type(each) in stalls), ""):
             log.warning("the model server has stalled", url=self.url)
             return UnavailableError(
-                f"the model server at {self.url} stalled: it sent nothing of its reply for "
-                f"{self._stall_seconds:g} s. If it is only slow, raise SEAGENT_MODEL_STALL_SECONDS."
+                f"the model server at {self.url} stalled: {stall}. "
+                "If it is only slow, raise SEAGENT_MODEL_STALL_SECONDS."
             )
         return _TryAgainError(
             f"the model server at {self.url} does not answer ({type(errors[0]).__name__}). "
@@ -190,6 +186,12 @@ class ModelServer:
             error = _TryAgainError(str(error))
             error.pause = _retry_after(response.headers) if response else None
         return error
+
+
+async def _events(stream: Any) -> AsyncIterator[Json]:
+    async for event in stream:
+        _require_bounded(stream.response)
+        yield event
 
 
 async def _whole(response: httpx2.Response) -> Json:

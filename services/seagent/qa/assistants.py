@@ -58,7 +58,7 @@ class Endpoint(Assistant):
         self._model = model
 
     async def check(self, budgeted: bool = False) -> Solver:
-        reply = await self._model.check()
+        reply = await self._model.check(always_call=budgeted)
         if budgeted:
             require_price(self._model, reply.usage)
         return Solver(model=self._model.name, api=enum_value(ModelApi, self._model.api))

@@ -40,7 +40,7 @@ class QuestionsWorkflow:
         self._stubs = stubs
         self._load = load
         self._records = records
-        self._assistant = models.assistant(scheduler.run.spec)
+        self._assistant = models.assistant(scheduler.run.spec, scheduler.run.provenance.api)
         self._judge = models.judge(scheduler.run.spec)
         self._loading, self._asking, self._marking, self._judging = (
             scheduler.retries() for _ in range(4)

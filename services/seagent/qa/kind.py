@@ -80,7 +80,7 @@ async def planned(
     checked = await assistant.check(budgeted=bool(spec.max_cost))
     spec.questions.model = checked.model
     if judge:
-        probe = await judge.model.check()
+        probe = await judge.model.check(always_call=bool(spec.max_cost))
         if spec.max_cost:
             require_price(judge.model, probe.usage)
     source = given.provenance

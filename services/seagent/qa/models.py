@@ -36,12 +36,13 @@ class Models:
         """It is empty if there is neither an address nor a key."""
         return self._judges.address(spec.questions.judge_model, self._api_of_judge(spec))
 
-    def assistant(self, spec: RunSpec) -> Assistant:
+    def assistant(self, spec: RunSpec, api: str = "") -> Assistant:
+        """`api` is the one that a run began with, if it has begun."""
         asked, options = spec.questions, spec.solver
         require_known(pb.Assistant, asked.assistant, "questions.assistant")
         terms = AskRequest(
             model=asked.model,
-            api=options.api,
+            api=enum_value(ModelApi, api) if api else options.api,
             context_tokens=options.context_tokens,
             reply_tokens=options.reply_tokens,
             parameters=options.parameters,

@@ -187,6 +187,7 @@ def _take_terms(run: pb.Run, terms: pb.Run) -> None:
     run.owner.CopyFrom(terms.owner)
     if terms.spec.HasField("questions"):  # a judge may have moved
         run.spec.questions.CopyFrom(terms.spec.questions)
+        run.provenance.judge_api = terms.provenance.judge_api
 
 
 async def _pending(run: pb.Run, records: RunRecords, kind: Kind, retry: Outcomes) -> list[Attempt]:

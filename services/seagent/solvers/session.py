@@ -42,13 +42,15 @@ class ModelSolver:
         options, model = request.solver, self._model(request.solver)
         checked = pb.CheckSolverResponse(solver=options)
         checked.solver.model, checked.solver.api = model.name, enum_value(ModelApi, model.api)
+        needs_price = bool(request.budgeted or options.max_cost)
+        always_call = request.always_call or (needs_price and not model.has_price)  # it may say
         try:
-            reply = await model.check(() if options.text_tools else self.tools, request.always_call)
+            reply = await model.check(() if options.text_tools else self.tools, always_call)
         except ToolsRefusedError as error:
             checked.warnings.append(text_tools_warning(error))
             reply = await model.check(always_call=True)
         checked.warnings.extend(reply.warnings)
-        if request.budgeted or options.max_cost:
+        if needs_price:
             require_price(model, reply.usage)
         return checked
 

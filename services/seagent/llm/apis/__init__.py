@@ -4,7 +4,7 @@ import json
 import re
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
@@ -23,7 +23,6 @@ CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 _MAX_REPLY_BYTES = MIB
 _KEPT_TOKENS = 4000  # of a larger reply
 _SMALLEST_CONTEXT = 1024
-_PROBE_TOKENS = 16
 # Signed reasoning is void once what came before it has changed, as when old steps are dropped.
 _VOID_REASONING = re.compile(
     r"signature|encrypted.content|thinking.{0,30}block|required.{0,20}item", re.IGNORECASE
@@ -52,6 +51,7 @@ class Fallback:
     words: str
     warning: str
     change: Callable[[Json], Json]
+    kinds: Container[type[Exception]] = (errors.RejectedError,)
 
 
 def without(*names: str) -> Callable[[Json], Json]:
@@ -69,6 +69,7 @@ class Adapter(ABC):
     api: ClassVar[str]
     maker: ClassVar[Maker]
     path: ClassVar[str]
+    probe_tokens: ClassVar[int] = 16
     own_fields: ClassVar[frozenset[str]] = frozenset()
     places: ClassVar[Mapping[str, str]] = {}  # of the parameters that Chat Completions names
     fallbacks: ClassVar[Sequence[Fallback]]
@@ -113,6 +114,7 @@ class Adapter(ABC):
                     warnings.append(warning)
                 elif ending := _ENDINGS.get(type(error)):  # the model's doing, so it is a reply
                     said = Message("assistant", str(error) if ending == "refusal" else "")
+                    warnings += [str(error)] * isinstance(error, errors.BadGenerationError)
                     return Reply(said, ending, warnings=tuple(warnings))
                 elif tools and _doubts_tools(error, messages):
                     raise errors.ToolsRefusedError(str(error)) from None
@@ -130,7 +132,7 @@ class Adapter(ABC):
             return Reply()
         terms = self._terms
         if not (terms.parameters or terms.reply_tokens):
-            terms = replace(terms, reply_tokens=_PROBE_TOKENS)
+            terms = replace(terms, reply_tokens=self.probe_tokens)
         probe = type(self)(self._server, self.name, self._pricing, terms)
         return await probe.reply(
             [Message("system", "Be brief."), Message("user", "Say OK.")], tools
@@ -156,17 +158,15 @@ class Adapter(ABC):
         self, error: Exception, body: Json, messages: Sequence[Message], tried: Sequence[str]
     ) -> str:
         """Change later requests in a way that may meet the server's complaint, and say how."""
-        if type(error) is not errors.RejectedError:
-            return ""
         said = str(error).partition(f"{self.name}: ")[2]
         signed = [each for each in messages if each.original and each not in self._void]
-        if signed and _VOID_REASONING.search(said):
+        if signed and type(error) is errors.RejectedError and _VOID_REASONING.search(said):
             self._void += signed
             return f"{self.name}: the server refused earlier reasoning, so that was left out"
         for fallback in self.fallbacks:
             warning = f"{self.name}: the server refused a request, so {fallback.warning}"
             is_meant = warning not in tried and re.search(fallback.words, said, re.IGNORECASE)
-            if is_meant and fallback.change(body) != body:
+            if is_meant and type(error) in fallback.kinds and fallback.change(body) != body:
                 self._taken.append(fallback)
                 return warning
         return ""
@@ -187,7 +187,9 @@ class Adapter(ABC):
         counted = reply.usage.input_tokens
         if counted < _SMALLEST_CONTEXT or self._pricing.provider:  # providers refuse instead
             return
-        if counted < (sent := sum(least_tokens(each.text) for each in messages)):
+        # A chat template may strip the thinking from the assistant's own turns.
+        sent = sum(least_tokens(each.text) for each in messages if each.role != "assistant")
+        if counted < sent:
             raise errors.ContextOverflowError(
                 f"the server of {self.name} cut a prompt of over {sent:,} tokens to {counted:,}. "
                 "Raise its context length, as with OLLAMA_CONTEXT_LENGTH.",

@@ -106,13 +106,15 @@ class ChatCompletions(Adapter):
     async def join(self, events: AsyncIterator[Json]) -> Json:
         choice: Json = {"message": {}}
         answer: Json = {"choices": [choice]}
+        chunk: Json = {}
         async for chunk in events:
             answer |= {name: chunk[name] for name in ("usage", "service_tier") if chunk.get(name)}
             for part in (chunk.get("choices") or ())[:1]:
                 delta = part.get("delta") or {}
                 _merge(choice["message"], delta | {"content": _text_of(delta.get("content"))})
                 choice |= {name: part[name] for name in _OF_THE_END if part.get(name)}
-        if "finish_reason" not in choice and "usage" not in answer:
+        ends_with_usage = chunk.get("usage") and not chunk.get("choices")
+        if "finish_reason" not in choice and "error" not in choice and not ends_with_usage:
             raise ValueError("the stream broke off")
         return answer
 
@@ -124,7 +126,7 @@ class ChatCompletions(Adapter):
         return read_message(choice["message"]), read_ending(reason), _tokens(answer)
 
     def _must_ask_for_caching(self) -> bool:
-        through_openrouter = self._pricing.provider == "openrouter"
+        through_openrouter = "openrouter" in self._server.url
         return bool(re.search("claude|^qwen/" if through_openrouter else "claude", self.name, re.I))
 
 

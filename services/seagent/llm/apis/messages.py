@@ -5,6 +5,7 @@ from itertools import groupby
 
 from seagent.llm import Call, Ending, Json, Message, Original, Tool
 from seagent.llm.apis import CACHE_MARK, NOTHING, UNSTREAMED, Adapter, Fallback, read_call, without
+from seagent.llm.errors import ContextOverflowError, RejectedError
 from seagent.llm.prices import Tokens, reported_cost
 from seagent.llm.server import ANTHROPIC
 
@@ -37,6 +38,7 @@ def _unmarked(body: Json) -> Json:
 
 class Messages(Adapter):
     api, maker, path = "messages", ANTHROPIC, "/v1/messages"
+    probe_tokens = 0  # the run's own limit, which a small server may refuse
     own_fields = frozenset(["system"])
     places = _PLACES
     fallbacks = (
@@ -46,6 +48,7 @@ class Messages(Adapter):
             r"max_tokens.{0,60}(maximum|at most|less than|too large)",
             f"a reply may have {_FEWER_REPLY_TOKENS:,} tokens",
             _with_fewer_tokens,
+            (RejectedError, ContextOverflowError),
         ),
     )
 
