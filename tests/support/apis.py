@@ -64,7 +64,7 @@ class Chat:
             elif awaited:
                 break
             elif message.get("tool_calls") == [] or not (
-                message["content"] or "tool_calls" in message
+                message.get("content") or "tool_calls" in message
             ):
                 return "An assistant's message needs content or calls."
             else:
@@ -72,7 +72,7 @@ class Chat:
         return awaited and f"These calls have no answer: {awaited}"
 
     def messages(self, request):
-        return [each | {"content": text_of(each["content"])} for each in request["messages"]]
+        return [each | {"content": text_of(each.get("content"))} for each in request["messages"]]
 
     def answer(self, request, message):
         ending = message.pop("finish_reason", "tool_calls" if "tool_calls" in message else "stop")
