@@ -89,8 +89,11 @@ async def opening(client, options):
         return took
 
     cold = median([await seconds() for _ in range(5)])
-    await client.prepare(options.tasks, options.instance, count=5)
-    prepared = median([await seconds() for _ in range(5)])
+    times = []
+    for _ in range(5):  # one at a time, since a small node has room for few pods
+        await client.prepare(options.tasks, options.instance, count=1)
+        times.append(await seconds())
+    prepared = median(times)
     print(f"Opening: {cold:.2f} s cold, {prepared:.3f} s prepared: {prepared / cold:.3f} of it")
 
 
