@@ -101,6 +101,12 @@ jobs:
           .venv/bin/hf download --quiet --local-dir "$RUNNER_TEMP" \
             HuggingFaceTB/SmolLM2-360M-Instruct-GGUF smollm2-360m-instruct-q8_0.gguf
 
+      - name: Download the bundled agents, and Harbor's models
+        run: |
+          tests/e2e/packages.sh "$RUNNER_TEMP/packages"
+          pipx run uv venv --python 3.12 "$RUNNER_TEMP/harbor"
+          pipx run uv pip install --quiet --python "$RUNNER_TEMP/harbor" harbor==0.26.0
+
       - name: Give Docker and kind the images
         run: |
           make image IMAGE="$SEAGENT_E2E_IMAGE"
@@ -121,6 +127,8 @@ jobs:
           SEAGENT_E2E_ONNX: ${{ runner.temp }}/minilm
           SEAGENT_E2E_MINI: ${{ runner.temp }}/mini/bin/python
           SEAGENT_E2E_CLIENT: ${{ runner.temp }}/client/bin/python
+          SEAGENT_E2E_PACKAGES: ${{ runner.temp }}/packages
+          SEAGENT_E2E_HARBOR: ${{ runner.temp }}/harbor/bin/python
           SEAGENT_E2E_INSTALLED: ${{ runner.temp }}/wheel/bin/python ${{ runner.temp }}/git/bin/python
           SEAGENT_E2E_MODEL_URL: http://127.0.0.1:18431/v1
           SEAGENT_E2E_MODEL: smollm2

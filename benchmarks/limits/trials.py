@@ -379,7 +379,7 @@ TRIALS = {
         "too large",
     ),
     "An argument of an agent's tool": (lambda: told("bash", command=":" * 250_001), "250,000"),
-    "A workspace command's time": (lambda: in_workspace(":", timeout_seconds=3601), "3,600"),
+    "A `RunCommand`'s time": (lambda: in_workspace(":", timeout_seconds=3601), "3,600"),
     "A workspace command's output": (lambda: in_workspace("yes"), f"141, after {64 * MIB:,}"),
     "Output returned from it": (
         lambda: in_workspace(":", max_output_bytes=3 * MIB + 1),

@@ -47,6 +47,15 @@ assistant:
   existingSecret: ""
   secretKey: OPENAI_API_KEY
 
+# For installed agents.
+agents:
+  # Where Execution fetches them. Empty means the public registries.
+  npmRegistry: ""
+  pipIndexUrl: ""
+  # A ReadWriteMany claim of yours, through which all workspaces share one copy of each agent.
+  # Without it, the agent is copied into each workspace, and Execution forgets it on a restart.
+  existingClaim: ""
+
 # Other servers of SuggestionService that a run may choose: {NAME: "host:port"}.
 solvers: {}
 

@@ -84,3 +84,9 @@ def start_released(released_source):
         return start(*arguments, env=os.environ | {"PYTHONPATH": str(released_source)})
 
     return run
+
+
+@pytest.fixture
+def packages():
+    """The folder of the bundled agents' tarballs and wheels."""
+    return Path(required("PACKAGES"))

@@ -17,6 +17,7 @@ from tests.client.contract import EpisodeContract, forged_task
 from tests.compatibility import scenario
 from tests.e2e.conftest import required
 from tests.support import scripts
+from tests.support.agents import Registry, agent_file, fixing
 from tests.support.cases import awkward_cases, check_cases
 from tests.support.cluster import Release, evaluation_run, shell
 from tests.support.commands import (
@@ -32,6 +33,7 @@ from tests.support.commands import (
 from tests.support.docs import examples
 from tests.support.github import SECRET, TOKEN, GitHub, deliver
 from tests.support.pages import get
+from tests.support.scripts import apply_command
 from tests.support.servers import ScriptedModel, failure, free_port, oracle
 from tests.support.tasks import row
 
@@ -398,6 +400,29 @@ def test_a_solver_passes_through_every_pod_over_tls(
             return all(map(release.calls, release.pods("localization")))
 
         until(both_replicas_answered)
+
+
+def test_installed_agents(release, submit, one_of_each, setting, packages, tmp_path):
+    rows, host = sorted(one_of_each, key=lambda r: r["repo"])[1:3], setting("HOST")
+    with ScriptedModel(host) as model, Registry(packages.glob("*.tgz"), host) as registry:
+        values = {"model": {"name": "scripted", "baseUrl": model.base_url}}
+        release.install(setting("IMAGE"), values)
+        model.script = [apply_command(rows[0]), "exit"]
+        file = agent_file(tmp_path / "mine", files=".")
+        entries = f"--from-file={file}", f"--from-file={file.parent}/bin/small.py"
+        release.kubectl("create", "configmap", "mine", *entries)
+        submit("copied", rows[:1], solver={"agent": "configmap://mine/agent.yaml"})
+        assert release.wait("copied")["resolved"] == 1
+
+        size = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+        claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "spec": size}
+        release.apply(claim | {"metadata": {"name": "agents"}})
+        values["agents"] = {"npmRegistry": registry.url, "existingClaim": "agents"}
+        release.install(setting("IMAGE"), values)
+        model.script = fixing("codex", rows)
+        submit("codex", rows, solver={"agent": "codex"})
+        assert release.wait("codex")["resolved"] == 2
+    assert report(release, "codex")["provenance"]["agent"].startswith("codex@")
 
 
 def test_questions_are_answered_and_judged_through_the_loss_of_the_controller(

@@ -53,6 +53,7 @@ class Server:
                 pass
 
         self._server = ThreadingHTTPServer((host, 0), Handler)
+        self._server.socket.listen(128)  # in place of 5
         self.url = f"http://{host}:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
 
@@ -90,6 +91,7 @@ class ScriptedModel(Server):
         self.synonyms = {}
         self.requests = []
         self.embedded = []
+        self.counted = []  # the input tokens of each scripted reply
         self.probes = []  # the checks before a run that the script did not see
         self.apis = {path: api() for path, api in apis.BY_PATH.items()}
 
@@ -133,6 +135,11 @@ class ScriptedModel(Server):
         if isinstance(reply, tuple):
             return reply
         answer = api.answer(request, {"content": reply} if isinstance(reply, str) else dict(reply))
+        if request not in self.probes:
+            usage = answer["usage"].items()
+            self.counted.append(
+                sum(n for k, n in usage if k.endswith(("input_tokens", "prompt_tokens")))
+            )
         return 200, apis.stream(api.events(answer)) if request.get("stream") else answer
 
     def _vector(self, text):

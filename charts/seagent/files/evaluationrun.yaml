@@ -123,6 +123,16 @@ spec:
                       description: The model's API. By default the chart's model.api, or the one that suits it.
                       type: string
                       enum: [chat, responses, messages]
+                    agent:
+                      description: >-
+                        An installed agent, in the strategy's place: a bundled one as NAME or
+                        NAME@VERSION, or configmap://NAME/KEY for your own file.
+                      type: string
+                      minLength: 1
+                      maxLength: 1024
+                    providerTools:
+                      description: Lets that agent use the provider's web search and its like.
+                      type: boolean
                     rerank:
                       description: Has the model reorder the best locations first.
                       type: boolean

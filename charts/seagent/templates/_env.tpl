@@ -61,6 +61,7 @@
 {{- end }}
 
 {{- if has $component (list "localization" "suggestion" "controller") }}
+{{- include "seagent.var" (list "SEAGENT_OUTAGE_SECONDS" (toString (int $values.outageSeconds))) }}
 {{- include "seagent.var" (list "SEAGENT_MODEL_API" $values.model.api) }}
 {{- with $values.anthropic }}
 {{- include "seagent.var" (list "ANTHROPIC_BASE_URL" .baseUrl) }}
@@ -79,6 +80,11 @@
 {{- if $value }}{{ $_ := set $pod $field $value }}{{ end }}
 {{- end }}
 {{- $jobs := dict "pod" $pod "labels" ($values.jobs.labels | default dict) "annotations" ($values.jobs.annotations | default dict) "image_pull_policy" $values.jobs.imagePullPolicy }}
+{{- with $values.agents }}
+{{- $_ := set $jobs "agents_claim" (.existingClaim | default "") }}
+{{- include "seagent.var" (list "NPM_CONFIG_REGISTRY" .npmRegistry) }}
+{{- include "seagent.var" (list "PIP_INDEX_URL" .pipIndexUrl) }}
+{{- end }}
 {{- include "seagent.var" (list "SEAGENT_SANDBOX" "kubernetes") }}
 {{- include "seagent.var" (list "SEAGENT_PROBE_IMAGE" (include "seagent.image" $root)) }}
 {{- include "seagent.var" (list "SEAGENT_JOBS" (toJson $jobs)) }}
@@ -96,7 +102,6 @@
 {{- end }}
 {{- include "seagent.var" (list "HF_HOME" "/data/huggingface") }}
 {{- include "seagent.var" (list "SEAGENT_MAX_SANDBOXES" (ternary (toString (int $values.jobs.limit)) "" (gt (int $values.jobs.limit) 0))) }}
-{{- include "seagent.var" (list "SEAGENT_OUTAGE_SECONDS" (toString (int $values.outageSeconds))) }}
 {{- include "seagent.var" (list "SEAGENT_STORE_URL" $values.s3.storeUrl) }}
 {{- include "seagent.var" (list "AWS_ENDPOINT" $values.s3.endpoint) }}
 {{- include "seagent.var" (list "AWS_ALLOW_HTTP" (ternary "true" "" (hasPrefix "http://" $values.s3.endpoint))) }}

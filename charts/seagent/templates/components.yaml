@@ -3,6 +3,7 @@
 {{- $own := get $.Values $component }}
 {{- $usesKubernetes := has $component (list "execution" "controller") }}
 {{- $grpc := has $component (include "seagent.grpcComponents" $ | splitList " ") }}
+{{- $agents := and (eq $component "execution") ($.Values.agents | default dict).existingClaim }}
 {{- $probe := ternary "grpc: {port: 50052}" "httpGet: {port: 8080, path: /healthz}" $grpc }}
 ---
 apiVersion: apps/v1
@@ -71,6 +72,9 @@ spec:
           volumeMounts:
             - {name: data, mountPath: /data}
             - {name: tmp, mountPath: /tmp}
+            {{- if $agents }}
+            - {name: agents, mountPath: /data/agents}
+            {{- end }}
             {{- if eq $component "github" }}
             - {name: projects, mountPath: /projects, readOnly: true}
             {{- end }}
@@ -85,6 +89,9 @@ spec:
           emptyDir: {}
           {{- end }}
         - {name: tmp, emptyDir: {}}
+        {{- if $agents }}
+        - {name: agents, persistentVolumeClaim: {claimName: {{ $agents | quote }}}}
+        {{- end }}
         {{- if eq $component "github" }}
         - name: projects
           configMap:

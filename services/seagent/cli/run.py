@@ -30,6 +30,8 @@ async def run(
             help="Grade these patches in place of solving; none runs the tests unpatched.",
         ),
     ] = None,
+    agent: solving.Agent = None,
+    provider_tools: solving.ProviderTools = False,
     attempts: solving.Attempts = None,
     run_budget: solving.RunBudget = None,
     stop_after: Annotated[
@@ -64,6 +66,8 @@ async def run(
             **asdict(testing),
             complete_from=complete_from,
             predictions=predictions,
+            agent=agent,
+            provider_tools=provider_tools,
             attempts=attempts,
             run_budget=run_budget,
             stop_after=stop_after,

@@ -34,6 +34,13 @@ Api = Annotated[
 SourceFolder = Annotated[str | None, _text("DIR", "Look only in this folder of the repository.")]
 ReplyTokens = Annotated[int | None, _number("The most tokens in one reply.")]
 Parameters = Annotated[str | None, _text("JSON", "Further fields for each request to the model.")]
+Agent = Annotated[
+    str | None,
+    _text("NAME[@VERSION]|FILE", "Run codex, claude-code, opencode, mini-swe-agent or your own."),
+]
+ProviderTools = Annotated[
+    bool, _flag("--provider-tools", "Let that agent use the provider's web search and its like.")
+]
 Attempts = Annotated[int | None, _number("Solve each instance N times, for pass@k.")]
 RunBudget = Annotated[float | None, _dollars("Start no further instance once this is spent.")]
 

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import Self, Unpack
 
+from seagent.agents.uploads import agent_of
 from seagent.client import files
 from seagent.client.connections import Connection
 from seagent.client.options import (
@@ -83,6 +84,8 @@ class AsyncClient:
             await self._uploads.complete(stub, spec.dataset, os.fspath(dataset))
             if spec.HasField("predictions"):
                 spec.predictions.uri = await files.predictions_uri(stub, spec.predictions.uri)
+            if spec.solver.HasField("agent"):
+                spec.solver.agent.CopyFrom(await agent_of(stubs.execution, spec.solver.agent.name))
             run = await start_run(stub, spec, options.get("run_id") or "", retry)
         self._started[run.run_id] = stubs
         return Run.of(run)

@@ -45,6 +45,8 @@ class RunOptions(EpisodeOptions, LocalizeOptions, total=False):
     instance: str | Iterable[str] | None
     predictions: Source | None
     strategy: str | None
+    agent: Source | None
+    provider_tools: bool | None
     context_tokens: int | None
     reply_tokens: int | None
     samples: int | None
@@ -84,6 +86,8 @@ _FIELDS = {
     "method": "solver.localization",
     "rerank": "solver.rerank",
     "source_folder": "solver.source_folder",
+    "agent": "solver.agent.name",
+    "provider_tools": "solver.provider_tools",
     "strategy": "solver.strategy",
     "context_tokens": "solver.context_tokens",
     "reply_tokens": "solver.reply_tokens",

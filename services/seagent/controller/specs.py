@@ -16,7 +16,7 @@ from seagent.v1.execution_pb2 import SANDBOX_KUBERNETES, Limits, Scheduling
 from seagent.v1.localization_pb2 import LocalizationMethod
 from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.questions_pb2 import Assistant, Questions
-from seagent.v1.suggestion_pb2 import Solver, Strategy
+from seagent.v1.suggestion_pb2 import STRATEGY_INSTALLED, Solver, Strategy
 
 
 def parallelism_of(spec: Object) -> pb.Parallelism:
@@ -88,9 +88,11 @@ def _parameters(section: Object) -> str:
 
 def _solver(solver: Object) -> Solver:
     """Most fields are Solver's own, in camel case."""
-    own = {"strategy", "method", "api", "parameters", "stopAfter", "attempts"}
+    own = {"strategy", "method", "api", "agent", "parameters", "stopAfter", "attempts"}
     plain = ParseDict({name: solver[name] for name in solver.keys() - own}, Solver())
     plain.strategy = enum_value(Strategy, solver["strategy"])
+    if "agent" in solver:  # the CRD gives every solver a strategy
+        plain.agent.name, plain.strategy = solver["agent"], STRATEGY_INSTALLED
     plain.localization = enum_value(LocalizationMethod, solver["method"])
     plain.parameters, plain.api = _parameters(solver), _api(solver)
     return plain

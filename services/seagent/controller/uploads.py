@@ -6,6 +6,8 @@ import re
 import tempfile
 from pathlib import Path
 
+from seagent.agents.definitions import read_agent
+from seagent.agents.uploads import uploaded_agent
 from seagent.cluster import Cluster, Object
 from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError
 from seagent.core.limits import require_uploadable
@@ -18,6 +20,7 @@ from seagent.qa.uploads import upload_cases
 from seagent.rpc.channels import Stubs
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
+from seagent.v1.agents_pb2 import Agent
 
 _CONFIG_MAP = re.compile(r"configmap://([a-z0-9][a-z0-9.-]*)/([\w.-]+)")
 
@@ -33,12 +36,25 @@ class Uploads:
         stub = self._stubs.evaluation
         if "questions" in spec:
             run.dataset.CopyFrom(pb.DatasetSource(uri=await self._cases(spec)))
+        if _CONFIG_MAP.fullmatch(run.solver.agent.name):
+            run.solver.agent.CopyFrom(await self._agent(run.solver.agent.name))
         if (data := await self._config_map(run.dataset.uri)) is not None:
             dataset = pb.UploadDatasetRequest(file_name=run.dataset.uri, data=data)
             run.dataset.uri = (await stub.UploadDataset(iter([dataset]))).name
         if (data := await self._config_map(run.predictions.uri)) is not None:
             predictions = pb.UploadPredictionsRequest(file_name=run.predictions.uri, data=data)
             run.predictions.uri = (await stub.UploadPredictions(iter([predictions]))).name
+
+    async def _agent(self, uri: str) -> Agent:
+        """The ConfigMap stands for the folder that holds the agent's file."""
+        key, contents = await self._entries(uri)
+        with tempfile.TemporaryDirectory() as scratch:
+            for name, data in contents.items():
+                Path(scratch, name).write_bytes(data)
+                Path(scratch, name).chmod(0o755)
+            if read_agent(Path(scratch, key), uri)[1] not in (None, Path(scratch)):
+                raise InvalidInputError(f"{uri}: files must be a package, or . for the ConfigMap")
+            return await uploaded_agent(self._stubs.execution, Path(scratch, key), uri)
 
     async def _cases(self, spec: Object) -> str:
         """A suite is only ever read as YAML or JSON here, never run as Python."""
@@ -73,10 +89,14 @@ class Uploads:
                 require_uploadable(without_secrets(uri), saved.tell())
 
     async def _config_map(self, uri: str) -> bytes | None:
-        place = _CONFIG_MAP.fullmatch(uri)
-        if not place:
+        if not _CONFIG_MAP.fullmatch(uri):
             return None
-        name, key = place.groups()
+        key, contents = await self._entries(uri)
+        return contents[key]
+
+    async def _entries(self, uri: str) -> tuple[str, dict[str, bytes]]:
+        """Return the key that the uri names, and all that its ConfigMap holds."""
+        name, key = uri.split("/")[2:]
         try:
             found = await self._cluster.call("GET", f"configmaps/{name}")
         except NotFoundError:  # it may be next in the file that is being applied
@@ -88,4 +108,5 @@ class Uploads:
             raise NotFoundError(
                 f"the ConfigMap {name} has no key {key}, only {', '.join(text | binary)}"
             )
-        return str(text[key]).encode() if key in text else base64.b64decode(binary[key])
+        contents = {name: base64.b64decode(data) for name, data in binary.items()}
+        return key, contents | {name: data.encode() for name, data in text.items()}

@@ -3,7 +3,8 @@
 LOCATIONS = "locations.json"
 EXPLANATION = "change_suggestions.md"
 TRAJECTORY = "trajectory.json"
+AGENT_OUTPUT = "agent_output.txt"
 PATCH = "patch.diff"
 LOG = "test_output.txt"
 STRICT_LOG = "strict_test_output.txt"
-NAMES = (LOCATIONS, EXPLANATION, TRAJECTORY, PATCH, LOG, STRICT_LOG)
+NAMES = (LOCATIONS, EXPLANATION, TRAJECTORY, AGENT_OUTPUT, PATCH, LOG, STRICT_LOG)

@@ -13,6 +13,7 @@ from grpc.aio import AioRpcError, UsageError
 _DISK_FULL = re.compile("no space left on device|disk quota exceeded|or disk is full", re.I)
 _FULL = "a disk is full"
 _UNUSABLE = "the model cannot be used"
+_CANNOT_START = "the agent cannot start"
 _OF_THE_MACHINE = (StatusCode.UNAVAILABLE, StatusCode.INTERNAL, StatusCode.FAILED_PRECONDITION)
 
 
@@ -51,6 +52,13 @@ class ModelUnusableError(NotReadyError):
 
     def __init__(self, problem: str) -> None:
         super().__init__(f"{_UNUSABLE}: {problem}")
+
+
+class AgentCannotStartError(NotReadyError):
+    """An installed agent ended before it had done anything."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{_CANNOT_START}: {problem}")
 
 
 class AbortedError(SeagentError):
@@ -94,6 +102,10 @@ def is_disk_full(error: BaseException) -> bool:
 def blames_the_model(message: str) -> bool:
     """Tell a ModelUnusableError by its words, which are all that gRPC and a stopped run keep."""
     return message.startswith(_UNUSABLE)
+
+
+def is_failed_start(error: BaseException) -> bool:
+    return status_of(error)[1].startswith(_CANNOT_START)
 
 
 def _as_raised(error: BaseException) -> tuple[StatusCode, str]:

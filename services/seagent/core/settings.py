@@ -38,6 +38,7 @@ class JobSettings(BaseModel, extra="forbid", frozen=True):
     annotations: dict[str, str] = {}
     pod: dict[str, Any] = {"nodeSelector": {"kubernetes.io/arch": "amd64"}}  # fields of a PodSpec
     image_pull_policy: Literal["IfNotPresent", "Always", "Never"] = "IfNotPresent"
+    agents_claim: str = ""  # the volume claim that holds SEAGENT_HOME/agents
 
 
 class Price(BaseModel, extra="forbid", frozen=True):

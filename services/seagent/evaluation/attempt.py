@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from seagent.core.artifacts import TRAJECTORY
 from seagent.evaluation import specs
 from seagent.evaluation.grading import Grading
 from seagent.evaluation.results import Grade, result_of
 from seagent.evaluation.solving import Solving
 from seagent.families import Verifier
+from seagent.llm.trajectory import with_reward
 from seagent.rpc.channels import Stubs
 from seagent.runs.attempts import Attempt
-from seagent.runs.records import RunRecords
+from seagent.runs.records import AttemptRecords, RunRecords
 from seagent.runs.retries import GaveUpError
 from seagent.runs.sandboxes import PulledImages
 from seagent.runs.scheduler import Scheduler
@@ -70,6 +72,8 @@ class TaskWorkflow:
                     grade = await self._grading.grade(attempt, solved)
 
         records = self._records.of(attempt.instance_id, attempt.number)
+        if self._spec.solver.HasField("agent") and (reward := grade.reward) is not None:
+            await self._retries.call(lambda: _add_reward(records, reward), attempt)
         artifacts = await self._retries.call(records.artifacts, attempt)
         return result_of(attempt, solved, grade, artifacts)
 
@@ -77,3 +81,8 @@ class TaskWorkflow:
         if specs.grades(self._spec):
             await self._grading.release(result)
         await self._images.after_use(result.image)
+
+
+async def _add_reward(records: AttemptRecords, reward: float) -> None:
+    trajectory = await records.read_artifact(TRAJECTORY)
+    await records.add_artifact(TRAJECTORY, with_reward(trajectory, reward))

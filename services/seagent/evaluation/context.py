@@ -1,9 +1,11 @@
 """The steps that a solver can ask for in a run: cloning, localizing and opening a workspace."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from google.protobuf.json_format import MessageToJson
+from grpc.aio import AioRpcError
 
 from seagent.core import artifacts
 from seagent.core.messages import enum_name
@@ -20,13 +22,13 @@ from seagent.runs.sandboxes import release
 from seagent.runs.scheduler import Scheduler
 from seagent.sdk.snapshots import SnapshotReader, resolve_snapshot
 from seagent.sdk.suggestions import locate
-from seagent.sdk.workspaces import Workspace, fresh_workspace
+from seagent.sdk.workspaces import AGENT_COMMAND, Workspace, fresh_workspace
 from seagent.solvers import Solution
 from seagent.v1.evaluation_pb2 import GoldRanks
 from seagent.v1.localization_pb2 import LocalizeResponse, Locations
 from seagent.v1.records_pb2 import Instance
 from seagent.v1.snapshot_pb2 import Snapshot
-from seagent.v1.suggestion_pb2 import Strategy
+from seagent.v1.suggestion_pb2 import Solver, Strategy
 from seagent.v1.usage_pb2 import Receipt, Usage
 
 _IDLE_SLACK_SECONDS = 1800
@@ -44,7 +46,6 @@ class AttemptContext:
         instance: Instance,
     ) -> None:
         self.issue = instance.problem_statement
-        self.options = scheduler.run.spec.solver
         self.run_uid = scheduler.run.uid
         self.instance_id = attempt.instance_id
         self.repo = without_secrets(instance.task.repo)
@@ -58,6 +59,7 @@ class AttemptContext:
         self._snapshot: Snapshot | None = None
         self._located: LocalizeResponse | None = None
         self._has_trajectory = False
+        self._own_warnings: list[str] = []
 
     async def load(self) -> None:
         """Take up what an earlier process paid for."""
@@ -65,12 +67,23 @@ class AttemptContext:
         self._located = await self._records.located()
 
     @property
+    def options(self) -> Solver:
+        """An installed agent is also held to what is left of the run's budget."""
+        run, options = self._scheduler.run, Solver()
+        options.CopyFrom(run.spec.solver)
+        if options.HasField("agent") and run.spec.max_cost:
+            left = max(run.spec.max_cost - run.counts.usage.cost, 1e-9)
+            options.max_cost = min(options.max_cost or left, left)
+        return options
+
+    @property
     def usage(self) -> Usage:
         return total_usage(each.usage for each in self._paid())
 
     @property
     def warnings(self) -> Sequence[str]:
-        return list(dict.fromkeys(text for each in self._paid() for text in each.warnings))
+        told = [text for each in self._paid() for text in each.warnings]
+        return list(dict.fromkeys(told + self._own_warnings))
 
     async def snapshot(self) -> Snapshot:
         if self._snapshot is None:
@@ -107,17 +120,26 @@ class AttemptContext:
         task = self._instance.task
         request = await workspace_request(run, task, purpose, idle_seconds, self.snapshot)
         async with self._scheduler.sandbox(), fresh_workspace(stub, request) as workspace:
-            yield workspace
+            if request.HasField("agent_files"):
+                self._scheduler.when_budget_is_spent[self] = partial(self._stop_agent, workspace)
+            try:
+                yield workspace
+            finally:
+                self._scheduler.when_budget_is_spent.pop(self, None)
 
     async def store_reply(self, reply: Receipt) -> None:
         await self._records.add_reply(len(self.stored_replies), reply)
         self.stored_replies.append(reply)  # only now, or a failed write would leave a gap
-        add_usage(self._scheduler.run.counts.usage, reply.usage)
+        await self._scheduler.spend(reply.usage, self)
 
     async def store_trajectory(self, trajectory: bytes) -> None:
         if trajectory:
             await self._records.add_artifact(artifacts.TRAJECTORY, trajectory)
         self._has_trajectory = bool(trajectory)
+
+    async def store_output(self, output: bytes) -> None:
+        if output:
+            await self._records.add_artifact(artifacts.AGENT_OUTPUT, output)
 
     async def store_solution(self, solution: Solution) -> None:
         if not self._has_trajectory:
@@ -128,6 +150,11 @@ class AttemptContext:
             await self._records.add_artifact(artifacts.PATCH, solution.patch)
         else:  # an interrupted try may have left one
             await self._records.delete_artifact(artifacts.PATCH)
+
+    async def _stop_agent(self, workspace: Workspace) -> None:
+        self._own_warnings.append("the agent was stopped, since the run's budget was spent")
+        with suppress(AioRpcError):  # its own limit still holds
+            await workspace.stop(AGENT_COMMAND)
 
     def _outline(self, solution: Solution) -> bytes:
         """Return a trajectory for an outside solver, which need not give one."""

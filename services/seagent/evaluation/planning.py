@@ -95,6 +95,9 @@ class Planner:
             spec.solver.CopyFrom(checked.solver)
             provenance.model = checked.solver.model or checked.solver.server
             provenance.api = enum_name(ModelApi, spec.solver.api) if spec.solver.api else ""
+            agent = spec.solver.agent
+            provenance.agent = "@".join(filter(None, [agent.name, agent.version]))
+            provenance.agent_digest = agent.files.digest
             run.warnings.extend(checked.warnings)
         if spec.solver.localization != LOCALIZATION_METHOD_LEXICAL:
             search = await self._stubs.index.CheckSearch(

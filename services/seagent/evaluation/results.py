@@ -48,6 +48,11 @@ class Grade:
         outcome = self.strict_verdict.outcome
         return None if outcome == OUTCOME_INFRA_ERROR else outcome == OUTCOME_RESOLVED
 
+    @property
+    def reward(self) -> float | None:
+        is_fault = self.verdict.outcome == OUTCOME_INFRA_ERROR
+        return None if is_fault or self.strict_resolved is None else float(self.strict_resolved)
+
 
 def result_of(attempt: Attempt, solved: Solved, grade: Grade, artifacts: list[str]) -> Result:
     return Result(
@@ -63,12 +68,21 @@ def result_of(attempt: Attempt, solved: Solved, grade: Grade, artifacts: list[st
         solve_seconds=solved.seconds,
         gold_ranks=solved.gold_ranks,
         warnings=solved.warnings,
-        verdict=grade.verdict if grade.verdict.outcome else None,
+        verdict=_verdict(solved, grade),
         cached=grade.cached,
         strict_paths=grade.strict_paths,
         strict_verdict=grade.strict_verdict,
         strict_resolved=grade.strict_resolved,
     )
+
+
+def _verdict(solved: Solved, grade: Grade) -> Verdict | None:
+    """How a solver was stopped after it had made its patch is part of the reason."""
+    verdict = Verdict()
+    verdict.CopyFrom(grade.verdict)
+    reasons = dict.fromkeys([grade.verdict.reason, solved.verdict.reason])
+    verdict.reason = "; ".join(filter(None, reasons))
+    return verdict if verdict.ByteSize() else None
 
 
 def _earlier_outcomes(earlier: Result | None) -> list[Outcome.ValueType]:

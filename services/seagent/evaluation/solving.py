@@ -84,6 +84,7 @@ class Solving:
         else:
             solution = await self._solver.solve(context)
             await context.store_solution(solution)
+            verdict = Verdict(reason=solution.failure)
             if not solution.patch.strip():
                 reason = solution.failure or "the solver gave no patch"
                 verdict = Verdict(outcome=OUTCOME_NO_GENERATION, reason=reason)

@@ -48,6 +48,8 @@ def completed_spec(asked: pb.RunSpec) -> pb.RunSpec:
         raise InvalidInputError("stop_after needs a solver: predictions are only graded")
     if spec.predictions.uri.lower() in (GOLD, NONE):
         spec.predictions.uri = spec.predictions.uri.lower()
+    if spec.solver.HasField("agent") and only_localizes(spec):
+        raise InvalidInputError("an installed agent does not localize")
     if spec.attempts and (not solves(spec) or only_localizes(spec)):
         raise InvalidInputError("attempts are for a solver that makes patches")
     waits = spec.scheduling

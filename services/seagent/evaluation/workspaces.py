@@ -26,6 +26,7 @@ async def workspace_request(
         run_id=run.run_id,
         scheduling=run.spec.scheduling,
         owner=run.owner,
+        agent_files=run.spec.solver.agent.files if run.spec.solver.HasField("agent") else None,
     )
     request.limits.timeout_seconds = idle_seconds
     return request

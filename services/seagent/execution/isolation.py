@@ -28,7 +28,7 @@ async def network_warning(sandbox: Sandbox, settings: Settings) -> str:
     )
     try:
         address = (await asyncio.get_running_loop().getaddrinfo(host, int(port)))[0][4][0]
-        await sandbox.open(probe)
+        await sandbox.open(probe, {})
         script = f"timeout 5 bash -c ': </dev/tcp/{address}/{port}' && echo open || echo closed"
         async with sandbox.attach(name_of(probe.key), script) as stream:
             said = (await stream.read()).strip()

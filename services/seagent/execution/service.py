@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncIterator
 
+from seagent.agents.bundles import Bundles
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.images import redirected
 from seagent.core.limits import MAX_INPUT_BYTES, MIB
 from seagent.core.messages import enum_name, require_known
 from seagent.core.settings import Settings
+from seagent.execution.agents import AgentCalls
 from seagent.execution.isolation import network_warning
 from seagent.execution.specs import (
     completed_limits,
@@ -24,7 +26,7 @@ from seagent.v1 import execution_pb2 as pb
 from seagent.workspaces import Workspaces
 
 
-class SandboxService(WorkspaceCalls, Service):
+class SandboxService(WorkspaceCalls, AgentCalls, Service):
     name = "seagent.v1.ExecutionService"
 
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
@@ -32,6 +34,7 @@ class SandboxService(WorkspaceCalls, Service):
         self._is_local = self._sandbox.kind == pb.SANDBOX_LOCAL
         self._settings = settings
         self._starts = Starts()
+        self._bundles = Bundles(settings.home / "agents")
         self._workspaces = Workspaces(self._sandbox, stubs.snapshot)
 
     async def close(self) -> None:
@@ -115,7 +118,9 @@ class SandboxService(WorkspaceCalls, Service):
         spec.limits.no_network = True
         checks_out = request.check_out or (self._is_local and spec.environment.git)
         snapshot = request.snapshot if checks_out else None
-        await self._starts.start(spec.key, lambda: self._workspaces.open(spec, snapshot))
+        is_agents = request.HasField("agent_files")
+        mounts = await self._equip(spec, request.agent_files) if is_agents else {}
+        await self._starts.start(spec.key, lambda: self._workspaces.open(spec, snapshot, mounts))
         return pb.OpenWorkspaceResponse(workspace=name_of(spec.key))
 
     async def _start(self, asked: pb.SandboxSpec, inputs: Files) -> str:

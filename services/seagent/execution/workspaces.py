@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import AsyncIterator
 
 from seagent.core.errors import InvalidInputError
-from seagent.core.limits import MAX_FILE_BYTES, MIB, bounded
+from seagent.core.limits import MAX_COMMAND_SECONDS, MAX_FILE_BYTES, MIB, bounded
 from seagent.core.messages import pieces
 from seagent.rpc.serving import Context
 from seagent.sdk.workspaces import shortened_output
@@ -21,7 +21,7 @@ class WorkspaceCalls(rpc.ExecutionServiceServicer):
         self, request: pb.RunCommandRequest, context: Context
     ) -> pb.RunCommandResponse:
         most = bounded("max_output_bytes", request.max_output_bytes, 32_768, 3 * MIB)
-        command = Command(request.command.encode(), _seconds(request), request.input)
+        command = Command(request.command.encode(), _seconds(request, 3600), request.input)
         parts = self._workspaces.commands(request.workspace).run(command)
         return await shortened_output(parts, most)
 
@@ -32,7 +32,7 @@ class WorkspaceCalls(rpc.ExecutionServiceServicer):
             raise InvalidInputError("offset cannot be negative")
         command = Command(
             request.command.encode(),
-            _seconds(request),
+            _seconds(request, MAX_COMMAND_SECONDS),
             request.input,
             request.session,
             request.keep_background,
@@ -41,6 +41,12 @@ class WorkspaceCalls(rpc.ExecutionServiceServicer):
         commands = self._workspaces.commands(request.workspace)
         async for part in commands.run(command, request.offset, request.live):
             yield part
+
+    async def StopCommand(
+        self, request: pb.StopCommandRequest, context: Context
+    ) -> pb.StopCommandResponse:
+        await self._workspaces.stop(request.workspace, request.request_id)
+        return pb.StopCommandResponse()
 
     async def ReadFile(
         self, request: pb.ReadFileRequest, context: Context
@@ -84,5 +90,5 @@ class WorkspaceCalls(rpc.ExecutionServiceServicer):
         return pb.CloseWorkspaceResponse()
 
 
-def _seconds(request: pb.RunCommandRequest | pb.StreamCommandRequest) -> int:
-    return bounded("timeout_seconds", request.timeout_seconds, 120, 3600)
+def _seconds(request: pb.RunCommandRequest | pb.StreamCommandRequest, most: int) -> int:
+    return bounded("timeout_seconds", request.timeout_seconds, 120, most)

@@ -4,7 +4,7 @@ import re
 
 from seagent.core.messages import enum_name, require_known
 from seagent.core.settings import Settings, revealed
-from seagent.llm import Json, Model
+from seagent.llm import Json
 from seagent.llm.apis import Adapter, Terms
 from seagent.llm.apis.chat import ChatCompletions
 from seagent.llm.apis.messages import Messages
@@ -44,7 +44,7 @@ class Providers:
         reply_tokens: int = 0,
         parameters: str = "",
         caches: bool = False,
-    ) -> Model:
+    ) -> Adapter:
         terms = Terms(reply_tokens, read_parameters(parameters), caches)
         adapter = self._adapter(name, api, terms.parameters)
         server = self._servers[adapter.maker]

@@ -3,21 +3,28 @@
 import json
 import uuid
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Any
 
 from seagent import __version__
 from seagent.core.usage import cost_of
-from seagent.llm import Call, Reply
+from seagent.llm import Call, Json, Reply, Tool
 from seagent.v1.usage_pb2 import Usage
 
 SCHEMA_VERSION = "ATIF-v1.6"
 
 
 class Trajectory:
-    def __init__(self, agent: str, model: str) -> None:
-        self._agent = {"name": agent, "version": __version__, "model_name": model or None}
-        self._steps: list[dict[str, Any]] = []
+    def __init__(self, agent: str, model: str, version: str = __version__) -> None:
+        self._agent: Json = {"name": agent, "version": version, "model_name": model or None}
+        self._steps: list[Json] = []
+        self._callers: dict[str, Json] = {}  # the step that made each call
+
+    def add_tools(self, tools: Sequence[Tool]) -> None:
+        known = self._agent.setdefault("tool_definitions", [])
+        for tool in tools:
+            if all(each["function"]["name"] != tool.name for each in known):
+                known.append({"type": "function", "function": asdict(tool)})
 
     def add(self, source: str, message: str) -> None:
         """Add a step from the "system", the "user" or the "agent"."""
@@ -32,18 +39,18 @@ class Trajectory:
         if reply.message.reasoning:
             self._steps[-1]["reasoning_content"] = reply.message.reasoning
 
-    def add_calls(self, calls: Sequence[Call], results: Sequence[str]) -> None:
-        """Add the last reply's calls, and what came of them."""
-        self._steps[-1]["tool_calls"] = [
-            {"tool_call_id": call.id, "function_name": call.tool, "arguments": call.arguments}
-            for call in calls
-        ]
-        self._steps[-1]["observation"] = {
-            "results": [
-                {"source_call_id": call.id, "content": result}
-                for call, result in zip(calls, results, strict=True)
-            ]
-        }
+    def add_calls(self, calls: Sequence[Call]) -> None:
+        """Add the last reply's calls."""
+        for call in calls:
+            self._callers[call.id] = step = self._steps[-1]
+            step.setdefault("tool_calls", []).append(
+                {"tool_call_id": call.id, "function_name": call.tool, "arguments": call.arguments}
+            )
+
+    def add_result(self, call_id: str, result: str) -> None:
+        if step := self._callers.pop(call_id, None):
+            results = step.setdefault("observation", {"results": []})["results"]
+            results.append({"source_call_id": call_id, "content": result})
 
     def to_json(self, usage: Usage) -> bytes:
         totals = {f"total_{name}": value for name, value in _metrics(usage).items()}
@@ -55,6 +62,12 @@ class Trajectory:
             "final_metrics": totals | {"total_steps": len(self._steps)},
         }
         return json.dumps(document, indent=1).encode()
+
+
+def with_reward(trajectory: bytes, reward: float) -> bytes:
+    document = json.loads(trajectory)
+    document["final_metrics"]["extra"] = {"reward": reward}
+    return json.dumps(document, indent=1).encode()
 
 
 def _metrics(usage: Usage) -> dict[str, float | None]:

@@ -11,11 +11,8 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
-    ValidationError,
     model_validator,
 )
-
-from seagent.core.errors import InvalidInputError
 
 FORMAT_VERSION = 1
 
@@ -143,28 +140,3 @@ class Suite(_Shared):
     """For editors."""
     version: int = Field(FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
     cases: list[Case] = Field(min_length=1, max_length=10_000)
-
-
-FieldPath = tuple[str | int, ...]
-
-
-class FieldError(InvalidInputError):
-    """What is wrong with a field. Whoever catches it knows the file and the line."""
-
-    def __init__(self, path: FieldPath, problem: str) -> None:
-        field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
-        super().__init__(f"{field.removeprefix('.')}: {problem}" if path else problem)
-        self.path = path
-
-    @classmethod
-    def of(cls, error: ValidationError) -> "FieldError":
-        # A misspelt field is also a missing one, but only the first has a line.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        plainer = {
-            "extra_forbidden": "there is no such field",
-            "missing": "it is missing",
-            "model_type": "it must be a mapping of fields",
-            "string_type": "it must be text; in YAML, quote one with a colon",
-        }
-        problem = plainer.get(first["type"], first["msg"].removeprefix("Value error, "))
-        return cls(first["loc"], problem)

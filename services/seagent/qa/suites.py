@@ -10,10 +10,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from seagent.core.documents import Document, FieldError
 from seagent.core.errors import InvalidInputError, NotFoundError
 from seagent.core.words import abridged
-from seagent.qa.cases import Case, FieldError, Suite
-from seagent.qa.documents import Document
+from seagent.qa.cases import Case, Suite
 
 _BUNDLED = Path(__file__).with_name("bundled")
 _DATA = ".yaml", ".yml", ".json"

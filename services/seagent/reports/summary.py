@@ -56,6 +56,7 @@ def provenance(run: pb.Run) -> dict[str, str]:
         "Predictions": source.predictions,
         "Logs": source.logs,
         "Model": source.model if source.model != source.predictions else "",
+        "Agent": source.agent and f"{source.agent}, with the files {source.agent_digest[:12]}",
         "API": source.api,
         "Assistant": source.assistant,
         "Judge": f"{source.judge}, over {source.judge_api}" if source.judge_api else source.judge,

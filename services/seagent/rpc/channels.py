@@ -27,7 +27,10 @@ _DEADLINE_SECONDS = {
     "IndexService": 4 * 3600,
     "LocalizationService": 4 * 3600,
     "SuggestionService": 24 * 3600,
-    "CheckSolver": 300,
+    "CheckSolver": 3600,  # it may fetch an agent
+    "FetchAgent": 3600,
+    "UploadAgent": 3600,
+    "Listen": None,
     "ExecutionService": 300,
     "StartSandbox": 2 * 3600,
     "StartExecution": 2 * 3600,

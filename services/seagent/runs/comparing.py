@@ -18,7 +18,16 @@ from seagent.stats.answers import hallucinations, is_settled, missing_facts
 from seagent.v1 import comparison_pb2 as pb
 from seagent.v1.evaluation_pb2 import RUN_STATE_COMPLETE, STAGE_GRADE, Result, Run, RunKind
 
-_SOURCES = ("dataset", "dataset_revision", "grader_version", "embedding_model", "judge", "context")
+_SOURCES = (
+    "dataset",
+    "dataset_revision",
+    "grader_version",
+    "embedding_model",
+    "judge",
+    "context",
+    "agent",
+    "agent_digest",
+)
 
 
 class _Pair(NamedTuple):
@@ -161,7 +170,11 @@ def _warnings(
     yield from _differing(old.spec, new.spec, ["sandbox"])
     yield from _differing(old.spec.limits, new.spec.limits)
     if old.spec.HasField("solver") and new.spec.HasField("solver"):
-        yield from _differing(old.spec.solver, new.spec.solver)
+        plain = [name for name in old.spec.solver.DESCRIPTOR.fields_by_name if name != "agent"]
+        yield from _differing(old.spec.solver, new.spec.solver, plain)
+        first, second = old.spec.solver.agent, new.spec.solver.agent
+        if (first.command, dict(first.env)) != (second.command, dict(second.env)):
+            yield "the agent's command or variables differ"
     firsts = [(before.results[each][0], after.results[each][0]) for each in ids]
     if changed := [a.instance_id for a, b in firsts if _in_other_images(a, b)]:
         yield f"the images differ for {abridged(changed, 3)}"

@@ -5,8 +5,9 @@ from enum import Enum, auto
 from grpc import StatusCode
 from tenacity import wait_exponential
 
-from seagent.core.errors import blames_the_model, is_disk_full, status_of
+from seagent.core.errors import blames_the_model, is_disk_full, is_failed_start, status_of
 from seagent.store.blobs import StoreError
+from seagent.v1.evaluation_pb2 import Counts
 
 MAX_OUTAGE_PAUSE_SECONDS = 30
 OUTAGE_BACKOFF = wait_exponential(max=MAX_OUTAGE_PAUSE_SECONDS)  # 1, 2, 4... seconds
@@ -36,8 +37,10 @@ def fault_of(error: BaseException) -> Fault:
     return _FAULTS.get(status_of(error)[0], Fault.PERMANENT)
 
 
-def stops_the_run(error: BaseException) -> bool:
+def stops_the_run(error: BaseException, counts: Counts) -> bool:
     """Tell an error that every other instance would meet too, so that none is blamed for it."""
+    if is_failed_start(error):  # once it has started elsewhere, this instance's image is the cause
+        return not counts.usage.calls and counts.done == counts.outcomes.get("infra_error", 0)
     return (
         isinstance(error, StoreError)
         or is_disk_full(error)

@@ -58,7 +58,7 @@ class Retries:
             value: T = await with_retries(through_outage, self._try, step, attempt)
         except Exception as error:
             reason = status_of(error)[1]
-            if faults.stops_the_run(error):
+            if faults.stops_the_run(error, self._run.counts):
                 raise
             if fault_of(error) is Fault.OUTAGE and self._breaker.record_loss():
                 problem = f"{MOST_LOST} instances in a row met an outage: {reason}"

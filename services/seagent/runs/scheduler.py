@@ -1,16 +1,19 @@
 """Keeps a run's attempts within its parallelism, its budget and its share of sandboxes."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from anyio import CapacityLimiter
 
+from seagent.core.usage import add_usage
 from seagent.runs.breaker import Breaker
 from seagent.runs.capacity import Capacity
 from seagent.runs.clock import Clock
 from seagent.runs.retries import Retries
 from seagent.runs.specs import removes_images
 from seagent.v1.evaluation_pb2 import Parallelism, Run
+from seagent.v1.usage_pb2 import Usage
 
 _BACKLOG = 1000  # solved instances that may wait for a sandbox
 
@@ -18,6 +21,8 @@ _BACKLOG = 1000  # solved instances that may wait for a sandbox
 class Scheduler:
     def __init__(self, run: Run, capacity: Capacity, outage_seconds: float) -> None:
         self.run = run
+        # By attempt: what stops work that would otherwise run on.
+        self.when_budget_is_spent: dict[object, Callable[[], Awaitable[None]]] = {}
         self._capacity = capacity
         self._outage_seconds = outage_seconds if run.spec.retries else 0
         # Apart, so that a slow model never idles the sandboxes, nor they the model.
@@ -34,6 +39,13 @@ class Scheduler:
     @property
     def is_budget_spent(self) -> bool:
         return 0 < self.run.spec.max_cost <= self.run.counts.usage.cost
+
+    async def spend(self, usage: Usage, payer: object) -> None:
+        """The payer is spared, so that it can act on the reply that it has paid for."""
+        add_usage(self.run.counts.usage, usage)
+        if usage.calls and self.is_budget_spent:
+            others = [each for each in self.when_budget_is_spent if each is not payer]
+            await asyncio.gather(*(self.when_budget_is_spent.pop(each)() for each in others))
 
     def sandbox(self) -> AbstractAsyncContextManager[None]:
         """Wait for the right to one of the sandboxes that all runs share."""

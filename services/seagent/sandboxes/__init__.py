@@ -1,11 +1,13 @@
 """Where a task's code runs. A sandbox returns files and an exit status, and judges nothing."""
 
 import re
+from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
+from seagent.agents.bundles import Bundle
 from seagent.core.messages import content_hash
 from seagent.sdk.sandboxes import Files
 from seagent.v1 import execution_pb2 as pb
@@ -27,8 +29,11 @@ class Sandbox(Protocol):
 
     async def wait(self, spec: pb.SandboxSpec) -> "Finished": ...
 
-    async def open(self, spec: pb.SandboxSpec) -> None:
-        """Start a container to attach to, unless it is there. It ends with the spec's command."""
+    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> None:
+        """Start a container to attach to, unless it is there. It ends with the spec's command.
+
+        Each mount appears under its name in our own folder.
+        """
 
     def attach(self, name: str, script: str) -> AbstractAsyncContextManager["Stream"]:
         """Start bash in a container, with a stream to it. Raises NotFoundError if it is gone."""

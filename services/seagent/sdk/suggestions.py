@@ -19,6 +19,7 @@ class Suggestion:
     explanation: bytearray = field(default_factory=bytearray)
     patch: bytearray = field(default_factory=bytearray)
     trajectory: bytearray = field(default_factory=bytearray)
+    output: bytearray = field(default_factory=bytearray)
     failure: str = ""
     usage: Usage = field(default_factory=Usage)
     warnings: list[str] = field(default_factory=list)
@@ -29,6 +30,7 @@ class Suggestion:
         self.explanation += part.explanation
         self.patch += part.patch
         self.trajectory += part.trajectory
+        self.output += part.output
         self.failure += part.failure
 
 

@@ -15,6 +15,7 @@ from seagent.sdk.patience import Patience, repeated
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 
+AGENT_COMMAND = "agent"  # the request_id of an installed agent's command
 _SHOWN_BYTES = 10_000
 
 
@@ -48,7 +49,8 @@ class Workspace:
     async def stream(
         self, request: pb.StreamCommandRequest
     ) -> AsyncIterator[pb.StreamCommandResponse]:
-        request.workspace, request.request_id = self.name, secrets.token_hex(16)
+        request.workspace = self.name
+        request.request_id = request.request_id or secrets.token_hex(16)
         patience = Patience()
         while True:
             try:
@@ -59,6 +61,10 @@ class Workspace:
                 return
             except AioRpcError as error:
                 await patience.wait_after(error)
+
+    async def stop(self, request_id: str) -> None:
+        request = pb.StopCommandRequest(workspace=self.name, request_id=request_id)
+        await repeated(lambda: self.stub.StopCommand(request, **self._options))
 
     async def read(self, path: str) -> bytes:
         async def read() -> bytes:
@@ -122,13 +128,15 @@ async def shortened_output(
     )
 
 
+def with_gap(ran: pb.RunCommandResponse) -> bytes:
+    """Return a command's output, with a note where its middle was left out."""
+    half, gap = len(ran.output) // 2, b"\n[... %d bytes are left out ...]\n" % ran.omitted_bytes
+    return ran.output[:half] + gap + ran.output[half:] if ran.omitted_bytes else ran.output
+
+
 def described(ran: pb.RunCommandResponse) -> str:
     """Word how a command went, as text that is safe to show."""
-    output = ran.output
-    if ran.omitted_bytes:
-        half, gap = len(output) // 2, b"\n[... %d bytes are left out ...]\n" % ran.omitted_bytes
-        output = output[:half] + gap + output[half:]
-    text = output.decode(errors="replace").replace("\0", "\ufffd")
+    text = with_gap(ran).decode(errors="replace").replace("\0", "\ufffd")
     if text.count("\ufffd") > 20 + len(text) // 20:
         text = f"[{len(ran.output) + ran.omitted_bytes:,} bytes of binary data]"
     ending = (

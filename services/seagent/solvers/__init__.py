@@ -26,7 +26,7 @@ class Solver(Protocol):
 class Solution:
     explanation: str = ""
     patch: bytes = b""
-    failure: str = ""  # why there is no patch, if there is none
+    failure: str = ""  # why there is no patch, or how the solver was stopped after making it
     left_out: Sequence[str] = ()  # new files of the workspace that the patch lacks
 
 
@@ -34,9 +34,11 @@ class SolveContext(Protocol):
     """One issue to solve. Nothing is cloned, localized or started until the solver asks for it."""
 
     issue: str
-    options: pb.Solver
     run_uid: str  # empty outside a run's own process
     instance_id: str  # likewise
+
+    @property
+    def options(self) -> pb.Solver: ...
 
     @property
     def stored_replies(self) -> Sequence[Receipt]:
@@ -54,3 +56,6 @@ class SolveContext(Protocol):
 
     async def store_trajectory(self, trajectory: bytes) -> None:
         """It is kept even if the solver then fails."""
+
+    async def store_output(self, output: bytes) -> None:
+        """Keep what an installed agent printed."""

@@ -108,8 +108,9 @@ class _Agent:
         else:
             answers = [message("user", "no_call", native=self._native, truncated=reply.truncated)]
             self._session.tell(*answers)
-        if calls:
-            self._session.trajectory.add_calls(calls, results)
+        self._session.trajectory.add_calls(calls)
+        for call, result in zip(calls, results, strict=True):
+            self._session.trajectory.add_result(call.id, result)
         self._steps.append([reply.message, *answers])
         return used
 

@@ -2,9 +2,10 @@
 
 import math
 
-from seagent.core.errors import InvalidInputError
+from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.limits import bounded
 from seagent.core.messages import require_known
+from seagent.core.settings import Settings
 from seagent.llm.parameters import read_parameters
 from seagent.v1 import suggestion_pb2 as pb
 from seagent.v1.model_pb2 import ModelApi
@@ -24,7 +25,10 @@ def completed_options(asked: pb.Solver) -> pb.Solver:
     solver.CopyFrom(asked)
     require_known(pb.Strategy, solver.strategy, "solver.strategy")
     require_known(ModelApi, solver.api, "solver.api")
-    solver.strategy = solver.strategy or pb.STRATEGY_PIPELINE
+    usual = pb.STRATEGY_INSTALLED if solver.HasField("agent") else pb.STRATEGY_PIPELINE
+    solver.strategy = solver.strategy or usual
+    if solver.HasField("agent") != (solver.strategy == pb.STRATEGY_INSTALLED):
+        raise InvalidInputError("--agent goes with the installed strategy, and with no other")
     for field, (default, most) in _DEFAULTS_AND_LIMITS.items():
         setattr(solver, field, bounded(field, getattr(solver, field), default, most))
     if not 0 <= solver.max_cost < math.inf:
@@ -34,3 +38,12 @@ def completed_options(asked: pb.Solver) -> pb.Solver:
     read_parameters(solver.parameters)
     solver.needs_workspace = solver.strategy != pb.STRATEGY_PIPELINE or solver.samples > 1
     return solver
+
+
+def model_name(options: pb.Solver, settings: Settings) -> str:
+    if not (name := options.model or settings.model):
+        raise NotReadyError(
+            "no model is chosen. Pass --model or set SEAGENT_MODEL. "
+            "To grade patches that you already have, pass --predictions."
+        )
+    return name

@@ -6,9 +6,12 @@ from seagent.llm.registry import Providers
 from seagent.rpc.channels import Stubs
 from seagent.solvers import Solver, agent, pipeline, tools
 from seagent.solvers.external import Assignments, ExternalSolver
+from seagent.solvers.installed import InstalledSolver
 from seagent.solvers.remote import ServerSolver, SuggestionSolver
 from seagent.solvers.session import ModelSolver
 from seagent.v1 import suggestion_pb2 as pb
+
+_NEVER_ELSEWHERE = ("external", "installed")
 
 
 class Solvers:
@@ -19,13 +22,16 @@ class Solvers:
         self._solvers: dict[str, Solver] = {
             "pipeline": ModelSolver(pipeline.solve, settings, stubs, self.providers),
             "agent": ModelSolver(agent.solve, settings, stubs, self.providers, tools.TOOLS),
+            "installed": InstalledSolver(settings, stubs, self.providers),
             "external": ExternalSolver(self.assignments, settings.caller.token),
             "server": ServerSolver(settings),
         }
 
     def named_by(self, options: pb.Solver) -> Solver:
         strategy = enum_name(pb.Strategy, options.strategy or pb.STRATEGY_PIPELINE)
-        return self._solvers["server" if options.server and strategy != "external" else strategy]
+        return self._solvers[
+            "server" if options.server and strategy not in _NEVER_ELSEWHERE else strategy
+        ]
 
     def for_run(self, options: pb.Solver) -> Solver:
         """Return the solver, or one that calls it in Suggestion."""

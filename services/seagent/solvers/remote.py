@@ -97,6 +97,8 @@ async def _wreck_in(workspace: Workspace) -> str:
 
 
 async def _request(context: SolveContext, options: pb.Solver) -> pb.SuggestRequest:
+    if options.finds_its_own_code:
+        return pb.SuggestRequest(issue=context.issue, solver=options)
     replies = context.stored_replies
     sizes = accumulate(reply.ByteSize() for reply in replies)
     return pb.SuggestRequest(
@@ -122,4 +124,5 @@ async def _suggest(
                 await context.store_reply(part.receipt)
     finally:
         await context.store_trajectory(bytes(found.trajectory))
+        await context.store_output(bytes(found.output))
     return Solution(found.explanation.decode(errors="replace"), bytes(found.patch), found.failure)

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from seagent.core.errors import NotReadyError
 from seagent.core.messages import enum_name, enum_value
 from seagent.core.settings import Settings
 from seagent.core.usage import add_usage, total_usage
@@ -20,6 +19,7 @@ from seagent.llm.trajectory import Trajectory
 from seagent.rpc.channels import Stubs
 from seagent.sdk.workspaces import Workspace
 from seagent.solvers import Solution, SolveContext
+from seagent.solvers.options import model_name
 from seagent.v1 import suggestion_pb2 as pb
 from seagent.v1.localization_pb2 import Locations
 from seagent.v1.model_pb2 import ModelApi
@@ -67,12 +67,7 @@ class ModelSolver:
         return Solution(f"{found.explanation}\n".lstrip(), found.patch, failure)
 
     def _model(self, options: pb.Solver) -> Model:
-        name = options.model or self.settings.model
-        if not name:
-            raise NotReadyError(
-                "no model is chosen. Pass --model or set SEAGENT_MODEL. "
-                "To grade patches that you already have, pass --predictions."
-            )
+        name = model_name(options, self.settings)
         caches = bool(self.tools) or options.samples > 1
         return self.providers.model(
             name, options.api, options.reply_tokens, options.parameters, caches

@@ -94,3 +94,7 @@ class _RequestContext:
     async def store_trajectory(self, trajectory: bytes) -> None:
         for piece in pieces(trajectory):
             self.outbox.put_nowait(pb.SuggestResponse(trajectory=piece))
+
+    async def store_output(self, output: bytes) -> None:
+        for piece in pieces(output):
+            self.outbox.put_nowait(pb.SuggestResponse(output=piece))

@@ -462,6 +462,8 @@ class Provenance(_message.Message):
     CONTEXT_FIELD_NUMBER: _builtins.int
     API_FIELD_NUMBER: _builtins.int
     JUDGE_API_FIELD_NUMBER: _builtins.int
+    AGENT_FIELD_NUMBER: _builtins.int
+    AGENT_DIGEST_FIELD_NUMBER: _builtins.int
     seagent_version: _builtins.str
     """The release that created the run."""
     dataset: _builtins.str
@@ -494,6 +496,10 @@ class Provenance(_message.Message):
     """The model's API: "chat", "responses" or "messages". Empty if it is not known."""
     judge_api: _builtins.str
     """For questions: the same for the judge."""
+    agent: _builtins.str
+    """An installed agent, as NAME or NAME@VERSION."""
+    agent_digest: _builtins.str
+    """The digest of its files."""
     @_builtins.property
     def completed_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The datasets that completed its rows, each as "NAME at REVISION"."""
@@ -518,10 +524,12 @@ class Provenance(_message.Message):
         context: _builtins.str = ...,
         api: _builtins.str = ...,
         judge_api: _builtins.str = ...,
+        agent: _builtins.str = ...,
+        agent_digest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api", b"api", "assistant", b"assistant", "completed_from", b"completed_from", "context", b"context", "dataset", b"dataset", "dataset_revision", b"dataset_revision", "dataset_size", b"dataset_size", "embedding_model", b"embedding_model", "engine", b"engine", "grader_version", b"grader_version", "judge", b"judge", "judge_api", b"judge_api", "logs", b"logs", "model", b"model", "predictions", b"predictions", "predictions_revision", b"predictions_revision", "seagent_version", b"seagent_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "agent_digest", b"agent_digest", "api", b"api", "assistant", b"assistant", "completed_from", b"completed_from", "context", b"context", "dataset", b"dataset", "dataset_revision", b"dataset_revision", "dataset_size", b"dataset_size", "embedding_model", b"embedding_model", "engine", b"engine", "grader_version", b"grader_version", "judge", b"judge", "judge_api", b"judge_api", "logs", b"logs", "model", b"model", "predictions", b"predictions", "predictions_revision", b"predictions_revision", "seagent_version", b"seagent_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from seagent.v1 import agents_pb2 as _agents_pb2
 from seagent.v1 import snapshot_pb2 as _snapshot_pb2
 import builtins as _builtins
 import sys
@@ -1118,6 +1119,7 @@ class OpenWorkspaceRequest(_message.Message):
     SCHEDULING_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
     ENVIRONMENT_FIELD_NUMBER: _builtins.int
+    AGENT_FILES_FIELD_NUMBER: _builtins.int
     image: _builtins.str
     """An image with bash, git and coreutils. The local sandbox needs none."""
     check_out: _builtins.bool
@@ -1152,6 +1154,10 @@ class OpenWorkspaceRequest(_message.Message):
     def environment(self) -> Global___Environment:
         """Unset means SWE-bench's, in `image`: a git repository in /testbed, and conda's "testbed"."""
 
+    @_builtins.property
+    def agent_files(self) -> _agents_pb2.AgentFiles:
+        """Makes it an agent's workspace, with these files at $SEAGENT_AGENT_DIR."""
+
     def __init__(
         self,
         *,
@@ -1165,10 +1171,11 @@ class OpenWorkspaceRequest(_message.Message):
         scheduling: Global___Scheduling | None = ...,
         owner: Global___Owner | None = ...,
         environment: Global___Environment | None = ...,
+        agent_files: _agents_pb2.AgentFiles | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["environment", b"environment", "key", b"key", "limits", b"limits", "owner", b"owner", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["agent_files", b"agent_files", "environment", b"environment", "key", b"key", "limits", b"limits", "owner", b"owner", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_out", b"check_out", "environment", b"environment", "image", b"image", "key", b"key", "limits", b"limits", "owner", b"owner", "run_id", b"run_id", "sandbox", b"sandbox", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_files", b"agent_files", "check_out", b"check_out", "environment", b"environment", "image", b"image", "key", b"key", "limits", b"limits", "owner", b"owner", "run_id", b"run_id", "sandbox", b"sandbox", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1294,7 +1301,7 @@ class StreamCommandRequest(_message.Message):
     input: _builtins.bytes
     """Its standard input."""
     timeout_seconds: _builtins.int
-    """120 by default, at most 3,600. Then all that it has started is killed, and nothing older."""
+    """120 by default, at most 86,400. Then all that it has started is killed, and nothing older."""
     session: _builtins.str
     """Any name. Commands in one session run in turn, in a shell that keeps its folder, variables
     and background jobs. Empty means a new shell.
@@ -1622,3 +1629,222 @@ class CloseWorkspaceResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CloseWorkspaceResponse: _TypeAlias = CloseWorkspaceResponse  # noqa: Y015
+
+@_typing.final
+class StopCommandRequest(_message.Message):
+    """Names a command."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    """From OpenWorkspace."""
+    request_id: _builtins.str
+    """As it was given to StreamCommand."""
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StopCommandRequest: _TypeAlias = StopCommandRequest  # noqa: Y015
+
+@_typing.final
+class StopCommandResponse(_message.Message):
+    """Its processes are gone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StopCommandResponse: _TypeAlias = StopCommandResponse  # noqa: Y015
+
+@_typing.final
+class Segment(_message.Message):
+    """Bytes of one connection, in either direction."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONNECTION_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    connection: _builtins.int
+    """Its number. The first segment with a new number opens a connection."""
+    data: _builtins.bytes
+    """Empty means that the connection is closed."""
+    def __init__(
+        self,
+        *,
+        connection: _builtins.int = ...,
+        data: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "data", b"data"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Segment: _TypeAlias = Segment  # noqa: Y015
+
+@_typing.final
+class ListenRequest(_message.Message):
+    """The first names the workspace and the port, and each later one holds a segment."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    PORT_FIELD_NUMBER: _builtins.int
+    SEGMENT_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    """From OpenWorkspace, with agent_files."""
+    port: _builtins.int
+    """Zero chooses a free one."""
+    @_builtins.property
+    def segment(self) -> Global___Segment:
+        """For the program in the workspace."""
+
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        port: _builtins.int = ...,
+        segment: Global___Segment | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["segment", b"segment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["port", b"port", "segment", b"segment", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListenRequest: _TypeAlias = ListenRequest  # noqa: Y015
+
+@_typing.final
+class ListenResponse(_message.Message):
+    """The first says that it listens, and each later one holds a segment."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PORT_FIELD_NUMBER: _builtins.int
+    SEGMENT_FIELD_NUMBER: _builtins.int
+    port: _builtins.int
+    """On 127.0.0.1."""
+    @_builtins.property
+    def segment(self) -> Global___Segment:
+        """From the program in the workspace."""
+
+    def __init__(
+        self,
+        *,
+        port: _builtins.int = ...,
+        segment: Global___Segment | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["segment", b"segment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["port", b"port", "segment", b"segment"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListenResponse: _TypeAlias = ListenResponse  # noqa: Y015
+
+@_typing.final
+class FetchAgentRequest(_message.Message):
+    """Names an agent's files."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def files(self) -> _agents_pb2.AgentFiles:
+        """A package, or the digest of an upload."""
+
+    def __init__(
+        self,
+        *,
+        files: _agents_pb2.AgentFiles | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["files", b"files"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FetchAgentRequest: _TypeAlias = FetchAgentRequest  # noqa: Y015
+
+@_typing.final
+class FetchAgentResponse(_message.Message):
+    """The server has them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DIGEST_FIELD_NUMBER: _builtins.int
+    digest: _builtins.str
+    """As in AgentFiles."""
+    def __init__(
+        self,
+        *,
+        digest: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FetchAgentResponse: _TypeAlias = FetchAgentResponse  # noqa: Y015
+
+@_typing.final
+class UploadAgentRequest(_message.Message):
+    """A piece of a tar archive of up to 2 GiB, with files, folders and links."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    data: _builtins.bytes
+    """The next bytes."""
+    def __init__(
+        self,
+        *,
+        data: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UploadAgentRequest: _TypeAlias = UploadAgentRequest  # noqa: Y015
+
+@_typing.final
+class UploadAgentResponse(_message.Message):
+    """The server has the files."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DIGEST_FIELD_NUMBER: _builtins.int
+    digest: _builtins.str
+    """As in AgentFiles."""
+    def __init__(
+        self,
+        *,
+        digest: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UploadAgentResponse: _TypeAlias = UploadAgentResponse  # noqa: Y015

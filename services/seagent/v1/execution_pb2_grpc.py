@@ -91,6 +91,26 @@ class ExecutionServiceStub(object):
                 request_serializer=seagent_dot_v1_dot_execution__pb2.StreamCommandRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_execution__pb2.StreamCommandResponse.FromString,
                 _registered_method=True)
+        self.StopCommand = channel.unary_unary(
+                '/seagent.v1.ExecutionService/StopCommand',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.StopCommandRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.StopCommandResponse.FromString,
+                _registered_method=True)
+        self.Listen = channel.stream_stream(
+                '/seagent.v1.ExecutionService/Listen',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.ListenRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.ListenResponse.FromString,
+                _registered_method=True)
+        self.FetchAgent = channel.unary_unary(
+                '/seagent.v1.ExecutionService/FetchAgent',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.FetchAgentRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.FetchAgentResponse.FromString,
+                _registered_method=True)
+        self.UploadAgent = channel.stream_unary(
+                '/seagent.v1.ExecutionService/UploadAgent',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.UploadAgentRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.UploadAgentResponse.FromString,
+                _registered_method=True)
         self.ReadFile = channel.unary_stream(
                 '/seagent.v1.ExecutionService/ReadFile',
                 request_serializer=seagent_dot_v1_dot_execution__pb2.ReadFileRequest.SerializeToString,
@@ -204,6 +224,34 @@ class ExecutionServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def StopCommand(self, request, context):
+        """Kills a command of StreamCommand, and all that it started and left.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Listen(self, request_iterator, context):
+        """Listens on the loopback of an agent's workspace, and carries each connection both ways.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FetchAgent(self, request, context):
+        """Fetches an agent's package unless the server has it, and returns the digest of its files.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UploadAgent(self, request_iterator, context):
+        """Keeps a folder of an agent's files, and returns their digest.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReadFile(self, request, context):
         """Streams a file of up to 64 MiB. NOT_FOUND if there is none.
         """
@@ -296,6 +344,26 @@ def add_ExecutionServiceServicer_to_server(servicer, server):
                     servicer.StreamCommand,
                     request_deserializer=seagent_dot_v1_dot_execution__pb2.StreamCommandRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_execution__pb2.StreamCommandResponse.SerializeToString,
+            ),
+            'StopCommand': grpc.unary_unary_rpc_method_handler(
+                    servicer.StopCommand,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.StopCommandRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.StopCommandResponse.SerializeToString,
+            ),
+            'Listen': grpc.stream_stream_rpc_method_handler(
+                    servicer.Listen,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.ListenRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.ListenResponse.SerializeToString,
+            ),
+            'FetchAgent': grpc.unary_unary_rpc_method_handler(
+                    servicer.FetchAgent,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.FetchAgentRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.FetchAgentResponse.SerializeToString,
+            ),
+            'UploadAgent': grpc.stream_unary_rpc_method_handler(
+                    servicer.UploadAgent,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.UploadAgentRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.UploadAgentResponse.SerializeToString,
             ),
             'ReadFile': grpc.unary_stream_rpc_method_handler(
                     servicer.ReadFile,
@@ -622,6 +690,114 @@ class ExecutionService(object):
             '/seagent.v1.ExecutionService/StreamCommand',
             seagent_dot_v1_dot_execution__pb2.StreamCommandRequest.SerializeToString,
             seagent_dot_v1_dot_execution__pb2.StreamCommandResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StopCommand(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.ExecutionService/StopCommand',
+            seagent_dot_v1_dot_execution__pb2.StopCommandRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.StopCommandResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Listen(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/seagent.v1.ExecutionService/Listen',
+            seagent_dot_v1_dot_execution__pb2.ListenRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.ListenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FetchAgent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.ExecutionService/FetchAgent',
+            seagent_dot_v1_dot_execution__pb2.FetchAgentRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.FetchAgentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UploadAgent(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/seagent.v1.ExecutionService/UploadAgent',
+            seagent_dot_v1_dot_execution__pb2.UploadAgentRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.UploadAgentResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -48,6 +48,14 @@ class ExecutionServiceStub:
     """Runs a command in a session or a new shell, and streams its output and last how it ended.
     A call that repeats a request_id runs nothing, and gets the first one's output.
     """
+    StopCommand: _aio.UnaryUnaryMultiCallable[_execution_pb2.StopCommandRequest, _execution_pb2.StopCommandResponse]
+    """Kills a command of StreamCommand, and all that it started and left."""
+    Listen: _aio.StreamStreamMultiCallable[_execution_pb2.ListenRequest, _execution_pb2.ListenResponse]
+    """Listens on the loopback of an agent's workspace, and carries each connection both ways."""
+    FetchAgent: _aio.UnaryUnaryMultiCallable[_execution_pb2.FetchAgentRequest, _execution_pb2.FetchAgentResponse]
+    """Fetches an agent's package unless the server has it, and returns the digest of its files."""
+    UploadAgent: _aio.StreamUnaryMultiCallable[_execution_pb2.UploadAgentRequest, _execution_pb2.UploadAgentResponse]
+    """Keeps a folder of an agent's files, and returns their digest."""
     ReadFile: _aio.UnaryStreamMultiCallable[_execution_pb2.ReadFileRequest, _execution_pb2.ReadFileResponse]
     """Streams a file of up to 64 MiB. NOT_FOUND if there is none."""
     WriteFile: _aio.StreamUnaryMultiCallable[_execution_pb2.WriteFileRequest, _execution_pb2.WriteFileResponse]
@@ -159,6 +167,38 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         """Runs a command in a session or a new shell, and streams its output and last how it ended.
         A call that repeats a request_id runs nothing, and gets the first one's output.
         """
+
+    @_abc_1.abstractmethod
+    def StopCommand(
+        self,
+        request: _execution_pb2.StopCommandRequest,
+        context: _aio.ServicerContext[_execution_pb2.StopCommandRequest, _abc.Awaitable[_execution_pb2.StopCommandResponse]],
+    ) -> _abc.Awaitable[_execution_pb2.StopCommandResponse]:
+        """Kills a command of StreamCommand, and all that it started and left."""
+
+    @_abc_1.abstractmethod
+    def Listen(
+        self,
+        request_iterator: _abc.AsyncIterator[_execution_pb2.ListenRequest],
+        context: _aio.ServicerContext[_abc.AsyncIterator[_execution_pb2.ListenRequest], _abc.AsyncIterator[_execution_pb2.ListenResponse]],
+    ) -> _abc.AsyncIterator[_execution_pb2.ListenResponse]:
+        """Listens on the loopback of an agent's workspace, and carries each connection both ways."""
+
+    @_abc_1.abstractmethod
+    def FetchAgent(
+        self,
+        request: _execution_pb2.FetchAgentRequest,
+        context: _aio.ServicerContext[_execution_pb2.FetchAgentRequest, _abc.Awaitable[_execution_pb2.FetchAgentResponse]],
+    ) -> _abc.Awaitable[_execution_pb2.FetchAgentResponse]:
+        """Fetches an agent's package unless the server has it, and returns the digest of its files."""
+
+    @_abc_1.abstractmethod
+    def UploadAgent(
+        self,
+        request_iterator: _abc.AsyncIterator[_execution_pb2.UploadAgentRequest],
+        context: _aio.ServicerContext[_abc.AsyncIterator[_execution_pb2.UploadAgentRequest], _abc.Awaitable[_execution_pb2.UploadAgentResponse]],
+    ) -> _abc.Awaitable[_execution_pb2.UploadAgentResponse]:
+        """Keeps a folder of an agent's files, and returns their digest."""
 
     @_abc_1.abstractmethod
     def ReadFile(

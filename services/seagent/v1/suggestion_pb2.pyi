@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from seagent.v1 import agents_pb2 as _agents_pb2
 from seagent.v1 import localization_pb2 as _localization_pb2
 from seagent.v1 import model_pb2 as _model_pb2
 from seagent.v1 import questions_pb2 as _questions_pb2
@@ -38,6 +39,8 @@ class _StrategyEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Strategy.Val
     """Lets the model work in a workspace, with a shell, an edit tool and search."""
     STRATEGY_EXTERNAL: _Strategy.ValueType  # 3
     """Leaves it to a program that calls EvaluationService.ClaimAssignment."""
+    STRATEGY_INSTALLED: _Strategy.ValueType  # 4
+    """Runs Solver.agent in the workspace. Naming an agent implies it."""
 
 class Strategy(_Strategy, metaclass=_StrategyEnumTypeWrapper):
     """How a patch is made."""
@@ -50,6 +53,8 @@ STRATEGY_AGENT: Strategy.ValueType  # 2
 """Lets the model work in a workspace, with a shell, an edit tool and search."""
 STRATEGY_EXTERNAL: Strategy.ValueType  # 3
 """Leaves it to a program that calls EvaluationService.ClaimAssignment."""
+STRATEGY_INSTALLED: Strategy.ValueType  # 4
+"""Runs Solver.agent in the workspace. Naming an agent implies it."""
 Global___Strategy: _TypeAlias = Strategy  # noqa: Y015
 
 @_typing.final
@@ -76,6 +81,9 @@ class Solver(_message.Message):
     NEEDS_WORKSPACE_FIELD_NUMBER: _builtins.int
     COMMAND_SECONDS_FIELD_NUMBER: _builtins.int
     API_FIELD_NUMBER: _builtins.int
+    AGENT_FIELD_NUMBER: _builtins.int
+    PROVIDER_TOOLS_FIELD_NUMBER: _builtins.int
+    FINDS_ITS_OWN_CODE_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model's name. Empty means the server's default."""
     strategy: Global___Strategy.ValueType
@@ -112,6 +120,14 @@ class Solver(_message.Message):
     """The time-out of each of the agent's commands: 120 by default, at most 3,600."""
     api: _model_pb2.ModelApi.ValueType
     """The model's API. CheckSolver fills it in."""
+    provider_tools: _builtins.bool
+    """Lets that agent use tools that run at the model's provider, such as web search."""
+    finds_its_own_code: _builtins.bool
+    """Set by CheckSolver: Suggest needs no snapshot and no locations."""
+    @_builtins.property
+    def agent(self) -> _agents_pb2.Agent:
+        """An installed agent to run. CheckSolver completes it."""
+
     def __init__(
         self,
         *,
@@ -133,10 +149,13 @@ class Solver(_message.Message):
         needs_workspace: _builtins.bool = ...,
         command_seconds: _builtins.int = ...,
         api: _model_pb2.ModelApi.ValueType = ...,
+        agent: _agents_pb2.Agent | None = ...,
+        provider_tools: _builtins.bool = ...,
+        finds_its_own_code: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["api", b"api", "command_seconds", b"command_seconds", "context_tokens", b"context_tokens", "localization", b"localization", "max_cost", b"max_cost", "max_seconds", b"max_seconds", "max_steps", b"max_steps", "model", b"model", "needs_workspace", b"needs_workspace", "parameters", b"parameters", "reply_tokens", b"reply_tokens", "rerank", b"rerank", "samples", b"samples", "server", b"server", "source_folder", b"source_folder", "strategy", b"strategy", "test_command", b"test_command", "text_tools", b"text_tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "api", b"api", "command_seconds", b"command_seconds", "context_tokens", b"context_tokens", "finds_its_own_code", b"finds_its_own_code", "localization", b"localization", "max_cost", b"max_cost", "max_seconds", b"max_seconds", "max_steps", b"max_steps", "model", b"model", "needs_workspace", b"needs_workspace", "parameters", b"parameters", "provider_tools", b"provider_tools", "reply_tokens", b"reply_tokens", "rerank", b"rerank", "samples", b"samples", "server", b"server", "source_folder", b"source_folder", "strategy", b"strategy", "test_command", b"test_command", "text_tools", b"text_tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -267,6 +286,7 @@ class SuggestResponse(_message.Message):
     PATCH_FIELD_NUMBER: _builtins.int
     TRAJECTORY_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
     explanation: _builtins.bytes
     """A piece of the explanation, in UTF-8 Markdown."""
     patch: _builtins.bytes
@@ -274,7 +294,9 @@ class SuggestResponse(_message.Message):
     trajectory: _builtins.bytes
     """A piece of the trajectory, in ATIF's JSON."""
     failure: _builtins.str
-    """Why there is no patch."""
+    """Why there is no patch, or how the solver was stopped after it had made one."""
+    output: _builtins.bytes
+    """A piece of what an installed agent printed."""
     @_builtins.property
     def receipt(self) -> _usage_pb2.Receipt:
         """Sent after each reply, so that a call which fails later is still accounted for."""
@@ -287,12 +309,13 @@ class SuggestResponse(_message.Message):
         patch: _builtins.bytes = ...,
         trajectory: _builtins.bytes = ...,
         failure: _builtins.str = ...,
+        output: _builtins.bytes = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["explanation", b"explanation", "failure", b"failure", "part", b"part", "patch", b"patch", "receipt", b"receipt", "trajectory", b"trajectory"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["explanation", b"explanation", "failure", b"failure", "output", b"output", "part", b"part", "patch", b"patch", "receipt", b"receipt", "trajectory", b"trajectory"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["explanation", b"explanation", "failure", b"failure", "part", b"part", "patch", b"patch", "receipt", b"receipt", "trajectory", b"trajectory"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["explanation", b"explanation", "failure", b"failure", "output", b"output", "part", b"part", "patch", b"patch", "receipt", b"receipt", "trajectory", b"trajectory"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_part: _TypeAlias = _typing.Literal["receipt", "explanation", "patch", "trajectory", "failure"]  # noqa: Y015
+    _WhichOneofReturnType_part: _TypeAlias = _typing.Literal["receipt", "explanation", "patch", "trajectory", "failure", "output"]  # noqa: Y015
     _WhichOneofArgType_part: _TypeAlias = _typing.Literal["part", b"part"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_part) -> _WhichOneofReturnType_part | None: ...
 

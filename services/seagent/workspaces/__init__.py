@@ -2,8 +2,10 @@
 
 import re
 import shlex
+from collections.abc import Mapping
 from weakref import WeakKeyDictionary
 
+from seagent.agents.bundles import Bundle
 from seagent.core.errors import AbortedError, InvalidInputError, NotFoundError, NotReadyError
 from seagent.core.limits import MAX_FILE_BYTES, MAX_PATCH_BYTES, MIB
 from seagent.sandboxes import Sandbox, Selection, name_of
@@ -37,10 +39,12 @@ class Workspaces:
         """Any process can connect to any workspace, since all its state is inside it."""
         if name not in self._connected:
             self._connected = {n: c for n, c in self._connected.items() if not c.is_disconnected}
-            self._connected[name] = Commands(self._sandbox, _checked(name), self._own_folder)
+            self._connected[name] = Commands(self._sandbox, checked_name(name), self._own_folder)
         return self._connected[name]
 
-    async def open(self, spec: pb.SandboxSpec, snapshot: Snapshot | None) -> None:
+    async def open(
+        self, spec: pb.SandboxSpec, snapshot: Snapshot | None, mounts: Mapping[str, Bundle]
+    ) -> None:
         """Open a workspace on the snapshot, or else on what the image has."""
         name, environment, pack = name_of(spec.key), spec.environment, b""
         if snapshot is not None:
@@ -53,7 +57,7 @@ class Workspaces:
             *(environment.setup, "git" * environment.git, snapshot.commit if snapshot else ""),
         )
         try:
-            await self._sandbox.open(spec)
+            await self._sandbox.open(spec, mounts)
             command = Command(opening, _OPEN_SECONDS, pack, keep_background=True)
             ended, said = await self._complete(name, command)
             if ended.exit_code:
@@ -99,8 +103,12 @@ class Workspaces:
         if ended.exit_code:
             raise NotReadyError(f"{path!r} cannot be written: {_end_of(said)}")
 
+    async def stop(self, name: str, request_id: str) -> None:
+        mark = mark_of(name) + mark_of(Command(b"", 0, request_id=request_id).id)
+        await self._complete(name, Command(script(["processes"], ["kill_marked", mark]), 60))
+
     async def remove(self, name: str) -> None:
-        await self._sandbox.remove(_checked(name))
+        await self._sandbox.remove(checked_name(name))
         if commands := self._connected.pop(name, None):
             await commands.close()
 
@@ -124,7 +132,7 @@ class Workspaces:
         return parts[-1].exit, b"".join(part.output for part in parts)
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     if not _NAME.fullmatch(name):
         raise InvalidInputError(f"{name[:100]!r} is not the name of a workspace")
     return name

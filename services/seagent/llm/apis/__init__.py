@@ -77,7 +77,7 @@ class Adapter(ABC):
     def __init__(self, server: ModelServer, name: str, pricing: Pricing, terms: Terms) -> None:
         refuse_fields(terms.parameters, self.own_fields)
         self.name = name
-        self._server = server
+        self.server = server
         self._pricing = pricing
         self._terms = terms
         self._caches = terms.caches and "cache_control" not in terms.parameters
@@ -108,7 +108,7 @@ class Adapter(ABC):
         while True:
             body = self._body(messages, tools, schema)
             try:
-                reply, seconds = await self._server.post(self.path, body, self._reply_in, self.join)
+                reply, seconds = await self.server.post(self.path, body, self.reply_in, self.join)
             except errors.RejectedError as error:
                 if warning := self._fall_back(error, body, messages, warnings):
                     warnings.append(warning)
@@ -128,12 +128,12 @@ class Adapter(ABC):
         # A provider lists models that it serves over other APIs only. A server of one's own lists
         # what it runs, and may need minutes to load that for a call.
         is_plain = self.api == "chat" and not (self._terms.parameters or self._pricing.provider)
-        if is_plain and not always_call and await self._server.lists(self.name):
+        if is_plain and not always_call and await self.server.lists(self.name):
             return Reply()
         terms = self._terms
         if not (terms.parameters or terms.reply_tokens):
             terms = replace(terms, reply_tokens=self.probe_tokens)
-        probe = type(self)(self._server, self.name, self._pricing, terms)
+        probe = type(self)(self.server, self.name, self._pricing, terms)
         return await probe.reply(
             [Message("system", "Be brief."), Message("user", "Say OK.")], tools
         )
@@ -171,7 +171,7 @@ class Adapter(ABC):
                 return warning
         return ""
 
-    def _reply_in(self, answer: Json) -> Reply:
+    def reply_in(self, answer: Json) -> Reply:
         message, ending, tokens = self.read(_encodable(answer))
         usage = self._pricing.usage(tokens)
         _TOKENS.labels("input").inc(usage.input_tokens)

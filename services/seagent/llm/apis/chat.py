@@ -126,7 +126,7 @@ class ChatCompletions(Adapter):
         return read_message(choice["message"]), read_ending(reason), _tokens(answer)
 
     def _must_ask_for_caching(self) -> bool:
-        through_openrouter = "openrouter" in self._server.url
+        through_openrouter = "openrouter" in self.server.url
         return bool(re.search("claude|^qwen/" if through_openrouter else "claude", self.name, re.I))
 
 

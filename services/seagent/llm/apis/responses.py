@@ -108,6 +108,8 @@ def _read(output: list[Json]) -> Message:
         elif item["type"] == "function_call":
             calls.append(read_call(item.get("call_id"), item["name"], item["arguments"], calls))
             back.append(_write_call(calls[-1]) | _fields(item, "id"))
+        elif item["type"] == "custom_tool_call":  # installed agents offer such tools
+            calls.append(read_call(item["call_id"], item["name"], _fields(item, "input"), calls))
         elif item["type"] == "message":
             texts.append("".join(p.get("text") or p.get("refusal") or "" for p in item["content"]))
             part = {"type": "output_text", "text": texts[-1] or NOTHING, "annotations": []}

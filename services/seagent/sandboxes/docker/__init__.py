@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
 from typing import Any
@@ -10,11 +10,13 @@ from typing import Any
 import docker
 import structlog
 
+from seagent.agents.bundles import Bundle
 from seagent.core.errors import UnavailableError
 from seagent.core.limits import MIB
+from seagent.core.locks import locked
 from seagent.core.sanitize import without_secrets
 from seagent.sandboxes import Finished, Selection, name_of, seconds_of, supervision
-from seagent.sandboxes.docker import containers, images
+from seagent.sandboxes.docker import containers, images, volumes
 from seagent.sandboxes.docker.engine import Engine
 from seagent.sandboxes.docker.streams import ExecStream, start_exec
 from seagent.sandboxes.supervision import OWN_FOLDER, TIMEOUT_SLACK_SECONDS, Exit
@@ -77,12 +79,17 @@ class DockerSandbox:
             pass
         return finished
 
-    async def open(self, spec: pb.SandboxSpec) -> None:
+    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> None:
         def start(api: docker.APIClient) -> None:
-            containers.create(api, spec, ["-c", spec.command], self._cpus, auto_remove=True)
+            binds = [f"{volumes.name_of(b)}:{OWN_FOLDER}/{name}:ro" for name, b in mounts.items()]
+            command = ["-c", spec.command]
+            containers.create(api, spec, command, self._cpus, auto_remove=True, binds=binds)
             api.start(name_of(spec.key))
 
         await self._prepare(spec.environment.image)
+        for bundle in mounts.values():
+            async with locked(bundle.folder.parent, f"volume-{bundle.digest}"):
+                await self._engine.change(partial(volumes.fill, bundle, spec))
         await self._engine.change(start)
 
     @asynccontextmanager

@@ -3,6 +3,7 @@
 import io
 import tarfile
 import time
+from collections.abc import Sequence
 
 import docker
 
@@ -27,6 +28,7 @@ def create(
     arguments: list[str],
     engine_cpus: int,
     auto_remove: bool = False,
+    binds: Sequence[str] = (),
 ) -> None:
     """Create a container that runs bash, unless the name is taken: then it is to be adopted."""
     limits = spec.limits
@@ -53,6 +55,7 @@ def create(
                 network_mode="none" if limits.no_network else "default",
                 security_opt=["no-new-privileges"],
                 auto_remove=auto_remove,
+                binds=list(binds),
             ),
         )
     except docker.errors.APIError as error:

@@ -2,13 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
+from seagent.agents.bundles import Bundle
 from seagent.cluster import Cluster, Object
 from seagent.cluster.watching import Watch
-from seagent.core.errors import AlreadyExistsError, NotFoundError, SeagentError, UnavailableError
+from seagent.core.errors import (
+    AbortedError,
+    AlreadyExistsError,
+    NotFoundError,
+    SeagentError,
+    UnavailableError,
+)
+from seagent.core.messages import file_pieces
 from seagent.core.settings import Settings
 from seagent.sandboxes import Finished, Selection, Stream, name_of, supervision
 from seagent.sandboxes.kubernetes import jobs, manifests, transfer
@@ -20,6 +28,11 @@ from seagent.v1 import execution_pb2 as pb
 _CHECK_SECONDS = 5
 _SLOWEST_CHECK_SECONDS = 120
 _LOG_READS = 3
+# All of the input is read even if tar fails, or the writer would wait for ever.
+_UNPACK = """mkdir -p {folder}
+unpack() {{ tar -x --no-same-owner -C {folder} 2>&1 || echo failed; cat >/dev/null; }}
+said=$(head -c {size} | unpack)
+[[ $said == *failed ]] && echo "$said" || echo done"""
 
 
 class KubernetesSandbox:
@@ -88,11 +101,14 @@ class KubernetesSandbox:
             with suppress(TimeoutError):
                 await asyncio.wait_for(changed.wait(), quiet_seconds)
 
-    async def open(self, spec: pb.SandboxSpec) -> None:
-        manifest = manifests.workspace_manifest(spec, self._settings)
+    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> None:
+        shared = {name: each.place for name, each in mounts.items() if self._settings.agents_claim}
+        manifest = manifests.workspace_manifest(spec, self._settings, shared)
         deadline = time.monotonic() + manifests.scheduling_of(spec).schedule_seconds
         job = await jobs.create_or_adopt(self._cluster, manifest, deadline)
         await jobs.until_running(self._cluster, job, spec)
+        for name in mounts.keys() - shared.keys():
+            await self._copy(mounts[name], name_of(spec.key), f"{supervision.OWN_FOLDER}/{name}")
 
     @asynccontextmanager
     async def attach(self, name: str, script: str) -> AsyncIterator[Stream]:
@@ -117,6 +133,16 @@ class KubernetesSandbox:
         await self._watch.stop()
         await self._registries.close()
         await self._cluster.close()
+
+    async def _copy(self, bundle: Bundle, name: str, folder: str) -> None:
+        archive = await asyncio.to_thread(bundle.archive)
+        script = _UNPACK.format(folder=folder, size=archive.stat().st_size)
+        async with self.attach(name, script) as stream:
+            with archive.open("rb") as file:
+                for piece in file_pieces(file):
+                    await stream.write(piece)
+            if (said := (await stream.read()).decode(errors="replace").strip()) != "done":
+                raise AbortedError(f"the agent's files could not be copied: {said[:300]}")
 
     def _pod_changed(self, pod: Object) -> None:
         uid = pod["metadata"]["labels"].get("batch.kubernetes.io/controller-uid", "")

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Mapping
 from importlib.resources import files
 
 from seagent.cluster import EVALUATION_RUN, GROUP, Object
@@ -57,8 +58,18 @@ def job_manifest(spec: pb.SandboxSpec, config_maps: int, settings: JobSettings) 
     return _job(spec, pod, settings)
 
 
-def workspace_manifest(spec: pb.SandboxSpec, settings: JobSettings) -> Object:
-    job = _job(spec, _pod(spec, spec.command, settings), settings)
+def workspace_manifest(
+    spec: pb.SandboxSpec, settings: JobSettings, places: Mapping[str, str]
+) -> Object:
+    """`places` has the folders of the agents' claim to mount, by name."""
+    pod = _pod(spec, spec.command, settings)
+    if places:
+        claim = {"claimName": settings.agents_claim, "readOnly": True}
+        pod["volumes"].append({"name": "agents", "persistentVolumeClaim": claim})
+    for name, place in places.items():
+        mount = {"name": "agents", "mountPath": f"{OWN_FOLDER}/{name}", "subPath": place}
+        pod["containers"][0]["volumeMounts"].append(mount | {"readOnly": True})
+    job = _job(spec, pod, settings)
     job["spec"] |= {"activeDeadlineSeconds": _WORKSPACE_SECONDS, "ttlSecondsAfterFinished": 60}
     return job
 

@@ -7,11 +7,12 @@ import shlex
 import shutil
 import tempfile
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+from seagent.agents.bundles import Bundle
 from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError, UnavailableError
 from seagent.core.messages import content_hash
 from seagent.sandboxes import Finished, Selection, Stream, name_of, supervision
@@ -79,9 +80,11 @@ class LocalSandbox:
             return Finished.lost(f"the local sandbox failed: {error}")
         return started.work.result()
 
-    async def open(self, spec: pb.SandboxSpec) -> None:
+    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> None:
         async def work(folder: Path) -> Finished:
             try:
+                for name, bundle in mounts.items():  # copies, since nothing here is read-only
+                    shutil.copytree(bundle.folder, folder / "own" / name, symlinks=True)
                 await run_bash(folder, ["-c", spec.command], None)
             finally:
                 self._started.pop(name_of(spec.key), None)

@@ -1,15 +1,18 @@
 """Reads YAML or JSON, keeping every value as the text that was written, and its line."""
 
 import json
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MIB, require_size
-from seagent.qa.cases import FieldError, FieldPath
+
+FieldPath = tuple[str | int, ...]
 
 _MAX_BYTES = 16 * MIB
 _MAX_VALUES = 1_000_000  # with aliases written out
@@ -17,10 +20,34 @@ _MAX_DEPTH = 20
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
 
+class FieldError(InvalidInputError):
+    """What is wrong with a field. Whoever catches it knows the file and the line."""
+
+    def __init__(self, path: FieldPath, problem: str) -> None:
+        field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+        super().__init__(f"{field.removeprefix('.')}: {problem}" if path else problem)
+        self.path = path
+
+    @classmethod
+    def of(cls, error: ValidationError) -> "FieldError":
+        # A misspelt field is also a missing one, but only the first has a line.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        plainer = {
+            "extra_forbidden": "there is no such field",
+            "missing": "it is missing",
+            "model_type": "it must be a mapping of fields",
+            "string_type": "it must be text; in YAML, quote one with a colon",
+        }
+        problem = plainer.get(first["type"], first["msg"].removeprefix("Value error, "))
+        return cls(first["loc"], problem)
+
+
 class Document:
     """So the commit 1234567 and the facts `no` and `1.10` mean what they say."""
 
-    def __init__(self, file: Path, name: str) -> None:
+    def __init__(self, file: Path, name: str, cased: Container[FieldPath] = ()) -> None:
+        """Keys are read in lower case, except in the mappings at the paths in `cased`."""
+        self._cased = cased
         self._file = file
         self._name = name  # for messages
         self._lines: dict[FieldPath, int] = {}
@@ -82,7 +109,8 @@ class Document:
         merged: dict[str, Any] = {}
         own = {}
         for key, value in node.value:
-            name, line = str(key.value).strip().lower(), key.start_mark.line + 1
+            name, line = str(key.value).strip(), key.start_mark.line + 1
+            name = name if path in self._cased else name.lower()
             if key.tag == _MERGE and isinstance(value, yaml.MappingNode):
                 merged |= self._fields(value, path)
             elif name in own:

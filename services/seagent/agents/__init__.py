@@ -1,0 +1,1 @@
+"""Installed agents: the file that describes one, and the files that it runs from."""
