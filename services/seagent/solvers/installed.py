@@ -126,8 +126,10 @@ async def _work(
                     proxy.limit = f"the time limit of {seconds:,} s"
                     break
                 await asyncio.wait((running, stopping), timeout=left, return_when="FIRST_COMPLETED")
-            await workspace.stop(AGENT_COMMAND)  # also what it left, which could go on editing
-            return await running
+            while True:  # a stop may come before the start
+                await workspace.stop(AGENT_COMMAND)  # also what it left, which could go on editing
+                if (await asyncio.wait([running], timeout=2))[0]:
+                    return running.result()
         finally:
             running.cancel()
             stopping.cancel()

@@ -57,12 +57,11 @@ perform() {
 
 in_new_shell() {
   : >"$files.ended"
-  (ulimit -Sx "$mark"; launch bash "$stem.sh" <"$input" >&7 2>&7) &
-  launcher=$!
+  (launch_mark=$mark; launch bash "$stem.sh" <"$input" >&7 2>&7) &
   learn_shell
   if ! await "$seconds"; then
     late=late
-    kill_marked "$mark" "$launcher"
+    kill_marked "$mark"
     end_shell
   fi
   read -r status <"$files.ended"
@@ -123,6 +122,8 @@ learn_shell() {
 
 enter() {
   local folder=$first_folder
+  # Only here, so that what reports the end of a command is not killed with it.
+  [[ -z $launch_mark ]] || ulimit -Sx "$launch_mark"
   [[ ! -e folder ]] || IFS= read -r -d '' folder <folder
   [[ -d $folder ]] || mkdir -p "$folder"
   cd "$folder" || return 45 # reading the diff tells this from a fault
