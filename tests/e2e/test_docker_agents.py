@@ -46,7 +46,7 @@ def test_a_bundled_agent_resolves_two_tasks(
     for instance, file in zip(report["instances"], files, strict=True):
         steps = json.loads(Path(file).read_text())["steps"]
         (seen, *_) = (step["observation"]["results"][0] for step in steps if "observation" in step)
-        assert ("42" in seen["content"], instance["reason"]) == (True, None)
+        assert ("in-testbed42" in seen["content"], instance["reason"]) == (True, None)
         assert any("web_search" in each for each in instance["warnings"]) == (agent == "codex")
     assert '"web_search"' not in json.dumps([each.get("tools") for each in model.requests])
 

@@ -117,7 +117,7 @@ class Responses:
         self._reasoning = {}  # by the id of the item that it led to
 
     def problem_with(self, request):
-        items = request["input"]
+        items = [{k: v for k, v in item.items() if v is not None} for item in request["input"]]
         if unknown := request.keys() & {"messages", "max_tokens", "reasoning_effort", "seed"}:
             return f"Unknown parameter: {unknown}"
         if request.get("max_output_tokens", 16) < 16:
@@ -156,13 +156,18 @@ class Responses:
         if "reasoning.encrypted_content" in request.get("include", ()):
             reasoning["encrypted_content"] = digest(reasoning)
         self._reasoning |= {item["id"]: reasoning for item in output[:1]}
-        answer = {"status": "completed", "error": None, "output": [reasoning, *output]}
+        answer = {
+            "id": f"resp_{next(_IDS)}",
+            "status": "completed",
+            "error": None,
+            "output": [reasoning, *output],
+        }
         if message.get("finish_reason") == "length":
             answer |= {
                 "status": "incomplete",
                 "incomplete_details": {"reason": "max_output_tokens"},
             }
-        return answer | {"usage": {"input_tokens": 100, "output_tokens": 10}}
+        return answer | {"usage": {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}}
 
     def events(self, answer):
         yield {"type": "response.created", "response": {"status": "in_progress", "output": []}}
@@ -177,7 +182,8 @@ class Messages:
         self._cache = PromptCache()
 
     def problem_with(self, request):
-        turns, blocks = request["messages"], self._blocks(request)
+        turns = [turn for turn in self._turns(request) if turn["role"] != "system"]
+        blocks = self._blocks(request)
         if "max_tokens" not in request or request.keys() & {"reasoning_effort", "stream_options"}:
             return "Field required, or extra inputs are not permitted"
         if [turn["role"] for turn in turns] != ["user", "assistant"] * (len(turns) // 2) + ["user"]:
@@ -196,13 +202,12 @@ class Messages:
         return ""
 
     def messages(self, request):
-        turns = [{"role": "system", "content": request.get("system", [])}, *request["messages"]]
         return [
             {
                 "role": "tool" if "tool_use_id" in block else turn["role"],
-                "content": block.get("text") or block.get("content", ""),
+                "content": block.get("text") or text_of(block.get("content")),
             }
-            for turn in turns
+            for turn in self._turns(request)
             for block in turn["content"]
             if block["type"] != "thinking"
         ]
@@ -216,6 +221,7 @@ class Messages:
             name, arguments = call["function"]["name"], call["function"]["arguments"]
             content.append({"type": "tool_use", "id": call["id"], "name": name, "input": arguments})
         ending = "max_tokens" if message.get("finish_reason") == "length" else "end_turn"
+        ending = "tool_use" if ending == "end_turn" and message.get("tool_calls") else ending
         names = "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"
         usage = dict(zip(names, self._cache.count(blocks), strict=True)) | {"output_tokens": 10}
         ending = "refusal" if message.get("refusal") else ending
@@ -223,7 +229,8 @@ class Messages:
 
     def events(self, answer):
         usage = answer["usage"] | {"output_tokens": 1}
-        yield {"type": "message_start", "message": {"content": [], "usage": usage}}
+        start = {"id": f"msg_{next(_IDS)}", "role": "assistant", "content": [], "usage": usage}
+        yield {"type": "message_start", "message": start}
         yield {"type": "ping"}
         for index, block in enumerate(answer["content"]):
             streamed = [n for n in ("text", "thinking", "signature", "input") if n in block]
@@ -240,8 +247,15 @@ class Messages:
         yield {"type": "message_stop"}
 
     def _blocks(self, request):
-        said = [block for turn in request["messages"] for block in turn["content"]]
-        return [*request.get("tools", ()), *request.get("system", ()), *said]
+        said = [block for turn in self._turns(request) for block in turn["content"]]
+        return [*request.get("tools", ()), *said]
+
+    def _turns(self, request):
+        def blocks(content):
+            return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+        turns = [{"role": "system", "content": request.get("system", [])}, *request["messages"]]
+        return [turn | {"content": blocks(turn["content"])} for turn in turns]
 
     def _thought(self, before):
         return {"type": "thinking", "thinking": "Hm.", "signature": digest(*map(unmarked, before))}

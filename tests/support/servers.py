@@ -117,7 +117,7 @@ class ScriptedModel(Server):
                 {"index": n, "embedding": self._vector(t)} for n, t in enumerate(request["input"])
             ]
             return 200, {"object": "list", "data": data}
-        api = self.apis[path]
+        api = self.apis[path.removesuffix("?beta=true")]
         if problem := api.problem_with(request):
             return failure(400, problem)
         messages = api.messages(request)
