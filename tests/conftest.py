@@ -34,6 +34,8 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("SEAGENT_GIT_URL", f"file://{tmp_path}/remote/{{owner}}/{{name}}")
     monkeypatch.setenv("GITHUB_API_URL", f"http://127.0.0.1:{free_port()}")
     monkeypatch.setenv("SEAGENT_OUTAGE_SECONDS", "0")
+    monkeypatch.setenv("NPM_CONFIG_REGISTRY", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
     monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")

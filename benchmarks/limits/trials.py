@@ -432,6 +432,15 @@ TRIALS = {
         lambda: command("qa", "run", suite(), "--answers", zeros("big.jsonl", 256 * MIB + 1)),
         "256 MiB",
     ),
+    "An installed agent's command and variables": (
+        lambda: command(
+            "run",
+            "--dataset=lite",
+            "--agent",
+            written("a.yaml", f"name: a\ncommand: {'x' * 64 * KIB}"),
+        ),
+        "64 KiB",
+    ),
     "A model's reply": (lambda: told("bash", {}, command="x" * MIB), "cut off"),
     "An answer in a run": (
         lambda: marked("x " * 32 * KIB + "x"),

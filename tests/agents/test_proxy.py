@@ -3,7 +3,7 @@
 import asyncio
 import json
 import uuid
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from types import SimpleNamespace
 
 import httpx2
@@ -56,8 +56,17 @@ def attempt(stubs):
                 body = {"model": "scripted"} | REQUESTS.get(path, {}) | fields
                 return await client.post(path, json=body, headers={"x-api-key": token})
 
+            def stream():
+                body, key = {"model": "scripted", "messages": HELLO}, {"x-api-key": proxy.token}
+                return client.stream("POST", "chat/completions", json=body, headers=key)
+
             yield SimpleNamespace(
-                post=post, proxy=proxy, meter=meter, warnings=warnings, url=client.base_url
+                stream=stream,
+                post=post,
+                proxy=proxy,
+                meter=meter,
+                warnings=warnings,
+                url=client.base_url,
             )
         await proxy.close(0)
 
@@ -132,6 +141,22 @@ async def test_a_refusal_reaches_the_agent_without_the_key_and_half_a_reply_is_a
         assert a.proxy.fault
         await a.post()
     assert not a.proxy.fault
+
+
+async def test_replies_that_keep_failing_end_the_attempt_and_show_no_key(
+    attempt, model, monkeypatch
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-the-real-key")
+    model.script, seen = lambda _: (200, {"error": {"message": "sk-the-real-key broke"}}), b""
+    async with attempt() as a:
+        for _ in range(5):
+            assert not a.proxy.stopping.is_set()
+            with suppress(httpx2.TransportError):
+                async with a.stream() as response:
+                    async for piece in response.aiter_bytes():
+                        seen += piece
+        assert (a.proxy.stopping.is_set(), len(a.warnings)) == (True, 1)
+    assert (b"[key] broke" in seen, b"sk-the" in seen) == (True, False)
 
 
 async def test_calls_at_once_pass_a_cost_limit_by_no_more_than_one(attempt, model):

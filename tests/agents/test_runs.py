@@ -40,7 +40,9 @@ def test_it_is_metered_and_traced_and_never_has_the_key(run, model, monkeypatch,
     model.key = "sk-the-real-key"
     monkeypatch.setenv("OPENAI_API_KEY", model.key)
     model.script = ["echo $Level; env", FIX, "exit"]
-    report = seagent_json(*run(env={"Level": "$high"}, version="1.0"))
+    command = run(env={"Level": "$high"}, version="1.0")
+    (tmp_path / "mine/bin/.env").write_text(model.key)
+    report = seagent_json(*command)
     assert (report["resolved"], report["usage"]["input_tokens"]) == (1, 300)
     assert report["provenance"]["agent"] == "mine@1.0"
     trajectory = json.loads(artifact(report, "trajectory.json"))
@@ -64,6 +66,29 @@ def test_a_looping_agent_is_stopped_and_its_work_graded(run, model, limit, calls
     report = seagent_json(*run(), limit)
     assert (report["resolved"], report["usage"]["calls"], len(model.requests)) == (1, calls, calls)
     assert words in report["instances"][0]["reason"]
+
+
+def test_the_runs_budget_stops_every_agent(run, model):
+    def script(said):
+        until(lambda: len(model.requests) > 1)  # both have begun
+        return "sleep 600" if "Issue a" in said[0]["content"] else "sleep 0.3"
+
+    model.script = script
+    report = seagent_json(*run(names="ab"), "--run-budget=0.001")
+    assert (report["usage"]["calls"] <= 8, set(outcomes(report).values())) == (
+        True,
+        {"no_generation"},
+    )
+    assert any("the run's budget" in each["reason"] for each in report["instances"])
+
+
+def test_an_agent_that_leaves_during_an_outage_met_a_fault(run, model, tmp_path):
+    asked = tmp_path / "asked"
+    model.script = lambda _: asked.touch() or (503, {}, {"Retry-After": 20})
+    wait = f"until [[ -e {asked} ]]; do sleep 0.1; done"
+    command = run(f'"$SEAGENT_PYTHON" "$SEAGENT_AGENT_DIR/small.py" & {wait}')
+    assert outcomes(seagent_json(*command, "--retries=0", status=1)) == {"a": "infra_error"}
+    assert len(model.requests) == 1
 
 
 def test_the_time_limit_ends_all_that_it_started(run):

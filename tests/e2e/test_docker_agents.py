@@ -31,7 +31,6 @@ def test_a_bundled_agent_resolves_two_tasks(
     instances = [f"--instance={row['instance_id']}" for row in two]
     with Registry(packages.glob("*.tgz")) as registry:
         monkeypatch.setenv("NPM_CONFIG_REGISTRY", registry.url)
-        monkeypatch.setenv("PIP_NO_INDEX", "1")
         monkeypatch.setenv("PIP_FIND_LINKS", str(packages))
         report = seagent_json(
             "run", "--dataset", dataset, *instances, "--agent", agent, "--retries=0"

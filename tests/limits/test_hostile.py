@@ -46,7 +46,7 @@ REFUSED = re.compile(
 HARMLESS = re.compile(
     r"paths?|\w+_paths|(source_)?folder|file_name|names?|instance_id|image|(run_)?uid|purpose"
     r"|request_id|page_token|fingerprint|complete_from|location|source|log_parsers?|patch_sha256"
-    r"|outputs|label|\w+_url|session|sha256"
+    r"|outputs|label|\w+_url|session|sha256|npm|pypi|digest|models"
 )
 # And these name nothing. They are prose, or commands that are meant to run in a sandbox.
 TEXT = re.compile(
@@ -159,7 +159,7 @@ async def sound(stubs, repo, model, tmp_path):
         "Localize": at | {"issue": "The greeting is wrong"},
         "Suggest": at | {"issue": "It is wrong", "locations": {"files": [{"path": "greet.py"}]}},
         "Ask": at | {"question": "Why?", "selection": selection},
-        "CheckSolver CheckSandbox ListRuns": {},
+        "CheckSolver CheckSandbox FetchAgent ListRuns": {},
         "InspectImage RemoveImage": {"image": "an-image"},
         "StartExecution WaitExecution": execution,
         "StartSandbox WaitSandbox": {"spec": sandbox},
@@ -167,7 +167,7 @@ async def sound(stubs, repo, model, tmp_path):
         "ReleaseExecutions": key,
         "OpenWorkspace": at
         | {"key": key | {"purpose": "other"}, "environment": {"folder": "/work", "git": True}},
-        "RunCommand StreamCommand ReadDiff CloseWorkspace": workspace,
+        "RunCommand StreamCommand StopCommand Listen ReadDiff CloseWorkspace": workspace,
         "ReadFile": workspace | {"path": "greet.py"},
         "WriteFile": workspace | {"path": "new", "sha256": hashlib.sha256().hexdigest()},
         "WaitWorkspace": {"workspace": "seagent-gone-0123456789abcdef"},

@@ -19,7 +19,6 @@ from seagent.core.sanitize import without_secrets
 
 _NPM = re.compile(r"((?:(@\w[\w.-]*)/)?\w[\w.-]*)@(\d[\w.+-]*)", re.ASCII)
 _PYPI = re.compile(r"\w[\w.-]*(\[[\w,-]+\])?==\d[\w.+!]*", re.ASCII)
-_PIP_SECONDS = 3000
 
 
 def fetch_pypi(package: str, folder: Path) -> None:
@@ -27,9 +26,7 @@ def fetch_pypi(package: str, folder: Path) -> None:
         raise InvalidInputError(f"files.pypi must be NAME==VERSION, not {package[:100]!r}")
     command = [sys.executable, "-P", "-m", "pip", "install", "--quiet", "--only-binary=:all:"]
     options = ["--no-input", "--no-warn-conflicts", "--target", str(folder)]
-    done = subprocess.run(
-        [*command, *options, package], capture_output=True, text=True, timeout=_PIP_SECONDS
-    )
+    done = subprocess.run([*command, *options, package], capture_output=True, text=True)
     if done.returncode:
         said = without_secrets("\n".join(done.stderr.splitlines()[-3:]))
         raise NotReadyError(f"pip cannot fetch {package}: {said[-600:]}")

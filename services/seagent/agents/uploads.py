@@ -1,6 +1,7 @@
 """What `--agent` names: a bundled agent, or the user's own file and its folder."""
 
 import asyncio
+import re
 import tarfile
 import tempfile
 from pathlib import Path
@@ -35,9 +36,14 @@ async def uploaded_agent(
     if folder:
         with tempfile.TemporaryFile() as packed:
             with tarfile.open(fileobj=packed, mode="w") as archive:
-                await asyncio.to_thread(archive.add, folder.resolve(), ".")
+                await asyncio.to_thread(archive.add, folder.resolve(), ".", filter=_sendable)
             require_uploadable(str(folder), packed.tell())
             packed.seek(0)
             requests = (UploadAgentRequest(data=piece) for piece in file_pieces(packed))
             agent.files.digest = (await stub.UploadAgent(requests)).digest
     return agent
+
+
+def _sendable(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    """A .env file tends to hold the very keys that a sandbox must not see."""
+    return None if re.search(r"/(\.git|\.env(\.[^/]*)?)$", member.name) else member

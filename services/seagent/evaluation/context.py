@@ -59,7 +59,6 @@ class AttemptContext:
         self._snapshot: Snapshot | None = None
         self._located: LocalizeResponse | None = None
         self._has_trajectory = False
-        self._own_warnings: list[str] = []
 
     async def load(self) -> None:
         """Take up what an earlier process paid for."""
@@ -82,8 +81,7 @@ class AttemptContext:
 
     @property
     def warnings(self) -> Sequence[str]:
-        told = [text for each in self._paid() for text in each.warnings]
-        return list(dict.fromkeys(told + self._own_warnings))
+        return list(dict.fromkeys(text for each in self._paid() for text in each.warnings))
 
     async def snapshot(self) -> Snapshot:
         if self._snapshot is None:
@@ -121,7 +119,7 @@ class AttemptContext:
         request = await workspace_request(run, task, purpose, idle_seconds, self.snapshot)
         async with self._scheduler.sandbox(), fresh_workspace(stub, request) as workspace:
             if request.HasField("agent_files"):
-                self._scheduler.when_budget_is_spent[self] = partial(self._stop_agent, workspace)
+                self._scheduler.when_budget_is_spent[self] = partial(_stop_agent, workspace)
             try:
                 yield workspace
             finally:
@@ -151,11 +149,6 @@ class AttemptContext:
         else:  # an interrupted try may have left one
             await self._records.delete_artifact(artifacts.PATCH)
 
-    async def _stop_agent(self, workspace: Workspace) -> None:
-        self._own_warnings.append("the agent was stopped, since the run's budget was spent")
-        with suppress(AioRpcError):  # its own limit still holds
-            await workspace.stop(AGENT_COMMAND)
-
     def _outline(self, solution: Solution) -> bytes:
         """Return a trajectory for an outside solver, which need not give one."""
         name = self.options.server or enum_name(Strategy, self.options.strategy)
@@ -166,3 +159,8 @@ class AttemptContext:
 
     def _paid(self) -> list[LocalizeResponse | Receipt]:
         return [self._located or LocalizeResponse(), *self.stored_replies]
+
+
+async def _stop_agent(workspace: Workspace) -> None:
+    with suppress(AioRpcError):  # its own limit still holds
+        await workspace.stop(AGENT_COMMAND)

@@ -33,8 +33,10 @@ class Trajectory:
             {"step_id": number, "timestamp": now, "source": source, "message": message}
         )
 
-    def add_reply(self, reply: Reply) -> None:
+    def add_reply(self, reply: Reply, model: str = "") -> None:
         self.add("agent", reply.text)
+        if model:
+            self._steps[-1]["model_name"] = model
         self._steps[-1]["metrics"] = _metrics(reply.usage)
         if reply.message.reasoning:
             self._steps[-1]["reasoning_content"] = reply.message.reasoning

@@ -21,11 +21,11 @@ class Meter:
         self._told = Counter[tuple[str, str]]()
         self._warned: set[str] = set()
 
-    async def count(self, request: Json, reply: Reply) -> None:
+    async def count(self, request: Json, reply: Reply, model: str) -> None:
         add_usage(self.usage, reply.usage)
         with suppress(LookupError, TypeError, AttributeError):  # a form that only its server knows
             self._hear(request)
-        self.trajectory.add_reply(reply)
+        self.trajectory.add_reply(reply, model)
         self.trajectory.add_calls(reply.message.calls)
         await self._store(Receipt(usage=reply.usage))
 

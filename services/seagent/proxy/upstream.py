@@ -69,7 +69,7 @@ async def pass_on(call: Call, response: aiohttp.ClientResponse, to: web.StreamRe
                 raise OutputLimitError("the model's reply is too long")
             with suppress(ConnectionError):
                 await to.prepare(call.request)
-                await to.write(piece)
+                await to.write(_without_key(call, piece))
     return bytes(whole)
 
 
@@ -83,6 +83,13 @@ async def reply_in(call: Call, data: bytes, is_stream: bool) -> Reply:
             return call.model.reply_in(answer)
     except Complaint as complaint:
         raise call.model.server.error_for(call.model.name, complaint) from None
+
+
+def _without_key(call: Call, piece: bytes) -> bytes:
+    """An error inside a 200 may quote the key. A model's own words are left as they are."""
+    if b'"error"' not in piece:
+        return piece
+    return call.model.server.account.without_key(piece.decode("latin-1")).encode("latin-1")
 
 
 async def _events(stream: bytes) -> AsyncIterator[Json]:

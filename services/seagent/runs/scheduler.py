@@ -41,11 +41,12 @@ class Scheduler:
         return 0 < self.run.spec.max_cost <= self.run.counts.usage.cost
 
     async def spend(self, usage: Usage, payer: object) -> None:
-        """The payer is spared, so that it can act on the reply that it has paid for."""
+        """Whoever uses the budget up is spared this once, to act on the reply that it paid for."""
+        spared = None if self.is_budget_spent else payer
         add_usage(self.run.counts.usage, usage)
         if usage.calls and self.is_budget_spent:
-            others = [each for each in self.when_budget_is_spent if each is not payer]
-            await asyncio.gather(*(self.when_budget_is_spent.pop(each)() for each in others))
+            stops = self.when_budget_is_spent.items()
+            await asyncio.gather(*[stop() for each, stop in stops if each is not spared])
 
     def sandbox(self) -> AbstractAsyncContextManager[None]:
         """Wait for the right to one of the sandboxes that all runs share."""

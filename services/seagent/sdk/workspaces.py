@@ -125,6 +125,7 @@ async def shortened_output(
         timed_out=ended.timed_out,
         omitted_bytes=omitted,
         session_restarted=ended.session_restarted,
+        stopped=ended.stopped,
     )
 
 

@@ -85,19 +85,19 @@ class InstalledSolver:
                 await context.store_trajectory(meter.trajectory.to_json(meter.usage))
             changes = await changes_in(workspace)
 
-        last = ran.output[-_LAST_BYTES:].decode(errors="replace").strip()
-        exited = f"{agent.name} exited with status {ran.exit_code}. It last printed: {last}"
-        has_begun = proxy.limit or meter.usage.calls or changes.patch or changes.failure
+        limit = proxy.limit or "the run's budget" * ran.stopped  # only that stops it from outside
+        exited = f"{agent.name} exited with status {ran.exit_code}"
+        printed = f". It last printed: {ran.output[-_LAST_BYTES:].decode(errors='replace').strip()}"
+        has_begun = limit or meter.usage.calls or changes.patch or changes.failure
         if not has_begun and (agent.api or ran.exit_code in _NOT_RUN):
             refusal = proxy.refusal and f" Its last request was refused: {proxy.refusal}"
-            raise AgentCannotStartError(exited + refusal)
-        ending = (
-            f"the agent was stopped by {proxy.limit}"
-            if proxy.limit
-            else exited * bool(ran.exit_code)
-        )
-        if ending:
-            await meter.warn(ending.partition(". It last")[0])
+            raise AgentCannotStartError(exited + printed + refusal)
+        ending = ""
+        if limit:
+            await meter.warn(ending := f"the agent was stopped by {limit}")
+        elif ran.exit_code:
+            await meter.warn(exited)
+            ending = exited + printed
         lack = "" if changes.patch else changes.failure or "the agent changed nothing"
         return Solution(changes.explanation, changes.patch, "; ".join(filter(None, [lack, ending])))
 
@@ -108,7 +108,7 @@ async def _work(
     """Run the agent until it ends, or until it must be stopped."""
 
     def note_loss() -> None:
-        proxy.fault = UnavailableError("the agent's connection to its model was lost")
+        proxy.note_fault(UnavailableError("the agent's connection to its model was lost"))
 
     async with tunnel.serving(workspace, proxy.handle, note_loss) as port:
         seconds, began = context.options.max_seconds, time.monotonic()

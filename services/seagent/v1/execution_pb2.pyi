@@ -1252,6 +1252,7 @@ class RunCommandResponse(_message.Message):
     TIMED_OUT_FIELD_NUMBER: _builtins.int
     OMITTED_BYTES_FIELD_NUMBER: _builtins.int
     SESSION_RESTARTED_FIELD_NUMBER: _builtins.int
+    STOPPED_FIELD_NUMBER: _builtins.int
     exit_code: _builtins.int
     """Its exit status."""
     output: _builtins.bytes
@@ -1262,6 +1263,8 @@ class RunCommandResponse(_message.Message):
     """How much is missing from the middle of the output."""
     session_restarted: _builtins.bool
     """As in CommandExit. RunCommand itself has no session."""
+    stopped: _builtins.bool
+    """As in CommandExit."""
     def __init__(
         self,
         *,
@@ -1270,10 +1273,11 @@ class RunCommandResponse(_message.Message):
         timed_out: _builtins.bool = ...,
         omitted_bytes: _builtins.int = ...,
         session_restarted: _builtins.bool = ...,
+        stopped: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["exit_code", b"exit_code", "omitted_bytes", b"omitted_bytes", "output", b"output", "session_restarted", b"session_restarted", "timed_out", b"timed_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exit_code", b"exit_code", "omitted_bytes", b"omitted_bytes", "output", b"output", "session_restarted", b"session_restarted", "stopped", b"stopped", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1345,6 +1349,7 @@ class CommandExit(_message.Message):
     TIMED_OUT_FIELD_NUMBER: _builtins.int
     SESSION_RESTARTED_FIELD_NUMBER: _builtins.int
     OUTPUT_CUT_FIELD_NUMBER: _builtins.int
+    STOPPED_FIELD_NUMBER: _builtins.int
     exit_code: _builtins.int
     """Its exit status, or -1 after a time-out."""
     timed_out: _builtins.bool
@@ -1355,6 +1360,8 @@ class CommandExit(_message.Message):
     """
     output_cut: _builtins.bool
     """The end of the output is missing. A command is cut off after 64 MiB."""
+    stopped: _builtins.bool
+    """StopCommand ended it."""
     def __init__(
         self,
         *,
@@ -1362,10 +1369,11 @@ class CommandExit(_message.Message):
         timed_out: _builtins.bool = ...,
         session_restarted: _builtins.bool = ...,
         output_cut: _builtins.bool = ...,
+        stopped: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["exit_code", b"exit_code", "output_cut", b"output_cut", "session_restarted", b"session_restarted", "timed_out", b"timed_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exit_code", b"exit_code", "output_cut", b"output_cut", "session_restarted", b"session_restarted", "stopped", b"stopped", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -104,8 +104,10 @@ class Workspaces:
             raise NotReadyError(f"{path!r} cannot be written: {_end_of(said)}")
 
     async def stop(self, name: str, request_id: str) -> None:
-        mark = mark_of(name) + mark_of(Command(b"", 0, request_id=request_id).id)
-        await self._complete(name, Command(script(["processes"], ["kill_marked", mark]), 60))
+        command = Command(b"", 0, request_id=request_id).id
+        flag = f": >{self._own_folder}/commands/{command}.stopped\n".encode()
+        killing = script(["processes"], ["kill_marked", mark_of(name) + mark_of(command)])
+        await self._complete(name, Command(flag + killing, 60))
 
     async def remove(self, name: str) -> None:
         await self._sandbox.remove(checked_name(name))

@@ -197,5 +197,6 @@ def _exit_of(ending: list[str], is_whole: bool) -> pb.CommandExit:
         exit_code=int(ending[0][:3]) if ending and ending[0].isdigit() and not is_late else -1,
         timed_out=is_late,
         session_restarted="restarted" in ending,
+        stopped="stopped" in ending,
         output_cut=not is_whole,
     )

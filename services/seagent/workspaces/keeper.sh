@@ -1,6 +1,6 @@
 # A keeper runs commands for a channel, times them, and records how they ended.
 #
-# commands/ID holds "queued PID", "running PID" or "over STATUS [late] [restarted]" on its first line.
+# commands/ID holds "queued PID", "running PID" or "over STATUS [late] [stopped] [restarted]" on its first line.
 # Such files are overwritten in place, as ext4 goes to the disk for one that is truncated.
 # commands/ID.log holds the output, and then the fence, which says that nothing is still on its way.
 # A shell reports through a file, and wakes its keeper with a byte on descriptor 5.
@@ -51,6 +51,7 @@ perform() {
   "$1"
   echo "$7" >&7
   exec 7>&-
+  [[ ! -e $state.stopped ]] || late+=" stopped"
   echo "over $status $late $restarted" 1<>"$state"
   if [[ -e $state.awaited ]]; then echo "$2" 1<>"$9"; else echo "$2" 1<>"soon.$9"; fi
 }

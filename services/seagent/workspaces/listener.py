@@ -1,9 +1,11 @@
 """Runs inside a workspace, and carries connections to a loopback port over stdin and stdout.
 
 A frame is a connection's number, a size, and that many bytes. An empty frame closes its connection.
-The first frame each way has the port in the number's place. It imports only the standard library.
+The first frame each way has the port in the number's place, and a later one for connection 0 ends
+the program. It imports only the standard library.
 """
 
+import os
 import socket
 import struct
 import sys
@@ -45,6 +47,8 @@ def main() -> None:
     threading.Thread(target=_accept, args=(server,), daemon=True).start()
     while len(header := sys.stdin.buffer.read(HEADER.size)) == HEADER.size:
         number, size = HEADER.unpack(header)
+        if not number:
+            os._exit(0)  # a thread may be in the middle of a write
         data = sys.stdin.buffer.read(size)
         with suppress(KeyError, OSError):  # its program has gone
             if data:

@@ -25,6 +25,7 @@ async def relay(
         async for request in requests:
             segment = request.segment
             await stream.write(HEADER.pack(segment.connection, len(segment.data)) + segment.data)
+        await stream.write(HEADER.pack(0, 0))
 
     sending, segments = asyncio.create_task(send()), segments_in(stream)
     try:
