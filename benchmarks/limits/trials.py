@@ -18,7 +18,7 @@ from seagent.core.settings import load_settings
 from seagent.github.inbox import Event, Inbox
 from seagent.rpc.channels import SERVICES
 from seagent.snapshot import fetching
-from seagent.v1 import evaluation_pb2, execution_pb2, index_pb2, snapshot_pb2
+from seagent.v1 import episodes_pb2, evaluation_pb2, execution_pb2, index_pb2, snapshot_pb2
 from tests.support import github, servers, tasks
 from tests.support.calls import drained
 from tests.support.commands import served, start, until, write_jsonl
@@ -136,7 +136,7 @@ def calling(work):
 
             async def call(name, *later, **fields):
                 stub = next(s for s in (getattr(stubs, n) for n in SERVICES) if hasattr(s, name))
-                modules = evaluation_pb2, execution_pb2, index_pb2, snapshot_pb2
+                modules = episodes_pb2, evaluation_pb2, execution_pb2, index_pb2, snapshot_pb2
                 kind = next(filter(None, (getattr(m, f"{name}Request", None) for m in modules)))
                 requests = [kind(**each) for each in (fields, *later)]
                 made = getattr(stub, name)(iter(requests) if later else requests[0])
@@ -352,7 +352,7 @@ TRIALS = {
         lambda: start_sandbox([f"{n}" for n in range(101)]),
         "at most 100 ",
     ),
-    "The name of a sandbox's file": (lambda: start_sandbox(["x" * 129]), "names of letters"),
+    "The name of a sandbox's file": (lambda: start_sandbox(["x" * 129]), "up to 128 letters"),
     "Output files of one sandbox": (
         lambda: rpc("WaitSandbox", spec={"key": {"run_uid": "a"}, "outputs": ["a"] * 101}),
         "outputs: at most 100 ",
