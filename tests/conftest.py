@@ -19,7 +19,9 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100
 )
 hypothesis_settings.load_profile("seeded")
-# Under nohup, the commands that tests start would inherit an ignored SIGHUP.
+# Under nohup or in the background, the commands that tests start would inherit ignored signals.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
     signal.signal(signal.SIGHUP, lambda *_: None)
 

@@ -11,7 +11,7 @@ from seagent.runs.breaker import MOST_LOST, Breaker
 from seagent.runs.faults import Fault, fault_of, stops_the_run
 from seagent.runs.retries import GaveUpError, Retries
 from seagent.store.blobs import StoreError
-from seagent.v1.evaluation_pb2 import Run
+from seagent.v1.evaluation_pb2 import Counts, Run
 from seagent.v1.records_pb2 import Entry
 
 DOWN, LOST = errors.UnavailableError("down"), errors.AbortedError("lost")
@@ -62,7 +62,7 @@ def failing(*faults):
     ],
 )
 def test_what_each_error_means(error, fault, stops):
-    assert (fault_of(error), stops_the_run(error)) == (fault, stops)
+    assert (fault_of(error), stops_the_run(error, Counts())) == (fault, stops)
 
 
 @pytest.mark.parametrize(
@@ -157,3 +157,9 @@ async def test_a_step_whose_clean_up_fails_is_still_cancelled():
     task.cancel()
     await asyncio.wait([task], timeout=5)
     assert task.cancelled()
+
+
+def test_a_failed_start_stops_the_run_only_if_the_agent_has_started_nowhere():
+    error = errors.AgentCannotStartError("no glibc")
+    so_far = Counts(), Counts(usage={"calls": 1}), Counts(done=1, outcomes={"resolved": 1})
+    assert [stops_the_run(error, counts) for counts in so_far] == [True, False, False]
