@@ -57,6 +57,8 @@ TEXT = re.compile(
 RECORDS = re.compile(
     r"RecordRun\.(run\.(?!run_id)|result\.(?!instance_id))|UploadCases\.(?!case\.label)"
 )
+# These reach the same code as in CheckSolver and FetchAgent.
+REPEATS = re.compile(r"(CreateRun\.spec|Suggest)\.solver\.agent\.|OpenWorkspace\.agent_files")
 # A path in a workspace may be any that its commands can reach.
 IN_A_WORKSPACE = ("ReadFile.path", "WriteFile.path")
 # Where a field of the first kind is not followed.
@@ -81,7 +83,12 @@ def fields_of(call):
     return {
         name: path
         for name, path in named.items()
-        if not (RECORDS.match(name) or name in IN_A_WORKSPACE or TEXT.fullmatch(path[-1].name))
+        if not (
+            RECORDS.match(name)
+            or REPEATS.match(name)
+            or name in IN_A_WORKSPACE
+            or TEXT.fullmatch(path[-1].name)
+        )
     }
 
 

@@ -72,7 +72,8 @@ class ControllerService(Service):
                 log.warning("cannot reconcile", reason=status_of(error)[1])
                 seconds = _RETRY_SECONDS
             with suppress(TimeoutError):
-                await asyncio.wait_for(wake.wait(), seconds)
+                async with asyncio.timeout(seconds):
+                    await wake.wait()
         del self._wake[uid]
         await _persistently(lambda: self._cancel(reconciler.run_id))
 

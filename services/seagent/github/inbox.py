@@ -65,7 +65,8 @@ class Inbox:
             if row and row[0] <= time.time():
                 return Event(*row[1:])
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._arrived.wait(), row and row[0] - time.time())
+                async with asyncio.timeout(row and row[0] - time.time()):
+                    await self._arrived.wait()
 
     def postpone(self, event: Event, seconds: float) -> None:
         self._update(event, "tries = tries + 1, due = ?", time.time() + seconds)

@@ -159,7 +159,8 @@ class Proxy:
             self.note_fault(error, began)
             self.waited += time.monotonic() - tried + state.upcoming_sleep
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.stopping.wait(), state.upcoming_sleep)
+                async with asyncio.timeout(state.upcoming_sleep):
+                    await self.stopping.wait()
             if self.stopping.is_set() or not call.request.transport:  # nobody wants the reply now
                 raise error
             tried = time.monotonic()

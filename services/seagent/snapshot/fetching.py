@@ -94,7 +94,12 @@ async def _stderr_tail(stderr: asyncio.StreamReader) -> str:
     """Return git's last messages. Silence raises TimeoutError until the download is complete."""
     output = b""
     timeout: float | None = STALL_SECONDS
-    while more := await asyncio.wait_for(stderr.read(_KEPT_BYTES), timeout):
+
+    async def read() -> bytes:
+        async with asyncio.timeout(timeout):
+            return await stderr.read(_KEPT_BYTES)
+
+    while more := await read():
         output = output[-_KEPT_BYTES:] + more
         if b"Receiving objects: 100%" in output or b"Auto packing" in output:
             timeout = None

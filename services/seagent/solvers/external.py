@@ -114,7 +114,8 @@ class Assignments:
         self._open[key] = asyncio.Future()
         claim.set_result(assignment)
         try:
-            return await asyncio.wait_for(self._open[key], assignment.max_seconds)
+            async with asyncio.timeout(assignment.max_seconds):
+                return await self._open[key]
         except TimeoutError:
             return SubmitAssignmentRequest(explanation="Nothing was submitted in time.")
         finally:

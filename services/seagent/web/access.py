@@ -41,7 +41,8 @@ def guard(app: FastAPI, token: str) -> None:
         ):
             return await sign_in(request)
         try:
-            return await asyncio.wait_for(proceed(request), _TIMEOUT_SECONDS)
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
+                return await proceed(request)
         except TimeoutError:
             return page(request, "error", 504, message="the Evaluation service does not answer")
 

@@ -99,7 +99,8 @@ class KubernetesSandbox:
                 else min(2 * quiet_seconds or _CHECK_SECONDS, _SLOWEST_CHECK_SECONDS)
             )
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), quiet_seconds)
+                async with asyncio.timeout(quiet_seconds):
+                    await changed.wait()
 
     async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> None:
         shared = {name: each.place for name, each in mounts.items() if self._settings.agents_claim}

@@ -29,7 +29,8 @@ async def run_bash(folder: Path, arguments: list[str], seconds: float | None) ->
     with tempfile.TemporaryFile() as said:
         async with _bash(folder, arguments, DEVNULL, said) as process:
             try:
-                status = await asyncio.wait_for(process.wait(), seconds)
+                async with asyncio.timeout(seconds):
+                    status = await process.wait()
             except TimeoutError:
                 status = Exit.TIMED_OUT
         said.seek(0)
