@@ -4,8 +4,9 @@ IMAGE ?= seagent:dev
 BASE ?= debian:12-slim
 DOCKER ?= docker
 PLATFORM ?= linux/amd64
+HOSTILE := tests/limits/test_hostile.py
 
-.PHONY: install compiled demo test e2e lint breaking surface format protos constraints image push
+.PHONY: install compiled demo test hostile e2e lint breaking surface format protos constraints image push
 
 install: .venv/installed
 
@@ -24,7 +25,11 @@ compiled: install
 
 # More workers than two cores, since many tests wait.
 test: compiled
-	$(BIN)/pytest --numprocesses 4 --dist worksteal --ignore tests/e2e
+	$(BIN)/pytest --numprocesses 4 --dist worksteal --ignore tests/e2e --ignore $(HOSTILE)
+
+# It takes a fifth as long as all the other tests together.
+hostile: compiled
+	$(BIN)/pytest --numprocesses 4 --dist worksteal $(HOSTILE)
 
 # CONTRIBUTING.md lists what these need.
 e2e: compiled
