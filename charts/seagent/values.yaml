@@ -49,8 +49,9 @@ assistant:
 
 # For installed agents.
 agents:
-  # Where Execution fetches them. Empty means the public registries.
+  # Where Execution fetches them. An agent from npm needs this URL: `npm config get registry`.
   npmRegistry: ""
+  # Empty means pip's default.
   pipIndexUrl: ""
   # A ReadWriteMany claim of yours, through which all workspaces share one copy of each agent.
   # Without it, the agent is copied into each workspace, and Execution forgets it on a restart.

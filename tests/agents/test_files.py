@@ -6,8 +6,8 @@ import pytest
 
 from seagent.agents.bundles import Bundles
 from seagent.agents.definitions import completed_agent, read_agent
-from seagent.core.errors import InvalidInputError
-from seagent.v1.agents_pb2 import Agent
+from seagent.core.errors import InvalidInputError, NotReadyError
+from seagent.v1.agents_pb2 import Agent, AgentFiles
 
 CLEAN = "name: mine\nfiles: .\napi: chat\ncommand: |\n  one\n  two\nenv: {Level: 1.10}\n"
 
@@ -53,6 +53,14 @@ async def test_an_archive_writes_nothing_outside_its_folder(tmp_path, name):
     with pytest.raises(InvalidInputError):
         await Bundles(tmp_path / "agents").add(io.BytesIO(data.getvalue()))
     assert not list(tmp_path.rglob("outside"))
+
+
+async def test_with_no_registry_and_no_npm_it_says_what_to_set(tmp_path, monkeypatch):
+    monkeypatch.delenv("NPM_CONFIG_REGISTRY")
+    for name in ("NPM_CONFIG_USERCONFIG", "PATH"):
+        monkeypatch.setenv(name, str(tmp_path / "nothing"))
+    with pytest.raises(NotReadyError, match="NPM_CONFIG_REGISTRY"):
+        await Bundles(tmp_path).of(AgentFiles(npm="agent@1.0"))
 
 
 async def test_the_copy_of_python_uses_only_its_own_files(tmp_path):

@@ -40,7 +40,7 @@ def fetch_npm(package: str, folder: Path) -> None:
     if not (named := _NPM.fullmatch(package)):
         raise InvalidInputError(f"files.npm must be NAME@VERSION, not {package[:100]!r}")
     (name, scope, version), settings = named.groups(), _npm_settings()
-    registry = settings.get(f"{scope}:registry") or settings["registry"]
+    registry = settings.get(f"{scope}:registry") or settings.get("registry") or _npms_default()
     where = f"{without_secrets(registry)} for {package}"
     try:
         with httpx2.Client(follow_redirects=True, timeout=60) as client:
@@ -89,6 +89,16 @@ def _npm_settings() -> dict[str, str]:
     lines = re.findall(r"^\s*([^#;=\s]+)\s*=[ \t]*(.*)", os.path.expandvars(text), re.MULTILINE)
     written = {name: value.strip().strip("\"'") for name, value in lines}
     return written | variables
+
+
+def _npms_default() -> str:
+    if not (npm := shutil.which("npm")):
+        raise NotReadyError(
+            "no npm registry is known. Install npm, or set NPM_CONFIG_REGISTRY; "
+            "in the chart, that is agents.npmRegistry."
+        )
+    asking = [npm, "config", "get", "registry"]
+    return subprocess.run(asking, capture_output=True, text=True).stdout.strip()
 
 
 def _login(url: str, settings: dict[str, str]) -> dict[str, str]:
