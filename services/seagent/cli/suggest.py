@@ -17,7 +17,7 @@ from seagent.client.options import run_spec
 from seagent.console.session import LOCALIZING, services
 from seagent.core import artifacts
 from seagent.core.errors import InvalidInputError
-from seagent.core.messages import chosen, enum_name
+from seagent.core.messages import chosen, chosen_name
 from seagent.core.usage import add_usage, usage_document, usage_summary
 from seagent.reports.terminal import err, print_error, print_json, printable, warn
 from seagent.rpc.channels import Stubs
@@ -138,7 +138,7 @@ def _print(
             {
                 "commit": request.snapshot.commit,
                 "model": request.solver.model,
-                "api": enum_name(ModelApi, request.solver.api) if request.solver.api else None,
+                "api": chosen_name(ModelApi, request.solver.api) or None,
                 "warnings": found.warnings,
                 "explanation": explanation,
                 "patch": found.patch.decode(errors="surrogateescape") or None,

@@ -131,6 +131,11 @@ def chosen(enum: Any, option: str, text: str | None) -> Any:
     return enum_value(enum, text or "unspecified")
 
 
+def chosen_name(enum: Any, value: int) -> str:
+    """Return the name of a chosen value, or nothing for the unspecified one."""
+    return enum_name(enum, value) if value else ""
+
+
 def _wrapped(enum: Any) -> Any:
     return enum if hasattr(enum, "Name") else EnumTypeWrapper(enum)  # a field's descriptor
 

@@ -7,7 +7,7 @@ from grpc.aio import AioRpcError
 
 from seagent import __version__
 from seagent.core.errors import NotReadyError
-from seagent.core.messages import content_hash, enum_name
+from seagent.core.messages import chosen_name, content_hash
 from seagent.core.sanitize import without_secrets
 from seagent.core.words import abridged
 from seagent.evaluation import specs
@@ -94,7 +94,7 @@ class Planner:
             )
             spec.solver.CopyFrom(checked.solver)
             provenance.model = checked.solver.model or checked.solver.server
-            provenance.api = enum_name(ModelApi, spec.solver.api) if spec.solver.api else ""
+            provenance.api = chosen_name(ModelApi, spec.solver.api)
             agent = spec.solver.agent
             provenance.agent = "@".join(filter(None, [agent.name, agent.version]))
             provenance.agent_digest = agent.files.digest

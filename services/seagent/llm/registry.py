@@ -2,7 +2,7 @@
 
 import re
 
-from seagent.core.messages import enum_name, require_known
+from seagent.core.messages import chosen_name, require_known
 from seagent.core.settings import Settings, revealed
 from seagent.llm import Json
 from seagent.llm.apis import Adapter, Terms
@@ -61,7 +61,7 @@ class Providers:
 
     def _adapter(self, name: str, api: ModelApi.ValueType, parameters: Json) -> type[Adapter]:
         require_known(ModelApi, api, "api")
-        if chosen := enum_name(ModelApi, api) if api else self._chosen_api:
+        if chosen := chosen_name(ModelApi, api) or self._chosen_api:
             return _ADAPTERS[chosen]
         if (
             "claude" in name.lower()

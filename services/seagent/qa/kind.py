@@ -1,7 +1,7 @@
 """The `Kind` of run whose instances are cases of questions."""
 
 from seagent.core.errors import InvalidInputError
-from seagent.core.messages import content_hash, enum_name
+from seagent.core.messages import chosen_name, content_hash
 from seagent.core.settings import Settings
 from seagent.llm.prices import require_price
 from seagent.qa.attempt import QuestionsWorkflow, blank_result
@@ -107,7 +107,7 @@ async def planned(
         counts=pb.Counts(total=len(blanks)),
     )
     # The catalog compares the API, since older runs have none.
-    run.provenance.api = enum_name(ModelApi, checked.api) if checked.api else ""
+    run.provenance.api = chosen_name(ModelApi, checked.api)
     run.provenance.judge_api = judge.model.api if judge else ""
     terms = pb.RunSpec(solver=spec.solver, attempts=spec.attempts)
     terms.solver.ClearField("api")
