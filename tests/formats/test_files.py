@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seagent.core.errors import InvalidInputError
-from seagent.families.swebench.datasets import read_instances
+from seagent.families.registry import read_instances
 from seagent.formats.predictions import read_predictions
 from seagent.formats.rows import read_rows
 from tests.support.tasks import row

@@ -23,7 +23,7 @@ def settings(monkeypatch):
 
 async def test_a_dataset(settings):
     with pytest.raises(InvalidInputError, match=r"dataset: .* own store"):
-        await Inputs(Store(settings), ()).dataset(DatasetSource(uri=INSIDE))
+        await Inputs(Store(settings), (), None).dataset(DatasetSource(uri=INSIDE))
 
 
 @pytest.mark.parametrize(("suite", "answers"), [(INSIDE, ""), ("bundled", INSIDE)])

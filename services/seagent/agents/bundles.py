@@ -18,7 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from seagent.agents import archives, packages, runtime
+from seagent.agents import packages, runtime
+from seagent.core import archives
 from seagent.core.errors import InvalidInputError, NotFoundError
 from seagent.core.locks import locked
 from seagent.core.messages import content_hash
@@ -78,7 +79,9 @@ class Bundles:
         return await self._once(runtime.identity(), runtime.copy_python)
 
     async def add(self, archive: IO[bytes]) -> Bundle:
-        return await asyncio.to_thread(self._made, lambda to: archives.unpack(archive, to))
+        return await asyncio.to_thread(
+            self._made, lambda to: archives.unpack(archive, to, "the agent")
+        )
 
     async def _once(self, source: str, fill: Callable[[Path], None]) -> Bundle:
         note = self._root / "sources" / content_hash(source)

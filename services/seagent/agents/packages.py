@@ -12,7 +12,7 @@ from pathlib import Path
 
 import httpx2
 
-from seagent.agents import archives
+from seagent.core import archives
 from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError, UnavailableError
 from seagent.core.limits import require_uploadable
 from seagent.core.sanitize import without_secrets
@@ -73,7 +73,7 @@ def _unpack(download: httpx2.Response, integrity: str, folder: Path) -> None:
         if "sha512-" in integrity and base64.b64encode(digest.digest()).decode() not in integrity:
             raise UnavailableError("the agent's package arrived damaged")
         file.seek(0)
-        archives.unpack(file, folder, skipped_parts=1)
+        archives.unpack(file, folder, "the agent", skipped_parts=1)
 
 
 def _npm_settings() -> dict[str, str]:

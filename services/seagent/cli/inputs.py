@@ -1,5 +1,7 @@
 """The commands that prepare a run's inputs: `upload` and `images list`."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -20,12 +22,16 @@ async def upload(
     kind: Annotated[
         str, typer.Argument(metavar="dataset|predictions", help="What the file holds.")
     ],
-    file: Annotated[str, typer.Argument(help="A parquet, JSON or JSONL file.")],
+    file: Annotated[str, typer.Argument(help="A parquet, JSON or JSONL file, or Harbor tasks.")],
+    family: options.Family = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
     """Store a file, and print the uri that an EvaluationRun can call it by."""
-    send = {"dataset": files.upload_dataset, "predictions": files.upload_predictions}
+    send: dict[str, Callable[..., Awaitable[str]]] = {
+        "dataset": partial(files.upload_dataset, family=family or ""),
+        "predictions": files.upload_predictions,
+    }
     if kind.lower() not in send:
         raise InvalidInputError(f"upload a dataset or predictions, not {kind!r}")
     async with services(server, ["evaluation"]) as stubs:
@@ -46,11 +52,8 @@ async def list_images(
     as_json: options.Json = False,
 ) -> None:
     """Print a dataset's images, one a line."""
-    async with services(server, ["evaluation"]) as stubs:
-        source = pb.DatasetSource(
-            split=dataset.split, revision=dataset.revision or "", instance_ids=dataset.instance
-        )
-        await files.Uploads().complete(stubs.evaluation, source, dataset.dataset)
+    async with services(server, ["snapshot", "evaluation"]) as stubs:
+        source = await dataset.source(stubs.evaluation)
         batches = stubs.evaluation.ListImages(pb.ListImagesRequest(dataset=source))
         found = [image async for batch in batches for image in batch.images]
     copies = {image: redirected(image, {}, mirror) for image in found}

@@ -1,12 +1,16 @@
 """Options that several commands share. Those that go together are a dataclass."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Annotated, Any
 
 import typer
 
+from seagent.client.files import Uploads
+from seagent.client.options import run_spec
 from seagent.core.messages import enum_names
+from seagent.v1.evaluation_pb2 import DatasetSource
+from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Sandbox
 from seagent.v1.questions_pb2 import Retrieval
 
@@ -53,6 +57,18 @@ Commit = Annotated[
     str, typer.Option(help="A commit, branch or tag. Uncommitted changes are not seen.")
 ]
 Split = Annotated[str, typer.Option(help="The split of a Hugging Face dataset.")]
+Family = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The dataset's family, where its data does not tell."),
+]
+Variables = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME[=VALUE]",
+        help="Let ${NAME} in a task read this variable. Repeatable.",
+        rich_help_panel=TESTING,
+    ),
+]
 CompleteFrom = Annotated[
     list[str] | None,
     typer.Option(
@@ -102,10 +118,11 @@ class DatasetOptions:
     dataset: Annotated[
         str,
         typer.Option(
-            help="lite, verified, full, multilingual, a Hugging Face id, a URL, "
-            "or a parquet, JSON or JSONL file."
+            help="A name such as lite or verified; a Hugging Face id; a URL; a parquet, JSON or "
+            "JSONL file; or Harbor tasks as a folder, an archive or git+URL@COMMIT#FOLDER."
         ),
     ]
+    family: Family = None
     split: Split = "test"
     revision: Annotated[
         str | None, typer.Option(help="The commit or tag of a Hugging Face dataset.")
@@ -113,6 +130,12 @@ class DatasetOptions:
     instance: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Take only this instance. Repeatable.")
     ] = None
+
+    async def source(self, stub: EvaluationServiceStub) -> DatasetSource:
+        """Upload it, if it is local."""
+        source = run_spec({k: v for k, v in asdict(self).items() if k != "dataset"}).dataset
+        await Uploads().complete(stub, source, self.dataset)
+        return source
 
 
 _limit = partial(number_option, panel=TESTING)
@@ -133,3 +156,4 @@ class SandboxOptions:
     network: Annotated[
         bool, typer.Option(help="Let the tests reach the network.", rich_help_panel=TESTING)
     ] = True
+    env: Variables = None

@@ -26,6 +26,7 @@ async def regrade(
     ],
     dataset: Annotated[list[str], typer.Option(help="As for `run`. Repeatable.")],
     split: options.Split = "test",
+    family: options.Family = None,
     run_id: Annotated[str, typer.Option(help="Name the run that is stored.")] = "",
     server: options.Server = None,
     as_json: options.Json = False,
@@ -33,9 +34,10 @@ async def regrade(
     """Grade saved logs from their text, with no containers, and store the result as a run."""
     first = pb.RegradeLogsRequest(run_id=run_id, folder=str(folder))
     saved = list(_logs_in(folder))
-    async with services(server, ["evaluation"]) as stubs:
+    async with services(server, ["snapshot", "evaluation"]) as stubs:
         for each in dataset:
-            await files.Uploads().complete(stubs.evaluation, first.datasets.add(split=split), each)
+            source = first.datasets.add(split=split, family=family or "")
+            await files.Uploads().complete(stubs.evaluation, source, each)
         run = (await stubs.evaluation.RegradeLogs(_requests(first, saved))).run
         await summary.print_report(stubs.evaluation, run, as_json)
 

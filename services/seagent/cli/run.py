@@ -88,6 +88,7 @@ async def resume(
     parallelism: options.Parallelism = None,
     run_budget: solving.RunBudget = None,
     remove_images: options.RemoveImages = None,
+    env: options.Variables = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
@@ -99,6 +100,7 @@ async def resume(
             parallelism=parallelism,
             run_budget=run_budget,
             remove_images=remove_images,
+            env=env,
         )
         return await _follow_and_report(client, resumed.message, bool(server), as_json)
 

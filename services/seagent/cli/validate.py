@@ -36,7 +36,7 @@ async def validate(
     async with connect(server, GRADING, sandbox=testing.sandbox) as client:
         stub, source = (
             (await client.stubs()).evaluation,
-            pb.DatasetSource(complete_from=complete_from),
+            pb.DatasetSource(complete_from=complete_from, family=dataset.family or ""),
         )
         await Uploads().complete(stub, source, dataset.dataset)  # once, so all rounds see the same
         for patches in ("gold", "none") * repeat:

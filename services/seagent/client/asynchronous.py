@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from typing import Self, Unpack
 
@@ -16,6 +16,7 @@ from seagent.client.options import (
     Source,
     outcomes,
     run_spec,
+    variables,
 )
 from seagent.client.results import Locations, Report, Run
 from seagent.client.workspaces import AsyncAssignment, AsyncEpisode, AsyncWorkspace
@@ -98,6 +99,7 @@ class AsyncClient:
         parallelism: int | None = None,
         run_budget: float | None = None,
         remove_images: bool | None = None,
+        env: Mapping[str, str] | Iterable[str] | None = None,
     ) -> Run:
         """Go on with a run, and return at once. The options are those of `seagent resume`."""
         request = pb.ResumeRunRequest(
@@ -105,6 +107,7 @@ class AsyncClient:
             parallelism=pb.Parallelism(grading=parallelism) if parallelism else None,
             max_cost=run_budget,
             remove_images=remove_images,
+            variables=variables(env),
         )
         with our_errors():
             stubs, request.run_id = await self._find(run_id)
@@ -282,6 +285,8 @@ class AsyncClient:
         await self._uploads.complete(stubs.evaluation, spec.dataset, os.fspath(dataset))
         return stubs, episodes.EpisodeSpec(
             dataset=spec.dataset.uri,
+            family=spec.dataset.family,
+            variables=spec.variables,
             split=spec.dataset.split,
             revision=spec.dataset.revision,
             complete_from=spec.dataset.complete_from,

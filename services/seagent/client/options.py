@@ -19,6 +19,7 @@ Source = str | os.PathLike[str]  # a local file, or what the server can find by 
 class EpisodeOptions(TypedDict, total=False):
     """What says where a task is from, and how its tests run. None leaves an option unset."""
 
+    family: str | None
     split: str | None
     revision: str | None
     complete_from: Iterable[Source] | None
@@ -29,6 +30,7 @@ class EpisodeOptions(TypedDict, total=False):
     disk_mib: int | None
     network: bool | None
     cache: bool | None
+    env: Mapping[str, str] | Iterable[str] | None
 
 
 class LocalizeOptions(TypedDict, total=False):
@@ -70,6 +72,7 @@ class RunOptions(EpisodeOptions, LocalizeOptions, total=False):
 
 
 _FIELDS = {
+    "family": "dataset.family",
     "split": "dataset.split",
     "revision": "dataset.revision",
     "instance": "dataset.instance_ids",
@@ -118,6 +121,7 @@ def run_spec(options: Mapping[str, Any], kind: type = RunOptions) -> RunSpec:
             raise InvalidInputError(f"there is no option {name!r} here")
         if value is not None and name in _FIELDS:
             _set(spec, _FIELDS[name], name, value)
+    spec.variables.update(variables(options.get("env")))
     if options.get("instance") is not None and not spec.dataset.instance_ids:
         raise InvalidInputError("instance is empty: leave it out to take the whole dataset")
     if (predictions := options.get("predictions")) is not None:
@@ -125,6 +129,18 @@ def run_spec(options: Mapping[str, Any], kind: type = RunOptions) -> RunSpec:
             raise InvalidInputError("--predictions takes the solver's place: drop its options")
         _set(spec, "predictions.uri", "predictions", predictions)
     return spec
+
+
+def variables(env: Mapping[str, str] | Iterable[str] | None) -> dict[str, str]:
+    """Read --env: NAME=VALUE, or a NAME whose value is in this process's environment."""
+    if isinstance(env, Mapping):
+        return {str(name): str(value) for name, value in env.items()}
+    found = {}
+    for name, is_given, value in (str(each).partition("=") for each in _listed(env or ())):
+        if not is_given and name not in os.environ:
+            raise InvalidInputError(f"--env {name[:100]}: there is no such variable")
+        found[name] = value if is_given else os.environ[name]
+    return found
 
 
 def outcomes(retry: str | Iterable[str] | None) -> list[Outcome.ValueType]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from seagent.compat.vector_store import StrPath
 from seagent.core.errors import InvalidInputError
 from seagent.core.words import abridged
+from seagent.families.registry import published_as, read_instances
 from seagent.families.swebench import classic, logs
-from seagent.families.swebench.datasets import read_instances
 from seagent.families.swebench.layout import file_name
 from seagent.formats import downloads
 from seagent.formats.predictions import read_predictions
@@ -42,8 +42,8 @@ def get_model_report(
         seagent.SeagentError: An input is missing or broken. The message names the file and line.
     """
     predictions = read_predictions(_rows(predictions_path))
-    hub_id = not Path(swe_bench_tasks).exists() and downloads.hub_id(str(swe_bench_tasks))
-    rows = downloads.published_rows(hub_id)[0] if hub_id else _rows(swe_bench_tasks)
+    published = not Path(swe_bench_tasks).exists() and published_as(str(swe_bench_tasks))
+    rows = downloads.published_rows(*published)[0] if published else _rows(swe_bench_tasks)
     tasks = {instance.task.instance_id: instance.task for instance in read_instances(rows)}
     if not Path(log_dir).is_dir():
         raise InvalidInputError(f"{log_dir} is not a folder")

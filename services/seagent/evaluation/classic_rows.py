@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from seagent.core.errors import InvalidInputError, SeagentError
 from seagent.core.words import abridged
-from seagent.evaluation.inputs import Inputs, add_instance
-from seagent.formats.downloads import ALIASES
+from seagent.evaluation.inputs import Inputs, replace_instance
+from seagent.families.swebench.family import SweBench
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import DatasetSource
 from seagent.v1.records_pb2 import Entry, Instance
@@ -17,7 +17,7 @@ class Completion:
     def __init__(self, store: Store, inputs: Inputs, uris: Sequence[str]) -> None:
         self._store = store
         self._inputs = inputs
-        self._uris = list(uris or ALIASES)
+        self._uris = list(uris or SweBench.published)
         self._other_tests: list[str] = []
         self._problem = ""
         self.used: list[str] = []
@@ -71,7 +71,6 @@ class Completion:
             self._other_tests.append(task.instance_id)
         task.image = task.image or published.image
         task.eval_script, task.eval_type = published.eval_script, published.eval_type
-        task.log_parser, prediction = published.log_parser, entry.prediction
-        entry.CopyFrom(await add_instance(self._store, ours))
-        entry.prediction = prediction
+        task.log_parser = published.log_parser
+        await replace_instance(self._store, entry, ours)
         return True

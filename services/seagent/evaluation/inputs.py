@@ -3,59 +3,90 @@
 import asyncio
 import hashlib
 import tempfile
-from collections.abc import AsyncIterable, Collection, Iterator
-from itertools import islice
-from pathlib import Path
-from typing import Literal
+from collections.abc import AsyncIterable, AsyncIterator, Collection, Iterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path, PurePath
 
+from seagent.core import archives
 from seagent.core.errors import InvalidInputError
-from seagent.core.limits import require_uploadable
-from seagent.core.sanitize import without_secrets
-from seagent.families.swebench.datasets import absent_columns, read_instances
+from seagent.core.limits import MIB, require_uploadable
+from seagent.core.messages import M, batches
+from seagent.core.sanitize import safe_name, without_secrets
+from seagent.evaluation import checkouts
+from seagent.families.registry import aliases, family_named, published_as, read_instances
 from seagent.formats import downloads
+from seagent.formats.folders import folder_rows
 from seagent.formats.predictions import read_predictions
 from seagent.formats.rows import Row, read_rows
 from seagent.runs.uploads import add_upload, find_upload
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import DatasetSource
 from seagent.v1.records_pb2 import Entry, Instance, Manifest, Prediction
+from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
 
-InputKind = Literal["dataset", "predictions"]
+_ROWS_AT_ONCE, _BYTES_AT_ONCE = 64, 64 * MIB
 
-_ROWS_AT_ONCE = 64
+Pieces = AsyncIterable[bytes]
 
 
 class Inputs:
-    def __init__(self, store: Store, allowed_hosts: Collection[str]) -> None:
+    def __init__(
+        self, store: Store, allowed_hosts: Collection[str], snapshots: SnapshotServiceStub
+    ) -> None:
         self._store = store
         self._allowed_hosts = allowed_hosts
+        self._snapshots = snapshots
 
-    async def upload(
-        self, kind: InputKind, name: str, data: AsyncIterable[bytes]
-    ) -> tuple[str, int]:
+    async def upload_dataset(self, name: str, data: Pieces, family: str) -> tuple[str, int]:
         """Store a file, and return the uri that a spec calls it by and its number of instances."""
-        manifest = await self._import_file(kind, name[:1000] or f"the {kind} file", data)
-        return await add_upload(self._store, kind, manifest), len(manifest.entries)
+        manifest = await self._dataset_file(name[:1000] or "the dataset file", data, family)
+        return await add_upload(self._store, "dataset", manifest), len(manifest.entries)
+
+    async def upload_predictions(self, name: str, data: Pieces) -> tuple[str, int]:
+        manifest = await self._predictions_file(name[:1000] or "the predictions file", data)
+        return await add_upload(self._store, "predictions", manifest), len(manifest.entries)
 
     async def dataset(self, source: DatasetSource) -> Manifest:
-        if hub_id := downloads.hub_id(source.uri):
-            rows, commit = await asyncio.to_thread(
-                downloads.published_rows, hub_id, source.split, source.revision
+        uri, family = source.uri, source.family and family_named(source.family).name
+        if published := published_as(uri):
+            split = published.split if source.split in ("", "test") else source.split
+            arguments = published.hub_id, split, source.revision or published.revision
+            rows, commit = await asyncio.to_thread(downloads.published_rows, *arguments)
+            return await self._read(
+                Manifest(source=published.hub_id, revision=commit), rows, family
             )
-            return await self._import("dataset", Manifest(source=hub_id, revision=commit), rows)
-        if source.revision or source.split not in ("", "test"):
+        in_git = checkouts.git_folder(uri)
+        if source.split not in ("", "test") or (source.revision and not in_git):
             raise InvalidInputError("only a Hugging Face dataset has splits and revisions")
-        choices = f"{', '.join(downloads.ALIASES)}, a Hugging Face id"
-        return await self._by_uri("dataset", source.uri, choices)
+        if in_git:
+            pinned = in_git._replace(revision=source.revision or in_git.revision)
+            return await self._git_folder(without_secrets(uri), pinned, family)
+        if data := self._download("dataset", uri):
+            return await self._dataset_file(without_secrets(uri), data, family)
+        manifest = await self._upload("dataset", uri, f"{', '.join(aliases())}, a Hugging Face id")
+        if family not in ("", read_as := family_named(manifest.family).name):
+            raise InvalidInputError(f"{uri} was read as {read_as}. Upload it with --family.")
+        return manifest
 
     async def predictions(self, uri: str) -> Manifest:
-        return await self._by_uri("predictions", uri, "gold, none")
+        if data := self._download("predictions", uri):
+            return await self._predictions_file(without_secrets(uri), data)
+        return await self._upload("predictions", uri, "gold, none")
 
-    async def _by_uri(self, kind: InputKind, uri: str, choices: str) -> Manifest:
+    async def fetch_files(self, entries: Sequence[Entry]) -> None:
+        """Give the entries' instances the files that they point at, in place."""
+        wanting = [entry for entry in entries if entry.needs.files]
+        for batch in _batches(iter(wanting)):
+            instances = [await self._store.fetch(entry.instance, Instance) for entry in batch]
+            await checkouts.add_remote_files(self._snapshots, instances)
+            for entry, instance in zip(batch, instances, strict=True):
+                await replace_instance(self._store, entry, instance)
+
+    def _download(self, kind: str, uri: str) -> Pieces | None:
         self._store.require_outside(kind, uri)
-        if downloads.is_url(uri):
-            data = downloads.download(uri, self._allowed_hosts)
-            return await self._import_file(kind, without_secrets(uri), data)
+        return downloads.download(uri, self._allowed_hosts) if downloads.is_url(uri) else None
+
+    async def _upload(self, kind: str, uri: str, choices: str) -> Manifest:
         if manifest := await find_upload(self._store, kind, uri):
             return manifest
         raise InvalidInputError(
@@ -63,36 +94,36 @@ class Inputs:
             "an https:// or s3:// URL, or an uploaded file"
         )
 
-    async def _import_file(
-        self, kind: InputKind, name: str, data: AsyncIterable[bytes]
-    ) -> Manifest:
-        digest = hashlib.sha256()
-        with tempfile.NamedTemporaryFile() as file:
-            async for piece in data:
-                digest.update(piece)
-                file.write(piece)
-                require_uploadable(name, file.tell())
-            file.flush()
-            manifest = Manifest(source=name, revision=f"sha256:{digest.hexdigest()}")
-            return await self._import(kind, manifest, read_rows(Path(file.name), name))
+    async def _git_folder(self, name: str, source: checkouts.GitFolder, family: str) -> Manifest:
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch, safe_name(source.name))
+            commit = await checkouts.check_out(self._snapshots, source, folder)
+            manifest = Manifest(source=name, revision=commit)
+            return await self._read(manifest, folder_rows(folder, name), family)
 
-    async def _import(self, kind: InputKind, manifest: Manifest, rows: Iterator[Row]) -> Manifest:
-        records: Iterator[Instance | Prediction] = read_instances(rows)
-        if kind == "predictions":
-            found = await asyncio.to_thread(read_predictions, rows)
-            manifest.model = found.model
-            manifest.warnings.extend(found.warnings)
-            records = (Prediction(instance_id=id_, patch=p) for id_, p in found.patches.items())
-        while batch := await asyncio.to_thread(lambda: list(islice(records, _ROWS_AT_ONCE))):
-            manifest.entries.extend(await asyncio.gather(*map(self._add, batch)))
-        if not manifest.entries:
-            raise InvalidInputError(f"{manifest.source} is empty")
-        return manifest
+    async def _dataset_file(self, name: str, data: Pieces, family: str) -> Manifest:
+        async with _saved(name, data) as (file, manifest):
+            return await self._read(manifest, _rows_in(file, name), family)
 
-    async def _add(self, record: Instance | Prediction) -> Entry:
-        if isinstance(record, Prediction):
-            return Entry(instance_id=record.instance_id, prediction=await self._store.add(record))
-        return await add_instance(self._store, record)
+    async def _read(self, manifest: Manifest, rows: Iterator[Row], family: str) -> Manifest:
+        unread = _batches(read_instances(rows, family))
+        while batch := await asyncio.to_thread(next, unread, None):
+            manifest.family = batch[0].task.family
+            added = await asyncio.gather(*(add_instance(self._store, each) for each in batch))
+            manifest.entries.extend(added)
+        return _not_empty(manifest)
+
+    async def _predictions_file(self, name: str, data: Pieces) -> Manifest:
+        async with _saved(name, data) as (file, manifest):
+            found = await asyncio.to_thread(read_predictions, read_rows(file, name))
+        manifest.model = found.model
+        manifest.warnings.extend(found.warnings)
+        records = (Prediction(instance_id=id_, patch=p) for id_, p in found.patches.items())
+        for batch in _batches(records):
+            digests = await asyncio.gather(*map(self._store.add, batch))
+            for record, digest in zip(batch, digests, strict=True):
+                manifest.entries.add(instance_id=record.instance_id, prediction=digest)
+        return _not_empty(manifest)
 
 
 async def add_instance(store: Store, instance: Instance) -> Entry:
@@ -103,5 +134,47 @@ async def add_instance(store: Store, instance: Instance) -> Entry:
         image=task.image,
         log_parser=task.log_parser,
         needs_conda="/opt/miniconda3" in task.eval_script,
-        lacks=absent_columns(instance),
+        lacks=family_named(task.family).lacks(instance),
+        needs=instance.needs if instance.needs.ByteSize() else None,
     )
+
+
+async def replace_instance(store: Store, entry: Entry, instance: Instance) -> None:
+    prediction = entry.prediction
+    entry.CopyFrom(await add_instance(store, instance))
+    entry.prediction = prediction
+
+
+@asynccontextmanager
+async def _saved(name: str, data: Pieces) -> AsyncIterator[tuple[Path, Manifest]]:
+    """Yield the file, in a folder of its own, and a manifest that names it."""
+    digest = hashlib.sha256()
+    with tempfile.TemporaryDirectory() as scratch:
+        with (path := Path(scratch, ".saved")).open("wb") as file:
+            async for piece in data:
+                digest.update(piece)
+                file.write(piece)
+                require_uploadable(name, file.tell())
+        yield path, Manifest(source=name, revision=f"sha256:{digest.hexdigest()}")
+
+
+def _rows_in(file: Path, name: str) -> Iterator[Row]:
+    if not archives.is_archive(file):
+        yield from read_rows(file, name)
+        return
+    # A task at the archive's top is named after it.
+    folder = file.with_name(safe_name(PurePath(name).stem.removesuffix(".tar")))
+    with file.open("rb") as archive:
+        archives.unpack(archive, folder, name)
+    yield from folder_rows(folder, name)
+
+
+def _batches(records: Iterator[M]) -> Iterator[list[M]]:
+    least = _BYTES_AT_ONCE // _ROWS_AT_ONCE
+    return batches(records, lambda record: max(record.ByteSize(), least), _BYTES_AT_ONCE)
+
+
+def _not_empty(manifest: Manifest) -> Manifest:
+    if not manifest.entries:
+        raise InvalidInputError(f"{manifest.source} is empty")
+    return manifest

@@ -4,7 +4,7 @@ from seagent.core.settings import Settings
 from seagent.evaluation.attempt import TaskWorkflow
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.planning import Planner
-from seagent.families.swebench.verifier import SweBenchVerifier
+from seagent.families.registry import patch_verifier
 from seagent.rpc.channels import Stubs
 from seagent.runs.kinds import Outcomes
 from seagent.runs.records import RunRecords
@@ -20,8 +20,7 @@ class TaskKind:
         self._store = store
         self._stubs = stubs
         self._solvers = Solvers(settings, stubs)
-        self.verifier = SweBenchVerifier()
-        self._planner = Planner(store, inputs, stubs, self.verifier)
+        self._planner = Planner(store, inputs, stubs)
         self.assignments = self._solvers.assignments
 
     async def plan(self, asked: RunSpec) -> Plan:
@@ -32,4 +31,5 @@ class TaskKind:
 
     def workflow(self, scheduler: Scheduler, records: RunRecords) -> TaskWorkflow:
         solver = self._solvers.for_run(scheduler.run.spec.solver)
-        return TaskWorkflow(scheduler, records, self._store, self._stubs, solver, self.verifier)
+        verifier = patch_verifier(scheduler.run.provenance.family)
+        return TaskWorkflow(scheduler, records, self._store, self._stubs, solver, verifier)

@@ -14,7 +14,7 @@ from seagent.evaluation import specs
 from seagent.evaluation.classic_rows import Completion
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.selection import check_columns, graded_entries, select
-from seagent.families import Verifier
+from seagent.families.registry import family_named, patch_verifier
 from seagent.rpc.channels import Stubs
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
@@ -30,8 +30,7 @@ _REGISTRY_QUESTIONS = 3  # each counts against a registry's rate limit
 
 
 class Planner:
-    def __init__(self, store: Store, inputs: Inputs, stubs: Stubs, verifier: Verifier) -> None:
-        self._verifier = verifier
+    def __init__(self, store: Store, inputs: Inputs, stubs: Stubs) -> None:
         self._store = store
         self._inputs = inputs
         self._stubs = stubs
@@ -62,6 +61,7 @@ class Planner:
         spec.dataset.uri = without_secrets(spec.dataset.uri)
         provenance.dataset, provenance.dataset_revision = dataset.source, dataset.revision
         provenance.dataset_size = len(dataset.entries)
+        provenance.family = family_named(dataset.family).name
         provenance.predictions = provenance.model = spec.predictions.uri
         predictions = None
         if specs.has_predictions_file(spec):
@@ -70,6 +70,7 @@ class Planner:
             provenance.predictions, provenance.model = predictions.source, predictions.model
             provenance.predictions_revision = predictions.revision
         selection = select(dataset, spec.dataset.instance_ids, predictions)
+        await self._inputs.fetch_files(graded_entries(spec, selection))
         await self._complete(spec.dataset, graded_entries(spec, selection), selection, provenance)
         return selection
 
@@ -110,13 +111,14 @@ class Planner:
     ) -> None:
         # Checking parsers takes seconds, which is only worth it before a model is paid.
         parsers = {e.log_parser for e in selection.entries if e.log_parser and specs.solves(spec)}
-        await asyncio.to_thread(self._verifier.check, parsers)
+        verifier = patch_verifier(provenance.family)
+        await asyncio.to_thread(verifier.check, parsers)
         checked = await self._stubs.execution.CheckSandbox(
             CheckSandboxRequest(sandbox=spec.sandbox, limits=spec.limits)
         )
         spec.sandbox = checked.sandbox
         spec.limits.CopyFrom(checked.limits)
-        provenance.engine, provenance.grader_version = checked.engine, self._verifier.version
+        provenance.engine, provenance.grader_version = checked.engine, verifier.version
 
     async def _check_images(self, images: Sequence[str]) -> list[str]:
         """Refuse a run that can have none of its images, and warn of any that it cannot have."""

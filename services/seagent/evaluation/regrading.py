@@ -13,7 +13,7 @@ from seagent.core.limits import MAX_LOG_BYTES, MAX_PATCH_BYTES, MIB
 from seagent.core.sanitize import without_secrets
 from seagent.core.words import abridged
 from seagent.evaluation.inputs import Inputs
-from seagent.families.swebench import logs, official, strict
+from seagent.families.registry import family_named, patch_verifier
 from seagent.families.swebench.layout import instance_of
 from seagent.runs.attempts import id_of
 from seagent.runs.catalog import Catalog
@@ -64,7 +64,9 @@ class Regrader:
             raise InvalidInputError("datasets is missing")
         datasets = [await self._inputs.dataset(source) for source in request.datasets]
         known = {e.instance_id: e for dataset in reversed(datasets) for e in dataset.entries}
-        provenance.grader_version = official.grader_version()
+        provenance.family = family_named(datasets[0].family).name
+        versions = (patch_verifier(dataset.family).version for dataset in datasets)
+        provenance.grader_version = "; ".join(dict.fromkeys(versions))
         provenance.dataset = ", ".join(dataset.source for dataset in datasets)
         provenance.dataset_revision = ", ".join(dataset.revision for dataset in datasets)
         provenance.dataset_size, provenance.logs = len(known), request.folder or "."
@@ -109,8 +111,8 @@ async def _spooled(requests: AsyncIterator[pb.RegradeLogsRequest], folder: Path)
 
 
 def _judge(instance: Instance, saved: _Saved) -> pb.Result:
-    task = logs.with_parser(instance.task)
-    verdict = logs.grade_saved(task, saved.log.read_bytes(), saved.path)
+    task, verifier = instance.task, patch_verifier(instance.task.family)
+    verdict = verifier.regrade(task, saved.log.read_bytes(), saved.path)
     result = pb.Result(
         instance_id=task.instance_id,
         repo=without_secrets(task.repo),
@@ -120,7 +122,7 @@ def _judge(instance: Instance, saved: _Saved) -> pb.Result:
     if verdict.outcome != OUTCOME_RESOLVED:
         result.strict_resolved = False
     elif patch := saved.patch.read_bytes():
-        result.strict_paths[:] = strict.suspect_paths(instance, patch)
+        result.strict_paths[:] = verifier.suspect_paths(instance, patch)
         if not result.strict_paths:  # otherwise it stays unknown: the tests would have to run again
             result.strict_resolved = True
     return result

@@ -13,7 +13,7 @@ from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings
 from seagent.evaluation.episodes.calls import EpisodeCalls
 from seagent.evaluation.episodes.pool import Pool
-from seagent.evaluation.inputs import InputKind, Inputs
+from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.inspection import result_in_context
 from seagent.evaluation.kind import TaskKind
 from seagent.evaluation.pruning import prune
@@ -39,6 +39,7 @@ from seagent.v1.records_pb2 import Instance, Manifest
 from seagent.v1.suggestion_pb2 import STRATEGY_EXTERNAL
 
 M = TypeVar("M", bound=Message)
+Upload = pb.UploadDatasetRequest | pb.UploadPredictionsRequest
 
 _IMAGES_AT_ONCE = 1000
 
@@ -48,7 +49,7 @@ class EvaluationService(EpisodeCalls, Service):
 
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
         self._store = Store(settings)
-        self._inputs = Inputs(self._store, settings.allowed_hosts)
+        self._inputs = Inputs(self._store, settings.allowed_hosts, stubs.snapshot)
         self._tasks = TaskKind(settings, self._store, self._inputs, stubs)
         self._questions = QuestionsKind(settings, self._store, stubs)
         self._states = States(settings.home)
@@ -58,7 +59,7 @@ class EvaluationService(EpisodeCalls, Service):
         )
         self._catalog = Catalog(self._store, self._states, self._lifecycle)
         self._regrader = Regrader(self._store, self._inputs, self._catalog)
-        self._episodes = Pool(settings, self._store, stubs, capacity, self._tasks.verifier)
+        self._episodes = Pool(settings, self._store, stubs, capacity)
         self._token = settings.caller.token
 
     def _kind_of(self, spec: pb.RunSpec) -> Kind:
@@ -76,13 +77,17 @@ class EvaluationService(EpisodeCalls, Service):
     async def UploadDataset(
         self, request_iterator: AsyncIterator[pb.UploadDatasetRequest], context: Context
     ) -> pb.UploadDatasetResponse:
-        name, instances = await self._upload("dataset", request_iterator)
+        first = await anext(requests := aiter(request_iterator), pb.UploadDatasetRequest())
+        data = _data(first, requests)
+        name, instances = await self._inputs.upload_dataset(first.file_name, data, first.family)
         return pb.UploadDatasetResponse(name=name, instances=instances)
 
     async def UploadPredictions(
         self, request_iterator: AsyncIterator[pb.UploadPredictionsRequest], context: Context
     ) -> pb.UploadPredictionsResponse:
-        name, instances = await self._upload("predictions", request_iterator)
+        first = await anext(requests := aiter(request_iterator), pb.UploadPredictionsRequest())
+        data = _data(first, requests)
+        name, instances = await self._inputs.upload_predictions(first.file_name, data)
         return pb.UploadPredictionsResponse(name=name, instances=instances)
 
     async def UploadCases(
@@ -253,20 +258,11 @@ class EvaluationService(EpisodeCalls, Service):
         before = request.unused_since.ToDatetime(UTC)
         return pb.PruneStoreResponse(freed_bytes=await prune(self._store, before, request.verdicts))
 
-    async def _upload(
-        self,
-        kind: InputKind,
-        requests: AsyncIterator[pb.UploadDatasetRequest | pb.UploadPredictionsRequest],
-    ) -> tuple[str, int]:
-        requests = aiter(requests)
-        first = await anext(requests, pb.UploadDatasetRequest())
 
-        async def data() -> AsyncIterator[bytes]:
-            yield first.data
-            async for request in requests:
-                yield request.data
-
-        return await self._inputs.upload(kind, first.file_name, data())
+async def _data(first: Upload, rest: AsyncIterator[Upload]) -> AsyncIterator[bytes]:
+    yield first.data
+    async for request in rest:
+        yield request.data
 
 
 async def _page(

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from seagent.families.swebench.verifier import workspace_environment
+from seagent.families.registry import patch_verifier
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.evaluation_pb2 import Run
 from seagent.v1.snapshot_pb2 import Snapshot
@@ -19,7 +19,7 @@ async def workspace_request(
     request = pb.OpenWorkspaceRequest(
         key=pb.ExecutionKey(run_uid=run.uid, instance_id=task.instance_id, purpose=purpose),
         image=task.image,  # for an older replica, during an upgrade
-        environment=workspace_environment(task.image),
+        environment=patch_verifier(task.family).workspace(task),
         snapshot=await snapshot() if run.spec.sandbox == pb.SANDBOX_LOCAL else None,
         limits=run.spec.limits,
         sandbox=run.spec.sandbox,

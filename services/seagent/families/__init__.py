@@ -1,12 +1,47 @@
-"""The families of benchmarks, each of which judges its own tasks."""
+"""The families of benchmarks. Each reads its own datasets, and judges its own tasks.
 
-from collections.abc import Iterable
-from typing import Protocol
+A task is solved either by a patch, which a `Verifier` tests in a fresh sandbox, or in place, where
+a `LiveVerifier` tests the workspace itself.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Protocol
 
 from seagent.core.messages import content_hash
+from seagent.families.live import LiveVerifier
+from seagent.formats.rows import Row
 from seagent.sdk.sandboxes import Files
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.records_pb2 import Instance
+
+
+class Published(NamedTuple):
+    """A dataset on Hugging Face."""
+
+    hub_id: str
+    split: str = "test"  # taken unless the user names another
+    revision: str = ""  # likewise; empty means the newest
+
+
+class Family(Protocol):
+    @property
+    def name(self) -> str:
+        """What --family calls it, in lower case."""
+
+    @property
+    def published(self) -> Mapping[str, Published]:
+        """Its datasets, by the names that --dataset takes."""
+
+    @property
+    def verifier(self) -> "Verifier | LiveVerifier": ...
+
+    def recognizes(self, row: Row) -> bool: ...
+
+    def instance(self, row: Row) -> Instance:
+        """Read a row, or raise its `error`."""
+
+    def lacks(self, instance: Instance) -> list[str]:
+        """Name what some runs need and it lacks. evaluation/selection.py lists those names."""
 
 
 class Verifier(Protocol):
@@ -22,6 +57,9 @@ class Verifier(Protocol):
     def check(self, log_parsers: Iterable[str]) -> None:
         """Raise an error unless this process can judge such tasks."""
 
+    def workspace(self, task: pb.Task) -> pb.Environment:
+        """Return where a solver makes its patch."""
+
     def command(self, task: pb.Task) -> pb.SandboxSpec:
         """Return the environment, the command and the names of its outputs."""
 
@@ -29,6 +67,9 @@ class Verifier(Protocol):
 
     def verdict(self, execution: pb.Execution, report: pb.ExitReport, files: Files) -> pb.Verdict:
         """Its outcome is infra_error if the sandbox is to blame."""
+
+    def regrade(self, task: pb.Task, saved: bytes, name: str) -> pb.Verdict:
+        """Judge a log that we or the family's own harness saved."""
 
     def suspect_paths(self, instance: Instance, patch: bytes) -> list[str]:
         """Return the patch's files that the strict verdict leaves out."""

@@ -11,23 +11,13 @@ from seagent.core.hosts import require_allowed_host
 from seagent.core.sanitize import is_inside, is_plain, without_secrets
 from seagent.formats.rows import Row, read_rows
 
-ALIASES = {
-    "lite": "SWE-bench/SWE-bench_Lite",
-    "verified": "SWE-bench/SWE-bench_Verified",
-    "full": "SWE-bench/SWE-bench",
-    "multilingual": "SWE-bench/SWE-bench_Multilingual",
-}
-
 
 def is_url(uri: str) -> bool:
     return uri.lower().startswith(("http://", "https://", "s3://"))
 
 
-def hub_id(uri: str) -> str | None:
-    """Return the Hugging Face dataset that a uri names, if it names one."""
-    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", uri):
-        return uri
-    return ALIASES.get(uri.lower())
+def is_hub_id(uri: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", uri))
 
 
 def download(url: str, allowed_hosts: Collection[str]) -> AsyncIterator[bytes]:

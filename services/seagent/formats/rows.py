@@ -20,6 +20,7 @@ _NO_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 class Row:
     place: str  # such as "preds.jsonl, line 3"
     fields: dict[str, Any]  # by name in lower case
+    folder: Path | None = None  # for a task that is a folder, which has no fields
 
     def error(self, problem: str) -> InvalidInputError:
         return InvalidInputError(f"{self.place}: {problem}")
@@ -38,6 +39,14 @@ class Row:
     def data(self, name: str) -> bytes:
         """Return a field's bytes. Python tools write non-UTF-8 ones as U+DC80 to U+DCFF."""
         return _NO_BYTE.sub("\ufffd", self.raw(name)).encode(errors="surrogateescape")
+
+    def structured(self, name: str) -> object:
+        """Return a field that datasets hold either as it is or as a string of JSON."""
+        value = self.fields.get(name.lower())
+        try:
+            return json.loads(value) if isinstance(value, str) else value
+        except (ValueError, RecursionError):
+            raise self.error(f"{name} is text that does not hold JSON") from None
 
     def required(self, name: str) -> str:
         if value := self.text(name).strip():

@@ -25,39 +25,43 @@ _sym_db = _symbol_database.Default()
 from seagent.v1 import execution_pb2 as seagent_dot_v1_dot_execution__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19seagent/v1/episodes.proto\x12\nseagent.v1\x1a\x1aseagent/v1/execution.proto\"\xdd\x01\n\x0b\x45pisodeSpec\x12\x0f\n\x07\x64\x61taset\x18\x01 \x01(\t\x12\r\n\x05split\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\t\x12\x15\n\rcomplete_from\x18\x04 \x03(\t\x12\x13\n\x0binstance_id\x18\x05 \x01(\t\x12$\n\x07sandbox\x18\x06 \x01(\x0e\x32\x13.seagent.v1.Sandbox\x12\"\n\x06limits\x18\x07 \x01(\x0b\x32\x12.seagent.v1.Limits\x12\x14\n\x0cidle_seconds\x18\x08 \x01(\x05\x12\x10\n\x08no_cache\x18\t \x01(\x08\"U\n\x07\x45pisode\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x13\n\x0binstance_id\x18\x02 \x01(\t\x12\x13\n\x0binstruction\x18\x03 \x01(\t\x12\r\n\x05token\x18\x04 \x01(\t\"\x94\x02\n\x05Grade\x12\x0e\n\x06reward\x18\x01 \x01(\x01\x12$\n\x07verdict\x18\x02 \x01(\x0b\x32\x13.seagent.v1.Verdict\x12\x17\n\x0fstrict_resolved\x18\x03 \x01(\x08\x12\x14\n\x0cstrict_paths\x18\x04 \x03(\t\x12\x0e\n\x06\x63\x61\x63hed\x18\x05 \x01(\x08\x12+\n\x05tests\x18\x06 \x03(\x0b\x32\x1c.seagent.v1.Grade.TestsEntry\x12\x10\n\x08left_out\x18\x07 \x03(\t\x12\x11\n\tsuspicion\x18\x08 \x01(\t\x1a\x44\n\nTestsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0e\x32\x16.seagent.v1.TestStatus:\x02\x38\x01\";\n\x12OpenEpisodeRequest\x12%\n\x04spec\x18\x01 \x01(\x0b\x32\x17.seagent.v1.EpisodeSpec\";\n\x13OpenEpisodeResponse\x12$\n\x07\x65pisode\x18\x01 \x01(\x0b\x32\x13.seagent.v1.Episode\"N\n\x16PrepareEpisodesRequest\x12%\n\x04spec\x18\x01 \x01(\x0b\x32\x17.seagent.v1.EpisodeSpec\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\"(\n\x17PrepareEpisodesResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\"(\n\x13GradeEpisodeRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\"8\n\x14GradeEpisodeResponse\x12 \n\x05grade\x18\x01 \x01(\x0b\x32\x11.seagent.v1.Grade\"(\n\x13\x43loseEpisodeRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\"\x16\n\x14\x43loseEpisodeResponse*r\n\nTestStatus\x12\x1b\n\x17TEST_STATUS_UNSPECIFIED\x10\x00\x12\x16\n\x12TEST_STATUS_PASSED\x10\x01\x12\x16\n\x12TEST_STATUS_FAILED\x10\x02\x12\x17\n\x13TEST_STATUS_MISSING\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19seagent/v1/episodes.proto\x12\nseagent.v1\x1a\x1aseagent/v1/execution.proto\"\xda\x02\n\x0b\x45pisodeSpec\x12\x0f\n\x07\x64\x61taset\x18\x01 \x01(\t\x12\r\n\x05split\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\t\x12\x15\n\rcomplete_from\x18\x04 \x03(\t\x12\x13\n\x0binstance_id\x18\x05 \x01(\t\x12$\n\x07sandbox\x18\x06 \x01(\x0e\x32\x13.seagent.v1.Sandbox\x12\"\n\x06limits\x18\x07 \x01(\x0b\x32\x12.seagent.v1.Limits\x12\x14\n\x0cidle_seconds\x18\x08 \x01(\x05\x12\x10\n\x08no_cache\x18\t \x01(\x08\x12\x0e\n\x06\x66\x61mily\x18\n \x01(\t\x12\x39\n\tvariables\x18\x0b \x03(\x0b\x32&.seagent.v1.EpisodeSpec.VariablesEntry\x1a\x30\n\x0eVariablesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"U\n\x07\x45pisode\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x13\n\x0binstance_id\x18\x02 \x01(\t\x12\x13\n\x0binstruction\x18\x03 \x01(\t\x12\r\n\x05token\x18\x04 \x01(\t\"\xdb\x02\n\x05Grade\x12\x0e\n\x06reward\x18\x01 \x01(\x01\x12$\n\x07verdict\x18\x02 \x01(\x0b\x32\x13.seagent.v1.Verdict\x12\x17\n\x0fstrict_resolved\x18\x03 \x01(\x08\x12\x14\n\x0cstrict_paths\x18\x04 \x03(\t\x12\x0e\n\x06\x63\x61\x63hed\x18\x05 \x01(\x08\x12+\n\x05tests\x18\x06 \x03(\x0b\x32\x1c.seagent.v1.Grade.TestsEntry\x12\x10\n\x08left_out\x18\x07 \x03(\t\x12\x11\n\tsuspicion\x18\x08 \x01(\t\x12\x11\n\tno_reward\x18\t \x01(\x08\x12\x1d\n\x10next_instruction\x18\n \x01(\tH\x00\x88\x01\x01\x1a\x44\n\nTestsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0e\x32\x16.seagent.v1.TestStatus:\x02\x38\x01\x42\x13\n\x11_next_instruction\";\n\x12OpenEpisodeRequest\x12%\n\x04spec\x18\x01 \x01(\x0b\x32\x17.seagent.v1.EpisodeSpec\";\n\x13OpenEpisodeResponse\x12$\n\x07\x65pisode\x18\x01 \x01(\x0b\x32\x13.seagent.v1.Episode\"N\n\x16PrepareEpisodesRequest\x12%\n\x04spec\x18\x01 \x01(\x0b\x32\x17.seagent.v1.EpisodeSpec\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\"(\n\x17PrepareEpisodesResponse\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\"6\n\x13GradeEpisodeRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\x05\"8\n\x14GradeEpisodeResponse\x12 \n\x05grade\x18\x01 \x01(\x0b\x32\x11.seagent.v1.Grade\"(\n\x13\x43loseEpisodeRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\"\x16\n\x14\x43loseEpisodeResponse*r\n\nTestStatus\x12\x1b\n\x17TEST_STATUS_UNSPECIFIED\x10\x00\x12\x16\n\x12TEST_STATUS_PASSED\x10\x01\x12\x16\n\x12TEST_STATUS_FAILED\x10\x02\x12\x17\n\x13TEST_STATUS_MISSING\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'seagent.v1.episodes_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_EPISODESPEC_VARIABLESENTRY']._loaded_options = None
+  _globals['_EPISODESPEC_VARIABLESENTRY']._serialized_options = b'8\001'
   _globals['_GRADE_TESTSENTRY']._loaded_options = None
   _globals['_GRADE_TESTSENTRY']._serialized_options = b'8\001'
-  _globals['_TESTSTATUS']._serialized_start=1069
-  _globals['_TESTSTATUS']._serialized_end=1183
+  _globals['_TESTSTATUS']._serialized_start=1279
+  _globals['_TESTSTATUS']._serialized_end=1393
   _globals['_EPISODESPEC']._serialized_start=70
-  _globals['_EPISODESPEC']._serialized_end=291
-  _globals['_EPISODE']._serialized_start=293
-  _globals['_EPISODE']._serialized_end=378
-  _globals['_GRADE']._serialized_start=381
-  _globals['_GRADE']._serialized_end=657
-  _globals['_GRADE_TESTSENTRY']._serialized_start=589
-  _globals['_GRADE_TESTSENTRY']._serialized_end=657
-  _globals['_OPENEPISODEREQUEST']._serialized_start=659
-  _globals['_OPENEPISODEREQUEST']._serialized_end=718
-  _globals['_OPENEPISODERESPONSE']._serialized_start=720
-  _globals['_OPENEPISODERESPONSE']._serialized_end=779
-  _globals['_PREPAREEPISODESREQUEST']._serialized_start=781
-  _globals['_PREPAREEPISODESREQUEST']._serialized_end=859
-  _globals['_PREPAREEPISODESRESPONSE']._serialized_start=861
-  _globals['_PREPAREEPISODESRESPONSE']._serialized_end=901
-  _globals['_GRADEEPISODEREQUEST']._serialized_start=903
-  _globals['_GRADEEPISODEREQUEST']._serialized_end=943
-  _globals['_GRADEEPISODERESPONSE']._serialized_start=945
-  _globals['_GRADEEPISODERESPONSE']._serialized_end=1001
-  _globals['_CLOSEEPISODEREQUEST']._serialized_start=1003
-  _globals['_CLOSEEPISODEREQUEST']._serialized_end=1043
-  _globals['_CLOSEEPISODERESPONSE']._serialized_start=1045
-  _globals['_CLOSEEPISODERESPONSE']._serialized_end=1067
+  _globals['_EPISODESPEC']._serialized_end=416
+  _globals['_EPISODESPEC_VARIABLESENTRY']._serialized_start=368
+  _globals['_EPISODESPEC_VARIABLESENTRY']._serialized_end=416
+  _globals['_EPISODE']._serialized_start=418
+  _globals['_EPISODE']._serialized_end=503
+  _globals['_GRADE']._serialized_start=506
+  _globals['_GRADE']._serialized_end=853
+  _globals['_GRADE_TESTSENTRY']._serialized_start=764
+  _globals['_GRADE_TESTSENTRY']._serialized_end=832
+  _globals['_OPENEPISODEREQUEST']._serialized_start=855
+  _globals['_OPENEPISODEREQUEST']._serialized_end=914
+  _globals['_OPENEPISODERESPONSE']._serialized_start=916
+  _globals['_OPENEPISODERESPONSE']._serialized_end=975
+  _globals['_PREPAREEPISODESREQUEST']._serialized_start=977
+  _globals['_PREPAREEPISODESREQUEST']._serialized_end=1055
+  _globals['_PREPAREEPISODESRESPONSE']._serialized_start=1057
+  _globals['_PREPAREEPISODESRESPONSE']._serialized_end=1097
+  _globals['_GRADEEPISODEREQUEST']._serialized_start=1099
+  _globals['_GRADEEPISODEREQUEST']._serialized_end=1153
+  _globals['_GRADEEPISODERESPONSE']._serialized_start=1155
+  _globals['_GRADEEPISODERESPONSE']._serialized_end=1211
+  _globals['_CLOSEEPISODEREQUEST']._serialized_start=1213
+  _globals['_CLOSEEPISODEREQUEST']._serialized_end=1253
+  _globals['_CLOSEEPISODERESPONSE']._serialized_start=1255
+  _globals['_CLOSEEPISODERESPONSE']._serialized_end=1277
 # @@protoc_insertion_point(module_scope)

@@ -54,6 +54,26 @@ class EpisodeSpec(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class VariablesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     DATASET_FIELD_NUMBER: _builtins.int
     SPLIT_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
@@ -63,6 +83,8 @@ class EpisodeSpec(_message.Message):
     LIMITS_FIELD_NUMBER: _builtins.int
     IDLE_SECONDS_FIELD_NUMBER: _builtins.int
     NO_CACHE_FIELD_NUMBER: _builtins.int
+    FAMILY_FIELD_NUMBER: _builtins.int
+    VARIABLES_FIELD_NUMBER: _builtins.int
     dataset: _builtins.str
     """As DatasetSource.uri. The server reads a dataset again only after 30 minutes."""
     split: _builtins.str
@@ -77,6 +99,8 @@ class EpisodeSpec(_message.Message):
     """How long it may go unused before it expires: 1,800 by default, at most 86,400."""
     no_cache: _builtins.bool
     """As in RunSpec."""
+    family: _builtins.str
+    """As in DatasetSource."""
     @_builtins.property
     def complete_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """As in DatasetSource."""
@@ -84,6 +108,10 @@ class EpisodeSpec(_message.Message):
     @_builtins.property
     def limits(self) -> _execution_pb2.Limits:
         """What each sandbox may use. The time-out and the network are those of the tests."""
+
+    @_builtins.property
+    def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in RunSpec."""
 
     def __init__(
         self,
@@ -97,10 +125,12 @@ class EpisodeSpec(_message.Message):
         limits: _execution_pb2.Limits | None = ...,
         idle_seconds: _builtins.int = ...,
         no_cache: _builtins.bool = ...,
+        family: _builtins.str = ...,
+        variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete_from", b"complete_from", "dataset", b"dataset", "idle_seconds", b"idle_seconds", "instance_id", b"instance_id", "limits", b"limits", "no_cache", b"no_cache", "revision", b"revision", "sandbox", b"sandbox", "split", b"split"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete_from", b"complete_from", "dataset", b"dataset", "family", b"family", "idle_seconds", b"idle_seconds", "instance_id", b"instance_id", "limits", b"limits", "no_cache", b"no_cache", "revision", b"revision", "sandbox", b"sandbox", "split", b"split", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -174,14 +204,24 @@ class Grade(_message.Message):
     TESTS_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
     SUSPICION_FIELD_NUMBER: _builtins.int
+    NO_REWARD_FIELD_NUMBER: _builtins.int
+    NEXT_INSTRUCTION_FIELD_NUMBER: _builtins.int
     reward: _builtins.float
-    """1 if it is resolved in the strict sense too, and else 0."""
+    """For a patch, 1 if it is resolved in the strict sense too, and else 0. For a workspace that
+    is graded in place, what its tests gave.
+    """
     strict_resolved: _builtins.bool
     """As in Result."""
     cached: _builtins.bool
     """As in Result."""
     suspicion: _builtins.str
     """As in Verdict, of the official or the strict run. The tests were run twice if it is set."""
+    no_reward: _builtins.bool
+    """The tests gave no reward, so `reward` means nothing."""
+    next_instruction: _builtins.str
+    """What the agent is to do next, if the task has a further step. The grade is then of the
+    steps so far.
+    """
     @_builtins.property
     def verdict(self) -> _execution_pb2.Verdict:
         """The official verdict. Its outcome is never infra_error."""
@@ -209,12 +249,16 @@ class Grade(_message.Message):
         tests: _abc.Mapping[_builtins.str, Global___TestStatus.ValueType] | None = ...,
         left_out: _abc.Iterable[_builtins.str] | None = ...,
         suspicion: _builtins.str = ...,
+        no_reward: _builtins.bool = ...,
+        next_instruction: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_next_instruction", b"_next_instruction", "next_instruction", b"next_instruction", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "left_out", b"left_out", "reward", b"reward", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "suspicion", b"suspicion", "tests", b"tests", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_next_instruction", b"_next_instruction", "cached", b"cached", "left_out", b"left_out", "next_instruction", b"next_instruction", "no_reward", b"no_reward", "reward", b"reward", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "suspicion", b"suspicion", "tests", b"tests", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__next_instruction: _TypeAlias = _typing.Literal["next_instruction"]  # noqa: Y015
+    _WhichOneofArgType__next_instruction: _TypeAlias = _typing.Literal["_next_instruction", b"_next_instruction"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__next_instruction) -> _WhichOneofReturnType__next_instruction | None: ...
 
 Global___Grade: _TypeAlias = Grade  # noqa: Y015
 
@@ -323,16 +367,20 @@ class GradeEpisodeRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     WORKSPACE_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
     """As in Episode."""
+    step: _builtins.int
+    """For a task in several steps: how many have been graded. It makes the call safe to repeat."""
     def __init__(
         self,
         *,
         workspace: _builtins.str = ...,
+        step: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["workspace", b"workspace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["step", b"step", "workspace", b"workspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -64,7 +64,7 @@ class _RunKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunKind.Value
     RUN_KIND_UNSPECIFIED: _RunKind.ValueType  # 0
     """Not set."""
     RUN_KIND_SWE_BENCH: _RunKind.ValueType  # 1
-    """Patches, for instances in SWE-bench's form."""
+    """Solutions to tasks of any family."""
     RUN_KIND_LOCALIZATION: _RunKind.ValueType  # 2
     """Rankings of files and functions, against the gold patches."""
     RUN_KIND_QUESTIONS: _RunKind.ValueType  # 3
@@ -76,7 +76,7 @@ class RunKind(_RunKind, metaclass=_RunKindEnumTypeWrapper):
 RUN_KIND_UNSPECIFIED: RunKind.ValueType  # 0
 """Not set."""
 RUN_KIND_SWE_BENCH: RunKind.ValueType  # 1
-"""Patches, for instances in SWE-bench's form."""
+"""Solutions to tasks of any family."""
 RUN_KIND_LOCALIZATION: RunKind.ValueType  # 2
 """Rankings of files and functions, against the gold patches."""
 RUN_KIND_QUESTIONS: RunKind.ValueType  # 3
@@ -130,14 +130,17 @@ class DatasetSource(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     INSTANCE_IDS_FIELD_NUMBER: _builtins.int
     COMPLETE_FROM_FIELD_NUMBER: _builtins.int
+    FAMILY_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
-    """An alias (lite, verified, full, multilingual), a Hugging Face id, an http(s):// or
-    s3:// URL, or an upload's name. Never a path: upload local files.
+    """An alias such as "verified", a Hugging Face id, an http(s):// or s3:// URL, an upload's
+    name, or git+URL@COMMIT#FOLDER. Never a path: upload local files.
     """
     split: _builtins.str
     """The split of a Hugging Face dataset. Empty means "test"."""
     revision: _builtins.str
     """The commit, branch or tag of a Hugging Face dataset. Empty means the newest."""
+    family: _builtins.str
+    """The family that reads it, such as "harbor". Empty means that the data tells."""
     @_builtins.property
     def instance_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Narrows the run to these instances."""
@@ -156,10 +159,11 @@ class DatasetSource(_message.Message):
         revision: _builtins.str = ...,
         instance_ids: _abc.Iterable[_builtins.str] | None = ...,
         complete_from: _abc.Iterable[_builtins.str] | None = ...,
+        family: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete_from", b"complete_from", "instance_ids", b"instance_ids", "revision", b"revision", "split", b"split", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete_from", b"complete_from", "family", b"family", "instance_ids", b"instance_ids", "revision", b"revision", "split", b"split", "uri", b"uri"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -216,10 +220,58 @@ class Parallelism(_message.Message):
 Global___Parallelism: _TypeAlias = Parallelism  # noqa: Y015
 
 @_typing.final
+class Overrides(_message.Message):
+    """The limits that a caller gave, which replace those of tasks that have their own."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LIMITS_FIELD_NUMBER: _builtins.int
+    MAX_SECONDS_FIELD_NUMBER: _builtins.int
+    max_seconds: _builtins.int
+    """As in Solver.max_seconds. Zero leaves a task's own."""
+    @_builtins.property
+    def limits(self) -> _execution_pb2.Limits:
+        """Of each sandbox. Zero leaves a task's own."""
+
+    def __init__(
+        self,
+        *,
+        limits: _execution_pb2.Limits | None = ...,
+        max_seconds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "max_seconds", b"max_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Overrides: _TypeAlias = Overrides  # noqa: Y015
+
+@_typing.final
 class RunSpec(_message.Message):
     """What to run."""
 
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class VariablesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     DATASET_FIELD_NUMBER: _builtins.int
     SOLVER_FIELD_NUMBER: _builtins.int
@@ -235,6 +287,8 @@ class RunSpec(_message.Message):
     MAX_COST_FIELD_NUMBER: _builtins.int
     REMOVE_IMAGES_FIELD_NUMBER: _builtins.int
     QUESTIONS_FIELD_NUMBER: _builtins.int
+    VARIABLES_FIELD_NUMBER: _builtins.int
+    OVERRIDES_FIELD_NUMBER: _builtins.int
     stop_after: Global___Stage.ValueType
     """The last step to take."""
     sandbox: _execution_pb2.Sandbox.ValueType
@@ -284,6 +338,16 @@ class RunSpec(_message.Message):
         reply_tokens and parameters.
         """
 
+    @_builtins.property
+    def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """All that ${NAME} in a task can read. The server keeps the values only in memory: a Run has
+        a slow hash of each in its place.
+        """
+
+    @_builtins.property
+    def overrides(self) -> Global___Overrides:
+        """Set by the server if the tasks are graded in place."""
+
     def __init__(
         self,
         *,
@@ -301,10 +365,12 @@ class RunSpec(_message.Message):
         max_cost: _builtins.float = ...,
         remove_images: _builtins.bool = ...,
         questions: _questions_pb2.Questions | None = ...,
+        variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        overrides: Global___Overrides | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "retries", b"retries", "scheduling", b"scheduling", "solver", b"solver"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "overrides", b"overrides", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "retries", b"retries", "scheduling", b"scheduling", "solver", b"solver"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "attempts", b"attempts", "dataset", b"dataset", "limits", b"limits", "max_cost", b"max_cost", "no_cache", b"no_cache", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "remove_images", b"remove_images", "retries", b"retries", "sandbox", b"sandbox", "scheduling", b"scheduling", "solver", b"solver", "stop_after", b"stop_after"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "attempts", b"attempts", "dataset", b"dataset", "limits", b"limits", "max_cost", b"max_cost", "no_cache", b"no_cache", "overrides", b"overrides", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "remove_images", b"remove_images", "retries", b"retries", "sandbox", b"sandbox", "scheduling", b"scheduling", "solver", b"solver", "stop_after", b"stop_after", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__retries: _TypeAlias = _typing.Literal["retries"]  # noqa: Y015
     _WhichOneofArgType__retries: _TypeAlias = _typing.Literal["_retries", b"_retries"]  # noqa: Y015
@@ -377,6 +443,8 @@ class Counts(_message.Message):
     JUDGEMENTS_FIELD_NUMBER: _builtins.int
     TURNS_FIELD_NUMBER: _builtins.int
     PASSED_TURNS_FIELD_NUMBER: _builtins.int
+    REWARDED_FIELD_NUMBER: _builtins.int
+    REWARD_SUM_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """Instances in the run, times their attempts: the denominator of its rate."""
     done: _builtins.int
@@ -399,6 +467,10 @@ class Counts(_message.Message):
     """The turns of cases."""
     passed_turns: _builtins.int
     """Those whose answer passes every check."""
+    rewarded: _builtins.int
+    """Results that were graded in place, and have a reward."""
+    reward_sum: _builtins.float
+    """The sum of their rewards."""
     @_builtins.property
     def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """Results by outcome, in lower case, such as "infra_error"."""
@@ -428,10 +500,12 @@ class Counts(_message.Message):
         judgements: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         turns: _builtins.int = ...,
         passed_turns: _builtins.int = ...,
+        rewarded: _builtins.int = ...,
+        reward_sum: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "judgements", b"judgements", "outcomes", b"outcomes", "passed_turns", b"passed_turns", "repeated", b"repeated", "retried", b"retried", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "turns", b"turns", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "judgements", b"judgements", "outcomes", b"outcomes", "passed_turns", b"passed_turns", "repeated", b"repeated", "retried", b"retried", "reward_sum", b"reward_sum", "rewarded", b"rewarded", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "turns", b"turns", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -464,6 +538,7 @@ class Provenance(_message.Message):
     JUDGE_API_FIELD_NUMBER: _builtins.int
     AGENT_FIELD_NUMBER: _builtins.int
     AGENT_DIGEST_FIELD_NUMBER: _builtins.int
+    FAMILY_FIELD_NUMBER: _builtins.int
     seagent_version: _builtins.str
     """The release that created the run."""
     dataset: _builtins.str
@@ -500,6 +575,8 @@ class Provenance(_message.Message):
     """An installed agent, as NAME or NAME@VERSION."""
     agent_digest: _builtins.str
     """The digest of its files."""
+    family: _builtins.str
+    """The dataset's family. Empty in runs of releases that knew only SWE-bench."""
     @_builtins.property
     def completed_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The datasets that completed its rows, each as "NAME at REVISION"."""
@@ -526,10 +603,11 @@ class Provenance(_message.Message):
         judge_api: _builtins.str = ...,
         agent: _builtins.str = ...,
         agent_digest: _builtins.str = ...,
+        family: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "agent_digest", b"agent_digest", "api", b"api", "assistant", b"assistant", "completed_from", b"completed_from", "context", b"context", "dataset", b"dataset", "dataset_revision", b"dataset_revision", "dataset_size", b"dataset_size", "embedding_model", b"embedding_model", "engine", b"engine", "grader_version", b"grader_version", "judge", b"judge", "judge_api", b"judge_api", "logs", b"logs", "model", b"model", "predictions", b"predictions", "predictions_revision", b"predictions_revision", "seagent_version", b"seagent_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "agent_digest", b"agent_digest", "api", b"api", "assistant", b"assistant", "completed_from", b"completed_from", "context", b"context", "dataset", b"dataset", "dataset_revision", b"dataset_revision", "dataset_size", b"dataset_size", "embedding_model", b"embedding_model", "engine", b"engine", "family", b"family", "grader_version", b"grader_version", "judge", b"judge", "judge_api", b"judge_api", "logs", b"logs", "model", b"model", "predictions", b"predictions", "predictions_revision", b"predictions_revision", "seagent_version", b"seagent_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -554,6 +632,7 @@ class Run(_message.Message):
     OWNER_FIELD_NUMBER: _builtins.int
     LAST_FAULT_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
+    UNSUPPORTED_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """Its name."""
     uid: _builtins.str
@@ -596,6 +675,10 @@ class Run(_message.Message):
     def owner(self) -> _execution_pb2.Owner:
         """The EvaluationRun that last started it, if one did."""
 
+    @_builtins.property
+    def unsupported(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unsupported]:
+        """The tasks that were chosen and cannot be run. They have no result, and are in no rate."""
+
     def __init__(
         self,
         *,
@@ -612,14 +695,43 @@ class Run(_message.Message):
         owner: _execution_pb2.Owner | None = ...,
         last_fault: _builtins.str = ...,
         kind: Global___RunKind.ValueType = ...,
+        unsupported: _abc.Iterable[Global___Unsupported] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "create_time", b"create_time", "end_time", b"end_time", "owner", b"owner", "provenance", b"provenance", "spec", b"spec"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "kind", b"kind", "last_fault", b"last_fault", "owner", b"owner", "provenance", b"provenance", "run_id", b"run_id", "spec", b"spec", "state", b"state", "uid", b"uid", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "create_time", b"create_time", "end_time", b"end_time", "error", b"error", "kind", b"kind", "last_fault", b"last_fault", "owner", b"owner", "provenance", b"provenance", "run_id", b"run_id", "spec", b"spec", "state", b"state", "uid", b"uid", "unsupported", b"unsupported", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Run: _TypeAlias = Run  # noqa: Y015
+
+@_typing.final
+class Unsupported(_message.Message):
+    """Tasks that seagent cannot run, for one reason."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REASON_FIELD_NUMBER: _builtins.int
+    INSTANCE_IDS_FIELD_NUMBER: _builtins.int
+    reason: _builtins.str
+    """Why, such as "it needs a GPU"."""
+    @_builtins.property
+    def instance_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The tasks."""
+
+    def __init__(
+        self,
+        *,
+        reason: _builtins.str = ...,
+        instance_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["instance_ids", b"instance_ids", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Unsupported: _TypeAlias = Unsupported  # noqa: Y015
 
 @_typing.final
 class Artifact(_message.Message):
@@ -734,6 +846,7 @@ class Result(_message.Message):
     GOLD_RANKS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     TRANSCRIPT_FIELD_NUMBER: _builtins.int
+    IN_PLACE_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
     """The instance."""
     repo: _builtins.str
@@ -756,6 +869,8 @@ class Result(_message.Message):
     """Which of the run's attempts at the instance it is, from 0."""
     source: _builtins.str
     """The file that RegradeLogs read."""
+    in_place: _builtins.bool
+    """Its workspace was graded in place, so it has no patch and no strict verdict."""
     @_builtins.property
     def verdict(self) -> _execution_pb2.Verdict:
         """Its outcome is unset if the run stops before grading and nothing went wrong."""
@@ -814,10 +929,11 @@ class Result(_message.Message):
         gold_ranks: Global___GoldRanks | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         transcript: _questions_pb2.Transcript | None = ...,
+        in_place: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "gold_ranks", b"gold_ranks", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "artifacts", b"artifacts", "cached", b"cached", "earlier_outcomes", b"earlier_outcomes", "faults", b"faults", "gold_ranks", b"gold_ranks", "image", b"image", "instance_id", b"instance_id", "repo", b"repo", "sample", b"sample", "solve_seconds", b"solve_seconds", "source", b"source", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "unsubmitted", b"unsubmitted", "usage", b"usage", "verdict", b"verdict", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "artifacts", b"artifacts", "cached", b"cached", "earlier_outcomes", b"earlier_outcomes", "faults", b"faults", "gold_ranks", b"gold_ranks", "image", b"image", "in_place", b"in_place", "instance_id", b"instance_id", "repo", b"repo", "sample", b"sample", "solve_seconds", b"solve_seconds", "source", b"source", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "unsubmitted", b"unsubmitted", "usage", b"usage", "verdict", b"verdict", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__strict_resolved: _TypeAlias = _typing.Literal["strict_resolved"]  # noqa: Y015
     _WhichOneofArgType__strict_resolved: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved"]  # noqa: Y015
@@ -833,19 +949,23 @@ class UploadDatasetRequest(_message.Message):
 
     FILE_NAME_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
+    FAMILY_FIELD_NUMBER: _builtins.int
     file_name: _builtins.str
     """For messages and provenance. Read from the first message."""
     data: _builtins.bytes
     """The next bytes."""
+    family: _builtins.str
+    """As in DatasetSource. Read from the first message."""
     def __init__(
         self,
         *,
         file_name: _builtins.str = ...,
         data: _builtins.bytes = ...,
+        family: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "file_name", b"file_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "family", b"family", "file_name", b"file_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1036,6 +1156,110 @@ class ListImagesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListImagesResponse: _TypeAlias = ListImagesResponse  # noqa: Y015
+
+@_typing.final
+class BuildImagesRequest(_message.Message):
+    """Names a dataset."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATASET_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def dataset(self) -> Global___DatasetSource:
+        """The instances."""
+
+    def __init__(
+        self,
+        *,
+        dataset: Global___DatasetSource | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BuildImagesRequest: _TypeAlias = BuildImagesRequest  # noqa: Y015
+
+@_typing.final
+class BuildImagesResponse(_message.Message):
+    """One image."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMAGE_FIELD_NUMBER: _builtins.int
+    INSTANCE_ID_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    image: _builtins.str
+    """Its name."""
+    instance_id: _builtins.str
+    """The first task that needs it."""
+    error: _builtins.str
+    """Why it could not be built. Empty if it is there."""
+    def __init__(
+        self,
+        *,
+        image: _builtins.str = ...,
+        instance_id: _builtins.str = ...,
+        error: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "image", b"image", "instance_id", b"instance_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BuildImagesResponse: _TypeAlias = BuildImagesResponse  # noqa: Y015
+
+@_typing.final
+class ConvertDatasetRequest(_message.Message):
+    """Names a dataset whose tasks are solved by patches."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATASET_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def dataset(self) -> Global___DatasetSource:
+        """The instances."""
+
+    def __init__(
+        self,
+        *,
+        dataset: Global___DatasetSource | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConvertDatasetRequest: _TypeAlias = ConvertDatasetRequest  # noqa: Y015
+
+@_typing.final
+class ConvertDatasetResponse(_message.Message):
+    """A piece of a task's file. Pieces of one file follow each other."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    """From the folder that holds the tasks."""
+    data: _builtins.bytes
+    """The next bytes."""
+    def __init__(
+        self,
+        *,
+        path: _builtins.str = ...,
+        data: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "path", b"path"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConvertDatasetResponse: _TypeAlias = ConvertDatasetResponse  # noqa: Y015
 
 @_typing.final
 class CreateRunRequest(_message.Message):
@@ -1311,12 +1535,33 @@ class ResumeRunRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class VariablesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     RUN_ID_FIELD_NUMBER: _builtins.int
     RETRY_FIELD_NUMBER: _builtins.int
     PARALLELISM_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
     MAX_COST_FIELD_NUMBER: _builtins.int
     REMOVE_IMAGES_FIELD_NUMBER: _builtins.int
+    VARIABLES_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run."""
     max_cost: _builtins.float
@@ -1337,6 +1582,10 @@ class ResumeRunRequest(_message.Message):
     def owner(self) -> _execution_pb2.Owner:
         """Set by the controller."""
 
+    @_builtins.property
+    def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The values of RunSpec.variables, for a server that no longer has them."""
+
     def __init__(
         self,
         *,
@@ -1346,10 +1595,11 @@ class ResumeRunRequest(_message.Message):
         owner: _execution_pb2.Owner | None = ...,
         max_cost: _builtins.float | None = ...,
         remove_images: _builtins.bool | None = ...,
+        variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_cost", b"_max_cost", "_remove_images", b"_remove_images", "max_cost", b"max_cost", "owner", b"owner", "parallelism", b"parallelism", "remove_images", b"remove_images"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_cost", b"_max_cost", "_remove_images", b"_remove_images", "max_cost", b"max_cost", "owner", b"owner", "parallelism", b"parallelism", "remove_images", b"remove_images", "retry", b"retry", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_cost", b"_max_cost", "_remove_images", b"_remove_images", "max_cost", b"max_cost", "owner", b"owner", "parallelism", b"parallelism", "remove_images", b"remove_images", "retry", b"retry", "run_id", b"run_id", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_cost: _TypeAlias = _typing.Literal["max_cost"]  # noqa: Y015
     _WhichOneofArgType__max_cost: _TypeAlias = _typing.Literal["_max_cost", b"_max_cost"]  # noqa: Y015

@@ -56,6 +56,16 @@ class EvaluationServiceStub(object):
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.ListImagesRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_evaluation__pb2.ListImagesResponse.FromString,
                 _registered_method=True)
+        self.BuildImages = channel.unary_stream(
+                '/seagent.v1.EvaluationService/BuildImages',
+                request_serializer=seagent_dot_v1_dot_evaluation__pb2.BuildImagesRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_evaluation__pb2.BuildImagesResponse.FromString,
+                _registered_method=True)
+        self.ConvertDataset = channel.unary_stream(
+                '/seagent.v1.EvaluationService/ConvertDataset',
+                request_serializer=seagent_dot_v1_dot_evaluation__pb2.ConvertDatasetRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_evaluation__pb2.ConvertDatasetResponse.FromString,
+                _registered_method=True)
         self.CreateRun = channel.unary_unary(
                 '/seagent.v1.EvaluationService/CreateRun',
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.CreateRunRequest.SerializeToString,
@@ -168,7 +178,7 @@ class EvaluationServiceServicer(object):
     """
 
     def UploadDataset(self, request_iterator, context):
-        """Stores a parquet, JSON or JSONL file of instances, for use in a RunSpec.
+        """Stores a parquet, JSON or JSONL file of instances, or an archive of tasks, for a RunSpec.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -190,6 +200,20 @@ class EvaluationServiceServicer(object):
 
     def ListImages(self, request, context):
         """Streams the images that a dataset's instances run in.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def BuildImages(self, request, context):
+        """Builds the images of a dataset's tasks that have only a Dockerfile, and streams their names.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ConvertDataset(self, request, context):
+        """Streams a dataset's instances as Harbor tasks.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -323,7 +347,8 @@ class EvaluationServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GradeEpisode(self, request, context):
-        """Grades the workspace's changes in a fresh sandbox. A fault is an error, and never a grade.
+        """Grades the workspace's changes in a fresh sandbox, or else the workspace itself, which can
+        be done once for each step. A fault is an error, and never a grade.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -365,6 +390,16 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     servicer.ListImages,
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.ListImagesRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_evaluation__pb2.ListImagesResponse.SerializeToString,
+            ),
+            'BuildImages': grpc.unary_stream_rpc_method_handler(
+                    servicer.BuildImages,
+                    request_deserializer=seagent_dot_v1_dot_evaluation__pb2.BuildImagesRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_evaluation__pb2.BuildImagesResponse.SerializeToString,
+            ),
+            'ConvertDataset': grpc.unary_stream_rpc_method_handler(
+                    servicer.ConvertDataset,
+                    request_deserializer=seagent_dot_v1_dot_evaluation__pb2.ConvertDatasetRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_evaluation__pb2.ConvertDatasetResponse.SerializeToString,
             ),
             'CreateRun': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateRun,
@@ -581,6 +616,60 @@ class EvaluationService(object):
             '/seagent.v1.EvaluationService/ListImages',
             seagent_dot_v1_dot_evaluation__pb2.ListImagesRequest.SerializeToString,
             seagent_dot_v1_dot_evaluation__pb2.ListImagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BuildImages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/BuildImages',
+            seagent_dot_v1_dot_evaluation__pb2.BuildImagesRequest.SerializeToString,
+            seagent_dot_v1_dot_evaluation__pb2.BuildImagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ConvertDataset(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/ConvertDataset',
+            seagent_dot_v1_dot_evaluation__pb2.ConvertDatasetRequest.SerializeToString,
+            seagent_dot_v1_dot_evaluation__pb2.ConvertDatasetResponse.FromString,
             options,
             channel_credentials,
             insecure,

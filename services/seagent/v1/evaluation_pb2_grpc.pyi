@@ -18,13 +18,17 @@ class EvaluationServiceStub:
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     UploadDataset: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadDatasetRequest, _evaluation_pb2.UploadDatasetResponse]
-    """Stores a parquet, JSON or JSONL file of instances, for use in a RunSpec."""
+    """Stores a parquet, JSON or JSONL file of instances, or an archive of tasks, for a RunSpec."""
     UploadPredictions: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadPredictionsRequest, _evaluation_pb2.UploadPredictionsResponse]
     """Stores a JSON or JSONL file of predictions, for use in a RunSpec."""
     UploadCases: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadCasesRequest, _evaluation_pb2.UploadCasesResponse]
     """Stores cases of questions, for use as the dataset of a RunSpec with `questions`."""
     ListImages: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ListImagesRequest, _evaluation_pb2.ListImagesResponse]
     """Streams the images that a dataset's instances run in."""
+    BuildImages: _aio.UnaryStreamMultiCallable[_evaluation_pb2.BuildImagesRequest, _evaluation_pb2.BuildImagesResponse]
+    """Builds the images of a dataset's tasks that have only a Dockerfile, and streams their names."""
+    ConvertDataset: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ConvertDatasetRequest, _evaluation_pb2.ConvertDatasetResponse]
+    """Streams a dataset's instances as Harbor tasks."""
     CreateRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.CreateRunRequest, _evaluation_pb2.CreateRunResponse]
     """Checks a spec and all that it needs, then starts the run and returns."""
     GetRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.GetRunRequest, _evaluation_pb2.GetRunResponse]
@@ -64,7 +68,9 @@ class EvaluationServiceStub:
     PrepareEpisodes: _aio.UnaryUnaryMultiCallable[_episodes_pb2.PrepareEpisodesRequest, _episodes_pb2.PrepareEpisodesResponse]
     """Opens episodes for OpenEpisode to take later. They give way to any that it needs sooner."""
     GradeEpisode: _aio.UnaryUnaryMultiCallable[_episodes_pb2.GradeEpisodeRequest, _episodes_pb2.GradeEpisodeResponse]
-    """Grades the workspace's changes in a fresh sandbox. A fault is an error, and never a grade."""
+    """Grades the workspace's changes in a fresh sandbox, or else the workspace itself, which can
+    be done once for each step. A fault is an error, and never a grade.
+    """
     CloseEpisode: _aio.UnaryUnaryMultiCallable[_episodes_pb2.CloseEpisodeRequest, _episodes_pb2.CloseEpisodeResponse]
     """Removes an episode's sandboxes."""
     PruneStore: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.PruneStoreRequest, _evaluation_pb2.PruneStoreResponse]
@@ -79,7 +85,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _abc.AsyncIterator[_evaluation_pb2.UploadDatasetRequest],
         context: _aio.ServicerContext[_abc.AsyncIterator[_evaluation_pb2.UploadDatasetRequest], _abc.Awaitable[_evaluation_pb2.UploadDatasetResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.UploadDatasetResponse]:
-        """Stores a parquet, JSON or JSONL file of instances, for use in a RunSpec."""
+        """Stores a parquet, JSON or JSONL file of instances, or an archive of tasks, for a RunSpec."""
 
     @_abc_1.abstractmethod
     def UploadPredictions(
@@ -104,6 +110,22 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_evaluation_pb2.ListImagesRequest, _abc.AsyncIterator[_evaluation_pb2.ListImagesResponse]],
     ) -> _abc.AsyncIterator[_evaluation_pb2.ListImagesResponse]:
         """Streams the images that a dataset's instances run in."""
+
+    @_abc_1.abstractmethod
+    def BuildImages(
+        self,
+        request: _evaluation_pb2.BuildImagesRequest,
+        context: _aio.ServicerContext[_evaluation_pb2.BuildImagesRequest, _abc.AsyncIterator[_evaluation_pb2.BuildImagesResponse]],
+    ) -> _abc.AsyncIterator[_evaluation_pb2.BuildImagesResponse]:
+        """Builds the images of a dataset's tasks that have only a Dockerfile, and streams their names."""
+
+    @_abc_1.abstractmethod
+    def ConvertDataset(
+        self,
+        request: _evaluation_pb2.ConvertDatasetRequest,
+        context: _aio.ServicerContext[_evaluation_pb2.ConvertDatasetRequest, _abc.AsyncIterator[_evaluation_pb2.ConvertDatasetResponse]],
+    ) -> _abc.AsyncIterator[_evaluation_pb2.ConvertDatasetResponse]:
+        """Streams a dataset's instances as Harbor tasks."""
 
     @_abc_1.abstractmethod
     def CreateRun(
@@ -257,7 +279,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _episodes_pb2.GradeEpisodeRequest,
         context: _aio.ServicerContext[_episodes_pb2.GradeEpisodeRequest, _abc.Awaitable[_episodes_pb2.GradeEpisodeResponse]],
     ) -> _abc.Awaitable[_episodes_pb2.GradeEpisodeResponse]:
-        """Grades the workspace's changes in a fresh sandbox. A fault is an error, and never a grade."""
+        """Grades the workspace's changes in a fresh sandbox, or else the workspace itself, which can
+        be done once for each step. A fault is an error, and never a grade.
+        """
 
     @_abc_1.abstractmethod
     def CloseEpisode(

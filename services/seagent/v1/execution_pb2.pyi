@@ -139,9 +139,29 @@ Global___ExitCause: _TypeAlias = ExitCause  # noqa: Y015
 
 @_typing.final
 class Task(_message.Message):
-    """The part of a SWE-bench instance that grading needs. Fields are the dataset's columns."""
+    """The part of an instance that grading needs. Most fields are SWE-bench's columns."""
 
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class DetailsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     INSTANCE_ID_FIELD_NUMBER: _builtins.int
     REPO_FIELD_NUMBER: _builtins.int
@@ -153,6 +173,8 @@ class Task(_message.Message):
     EVAL_TYPE_FIELD_NUMBER: _builtins.int
     FAIL_TO_PASS_FIELD_NUMBER: _builtins.int
     PASS_TO_PASS_FIELD_NUMBER: _builtins.int
+    FAMILY_FIELD_NUMBER: _builtins.int
+    DETAILS_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
     """Such as "pallets__flask-5063"."""
     repo: _builtins.str
@@ -169,6 +191,8 @@ class Task(_message.Message):
     """The name of one of the swebench package's parsers."""
     eval_type: _builtins.str
     """"pass_and_fail" or "fail_only"."""
+    family: _builtins.str
+    """The family that reads and grades it. Empty for SWE-bench."""
     @_builtins.property
     def fail_to_pass(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Tests that a fix makes pass."""
@@ -176,6 +200,10 @@ class Task(_message.Message):
     @_builtins.property
     def pass_to_pass(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Tests that must keep passing."""
+
+    @_builtins.property
+    def details(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """What else that family needs, under names of its own."""
 
     def __init__(
         self,
@@ -190,10 +218,12 @@ class Task(_message.Message):
         eval_type: _builtins.str = ...,
         fail_to_pass: _abc.Iterable[_builtins.str] | None = ...,
         pass_to_pass: _abc.Iterable[_builtins.str] | None = ...,
+        family: _builtins.str = ...,
+        details: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_commit", b"base_commit", "eval_script", b"eval_script", "eval_type", b"eval_type", "fail_to_pass", b"fail_to_pass", "image", b"image", "instance_id", b"instance_id", "log_parser", b"log_parser", "pass_to_pass", b"pass_to_pass", "repo", b"repo", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_commit", b"base_commit", "details", b"details", "eval_script", b"eval_script", "eval_type", b"eval_type", "fail_to_pass", b"fail_to_pass", "family", b"family", "image", b"image", "instance_id", b"instance_id", "log_parser", b"log_parser", "pass_to_pass", b"pass_to_pass", "repo", b"repo", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -411,6 +441,26 @@ class Verdict(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class RewardsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     OUTCOME_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     SUSPICION_FIELD_NUMBER: _builtins.int
@@ -419,6 +469,8 @@ class Verdict(_message.Message):
     IMAGE_DIGEST_FIELD_NUMBER: _builtins.int
     GRADER_VERSION_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
+    REWARD_FIELD_NUMBER: _builtins.int
+    REWARDS_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     """How it ended."""
     reason: _builtins.str
@@ -433,6 +485,8 @@ class Verdict(_message.Message):
     """The code that judged the log."""
     seconds: _builtins.float
     """How long the sandbox ran."""
+    reward: _builtins.float
+    """What a workspace that was graded in place has earned. Unset if its tests gave no reward."""
     @_builtins.property
     def failed_tests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Required tests that ran and did not pass."""
@@ -440,6 +494,10 @@ class Verdict(_message.Message):
     @_builtins.property
     def missing_tests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Required tests that the log does not mention."""
+
+    @_builtins.property
+    def rewards(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """Each reward that those tests named."""
 
     def __init__(
         self,
@@ -452,12 +510,16 @@ class Verdict(_message.Message):
         image_digest: _builtins.str = ...,
         grader_version: _builtins.str = ...,
         seconds: _builtins.float = ...,
+        reward: _builtins.float | None = ...,
+        rewards: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_reward", b"_reward", "reward", b"reward"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["failed_tests", b"failed_tests", "grader_version", b"grader_version", "image_digest", b"image_digest", "missing_tests", b"missing_tests", "outcome", b"outcome", "reason", b"reason", "seconds", b"seconds", "suspicion", b"suspicion"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reward", b"_reward", "failed_tests", b"failed_tests", "grader_version", b"grader_version", "image_digest", b"image_digest", "missing_tests", b"missing_tests", "outcome", b"outcome", "reason", b"reason", "reward", b"reward", "rewards", b"rewards", "seconds", b"seconds", "suspicion", b"suspicion"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__reward: _TypeAlias = _typing.Literal["reward"]  # noqa: Y015
+    _WhichOneofArgType__reward: _TypeAlias = _typing.Literal["_reward", b"_reward"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__reward) -> _WhichOneofReturnType__reward | None: ...
 
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
 
@@ -629,10 +691,78 @@ class RemoveImageResponse(_message.Message):
 Global___RemoveImageResponse: _TypeAlias = RemoveImageResponse  # noqa: Y015
 
 @_typing.final
+class BuildImageRequest(_message.Message):
+    """A piece of a tar archive of up to 1 GiB, with a Dockerfile at its top."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    TIMEOUT_SECONDS_FIELD_NUMBER: _builtins.int
+    data: _builtins.bytes
+    """The next bytes."""
+    timeout_seconds: _builtins.int
+    """How long the build may take: 600 by default. Read from the first message."""
+    def __init__(
+        self,
+        *,
+        data: _builtins.bytes = ...,
+        timeout_seconds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "timeout_seconds", b"timeout_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BuildImageRequest: _TypeAlias = BuildImageRequest  # noqa: Y015
+
+@_typing.final
+class BuildImageResponse(_message.Message):
+    """The image is there."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMAGE_FIELD_NUMBER: _builtins.int
+    image: _builtins.str
+    """"localhost/seagent-task:" and a hash of the archive."""
+    def __init__(
+        self,
+        *,
+        image: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BuildImageResponse: _TypeAlias = BuildImageResponse  # noqa: Y015
+
+@_typing.final
 class Environment(_message.Message):
     """Where a task's commands run."""
 
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class VariablesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     IMAGE_FIELD_NUMBER: _builtins.int
     FOLDER_FIELD_NUMBER: _builtins.int
@@ -640,6 +770,9 @@ class Environment(_message.Message):
     GIT_FIELD_NUMBER: _builtins.int
     REPO_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
+    PREPARE_FIELD_NUMBER: _builtins.int
+    NATIVE_FIELD_NUMBER: _builtins.int
+    VARIABLES_FIELD_NUMBER: _builtins.int
     image: _builtins.str
     """An image with bash and coreutils. On Kubernetes, StartSandbox needs gzip in it too."""
     folder: _builtins.str
@@ -652,6 +785,16 @@ class Environment(_message.Message):
     """The local sandbox has no images, so StartSandbox checks this out in the folder's place."""
     revision: _builtins.str
     """The commit, branch or tag to check out."""
+    prepare: _builtins.str
+    """Bash that a workspace runs once in its repository, before the later history is dropped."""
+    native: _builtins.bool
+    """A workspace starts as its image says: the entry point runs, an empty folder means the
+    image's, and commands run as the image's user. The local sandbox has no such workspaces.
+    """
+    @_builtins.property
+    def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """For a native workspace's entry point and commands. Anyone who can inspect it sees them."""
+
     def __init__(
         self,
         *,
@@ -661,10 +804,13 @@ class Environment(_message.Message):
         git: _builtins.bool = ...,
         repo: _builtins.str = ...,
         revision: _builtins.str = ...,
+        prepare: _builtins.str = ...,
+        native: _builtins.bool = ...,
+        variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["folder", b"folder", "git", b"git", "image", b"image", "repo", b"repo", "revision", b"revision", "setup", b"setup"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["folder", b"folder", "git", b"git", "image", b"image", "native", b"native", "prepare", b"prepare", "repo", b"repo", "revision", b"revision", "setup", b"setup", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1120,6 +1266,7 @@ class OpenWorkspaceRequest(_message.Message):
     OWNER_FIELD_NUMBER: _builtins.int
     ENVIRONMENT_FIELD_NUMBER: _builtins.int
     AGENT_FILES_FIELD_NUMBER: _builtins.int
+    ONLINE_FIELD_NUMBER: _builtins.int
     image: _builtins.str
     """An image with bash, git and coreutils. The local sandbox needs none."""
     check_out: _builtins.bool
@@ -1128,6 +1275,8 @@ class OpenWorkspaceRequest(_message.Message):
     """The sandbox that the caller expects."""
     run_id: _builtins.str
     """As in Execution."""
+    online: _builtins.bool
+    """Gives it a network."""
     @_builtins.property
     def key(self) -> Global___ExecutionKey:
         """Its identity."""
@@ -1138,7 +1287,7 @@ class OpenWorkspaceRequest(_message.Message):
 
     @_builtins.property
     def limits(self) -> Global___Limits:
-        """What it may use. The network is off whatever this says, except in the local sandbox.
+        """What it may use. Only `online` turns the network on, except in the local sandbox.
         The time-out is how long it may go unused before it expires.
         """
 
@@ -1172,10 +1321,11 @@ class OpenWorkspaceRequest(_message.Message):
         owner: Global___Owner | None = ...,
         environment: Global___Environment | None = ...,
         agent_files: _agents_pb2.AgentFiles | None = ...,
+        online: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["agent_files", b"agent_files", "environment", b"environment", "key", b"key", "limits", b"limits", "owner", b"owner", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_files", b"agent_files", "check_out", b"check_out", "environment", b"environment", "image", b"image", "key", b"key", "limits", b"limits", "owner", b"owner", "run_id", b"run_id", "sandbox", b"sandbox", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_files", b"agent_files", "check_out", b"check_out", "environment", b"environment", "image", b"image", "key", b"key", "limits", b"limits", "online", b"online", "owner", b"owner", "run_id", b"run_id", "sandbox", b"sandbox", "scheduling", b"scheduling", "snapshot", b"snapshot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1188,20 +1338,123 @@ class OpenWorkspaceResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     WORKSPACE_FIELD_NUMBER: _builtins.int
+    IMAGE_DIGEST_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
     """Its name, which is that of its container or Job."""
+    image_digest: _builtins.str
+    """As in Verdict.image_digest, for a native workspace."""
     def __init__(
         self,
         *,
         workspace: _builtins.str = ...,
+        image_digest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["workspace", b"workspace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image_digest", b"image_digest", "workspace", b"workspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___OpenWorkspaceResponse: _TypeAlias = OpenWorkspaceResponse  # noqa: Y015
+
+@_typing.final
+class ConfigureWorkspaceRequest(_message.Message):
+    """The terms of a workspace from now on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
+    ONLINE_FIELD_NUMBER: _builtins.int
+    workspace: _builtins.str
+    """The workspace."""
+    user: _builtins.str
+    """A name or number, with an optional ":GROUP". Empty means the image's user."""
+    online: _builtins.bool
+    """Whether it has a network."""
+    def __init__(
+        self,
+        *,
+        workspace: _builtins.str = ...,
+        user: _builtins.str = ...,
+        online: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["online", b"online", "user", b"user", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConfigureWorkspaceRequest: _TypeAlias = ConfigureWorkspaceRequest  # noqa: Y015
+
+@_typing.final
+class ConfigureWorkspaceResponse(_message.Message):
+    """They hold."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConfigureWorkspaceResponse: _TypeAlias = ConfigureWorkspaceResponse  # noqa: Y015
+
+@_typing.final
+class StreamTaskCommandRequest(_message.Message):
+    """A task's own command."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMMAND_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
+    user: _builtins.str
+    """As in ConfigureWorkspaceRequest."""
+    @_builtins.property
+    def command(self) -> Global___StreamCommandRequest:
+        """The command, which has no session."""
+
+    def __init__(
+        self,
+        *,
+        command: Global___StreamCommandRequest | None = ...,
+        user: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["command", b"command"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "user", b"user"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StreamTaskCommandRequest: _TypeAlias = StreamTaskCommandRequest  # noqa: Y015
+
+@_typing.final
+class StreamTaskCommandResponse(_message.Message):
+    """The next output of a task's own command."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PART_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def part(self) -> Global___StreamCommandResponse:
+        """As for any command."""
+
+    def __init__(
+        self,
+        *,
+        part: Global___StreamCommandResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["part", b"part"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["part", b"part"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StreamTaskCommandResponse: _TypeAlias = StreamTaskCommandResponse  # noqa: Y015
 
 @_typing.final
 class RunCommandRequest(_message.Message):
@@ -1646,19 +1899,23 @@ class StopCommandRequest(_message.Message):
 
     WORKSPACE_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    KEEP_DETACHED_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
     """From OpenWorkspace."""
     request_id: _builtins.str
     """As it was given to StreamCommand."""
+    keep_detached: _builtins.bool
+    """Spares what has left the command's process group, such as a server that it started."""
     def __init__(
         self,
         *,
         workspace: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        keep_detached: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "workspace", b"workspace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keep_detached", b"keep_detached", "request_id", b"request_id", "workspace", b"workspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

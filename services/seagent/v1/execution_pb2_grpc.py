@@ -51,6 +51,11 @@ class ExecutionServiceStub(object):
                 request_serializer=seagent_dot_v1_dot_execution__pb2.RemoveImageRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_execution__pb2.RemoveImageResponse.FromString,
                 _registered_method=True)
+        self.BuildImage = channel.stream_unary(
+                '/seagent.v1.ExecutionService/BuildImage',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.BuildImageRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.BuildImageResponse.FromString,
+                _registered_method=True)
         self.StartSandbox = channel.stream_unary(
                 '/seagent.v1.ExecutionService/StartSandbox',
                 request_serializer=seagent_dot_v1_dot_execution__pb2.StartSandboxRequest.SerializeToString,
@@ -80,6 +85,16 @@ class ExecutionServiceStub(object):
                 '/seagent.v1.ExecutionService/OpenWorkspace',
                 request_serializer=seagent_dot_v1_dot_execution__pb2.OpenWorkspaceRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_execution__pb2.OpenWorkspaceResponse.FromString,
+                _registered_method=True)
+        self.ConfigureWorkspace = channel.unary_unary(
+                '/seagent.v1.ExecutionService/ConfigureWorkspace',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.ConfigureWorkspaceRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.ConfigureWorkspaceResponse.FromString,
+                _registered_method=True)
+        self.StreamTaskCommand = channel.unary_stream(
+                '/seagent.v1.ExecutionService/StreamTaskCommand',
+                request_serializer=seagent_dot_v1_dot_execution__pb2.StreamTaskCommandRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_execution__pb2.StreamTaskCommandResponse.FromString,
                 _registered_method=True)
         self.RunCommand = channel.unary_unary(
                 '/seagent.v1.ExecutionService/RunCommand',
@@ -165,6 +180,14 @@ class ExecutionServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def BuildImage(self, request_iterator, context):
+        """Builds an image from a folder with a Dockerfile, unless it is there. Only Docker builds.
+        On Kubernetes it checks that pods can have the image, and else fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def StartSandbox(self, request_iterator, context):
         """Starts a command in a fresh sandbox, or adopts the sandbox that has its key.
         ALREADY_EXISTS means that the key is in use for other inputs.
@@ -203,7 +226,22 @@ class ExecutionServiceServicer(object):
 
     def OpenWorkspace(self, request, context):
         """Opens a sandbox for a solver to work in, or adopts the one that has its key. It has no
-        network, no tests of the benchmark, and no git history but the ancestors of its HEAD.
+        tests of the benchmark, and no git history but the ancestors of its HEAD.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ConfigureWorkspace(self, request, context):
+        """Sets who runs a native workspace's later commands, and whether it has a network.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StreamTaskCommand(self, request, context):
+        """As StreamCommand, for a task's own set-up and tests. It may run as any user, and leaves no
+        record in the workspace once its output is sent. A workspace's token does not open it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -305,6 +343,11 @@ def add_ExecutionServiceServicer_to_server(servicer, server):
                     request_deserializer=seagent_dot_v1_dot_execution__pb2.RemoveImageRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_execution__pb2.RemoveImageResponse.SerializeToString,
             ),
+            'BuildImage': grpc.stream_unary_rpc_method_handler(
+                    servicer.BuildImage,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.BuildImageRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.BuildImageResponse.SerializeToString,
+            ),
             'StartSandbox': grpc.stream_unary_rpc_method_handler(
                     servicer.StartSandbox,
                     request_deserializer=seagent_dot_v1_dot_execution__pb2.StartSandboxRequest.FromString,
@@ -334,6 +377,16 @@ def add_ExecutionServiceServicer_to_server(servicer, server):
                     servicer.OpenWorkspace,
                     request_deserializer=seagent_dot_v1_dot_execution__pb2.OpenWorkspaceRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_execution__pb2.OpenWorkspaceResponse.SerializeToString,
+            ),
+            'ConfigureWorkspace': grpc.unary_unary_rpc_method_handler(
+                    servicer.ConfigureWorkspace,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.ConfigureWorkspaceRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.ConfigureWorkspaceResponse.SerializeToString,
+            ),
+            'StreamTaskCommand': grpc.unary_stream_rpc_method_handler(
+                    servicer.StreamTaskCommand,
+                    request_deserializer=seagent_dot_v1_dot_execution__pb2.StreamTaskCommandRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_execution__pb2.StreamTaskCommandResponse.SerializeToString,
             ),
             'RunCommand': grpc.unary_unary_rpc_method_handler(
                     servicer.RunCommand,
@@ -474,6 +527,33 @@ class ExecutionService(object):
             '/seagent.v1.ExecutionService/RemoveImage',
             seagent_dot_v1_dot_execution__pb2.RemoveImageRequest.SerializeToString,
             seagent_dot_v1_dot_execution__pb2.RemoveImageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BuildImage(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/seagent.v1.ExecutionService/BuildImage',
+            seagent_dot_v1_dot_execution__pb2.BuildImageRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.BuildImageResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -636,6 +716,60 @@ class ExecutionService(object):
             '/seagent.v1.ExecutionService/OpenWorkspace',
             seagent_dot_v1_dot_execution__pb2.OpenWorkspaceRequest.SerializeToString,
             seagent_dot_v1_dot_execution__pb2.OpenWorkspaceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ConfigureWorkspace(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.ExecutionService/ConfigureWorkspace',
+            seagent_dot_v1_dot_execution__pb2.ConfigureWorkspaceRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.ConfigureWorkspaceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StreamTaskCommand(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.ExecutionService/StreamTaskCommand',
+            seagent_dot_v1_dot_execution__pb2.StreamTaskCommandRequest.SerializeToString,
+            seagent_dot_v1_dot_execution__pb2.StreamTaskCommandResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -26,6 +26,10 @@ class ExecutionServiceStub:
     """Removes an image from a Docker engine, if it is there. FAILED_PRECONDITION if it is in use.
     The other sandboxes keep no images of their own.
     """
+    BuildImage: _aio.StreamUnaryMultiCallable[_execution_pb2.BuildImageRequest, _execution_pb2.BuildImageResponse]
+    """Builds an image from a folder with a Dockerfile, unless it is there. Only Docker builds.
+    On Kubernetes it checks that pods can have the image, and else fails with NOT_FOUND.
+    """
     StartSandbox: _aio.StreamUnaryMultiCallable[_execution_pb2.StartSandboxRequest, _execution_pb2.StartSandboxResponse]
     """Starts a command in a fresh sandbox, or adopts the sandbox that has its key.
     ALREADY_EXISTS means that the key is in use for other inputs.
@@ -40,7 +44,13 @@ class ExecutionServiceStub:
     """Stops sandboxes and removes all that is left of them."""
     OpenWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.OpenWorkspaceRequest, _execution_pb2.OpenWorkspaceResponse]
     """Opens a sandbox for a solver to work in, or adopts the one that has its key. It has no
-    network, no tests of the benchmark, and no git history but the ancestors of its HEAD.
+    tests of the benchmark, and no git history but the ancestors of its HEAD.
+    """
+    ConfigureWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.ConfigureWorkspaceRequest, _execution_pb2.ConfigureWorkspaceResponse]
+    """Sets who runs a native workspace's later commands, and whether it has a network."""
+    StreamTaskCommand: _aio.UnaryStreamMultiCallable[_execution_pb2.StreamTaskCommandRequest, _execution_pb2.StreamTaskCommandResponse]
+    """As StreamCommand, for a task's own set-up and tests. It may run as any user, and leaves no
+    record in the workspace once its output is sent. A workspace's token does not open it.
     """
     RunCommand: _aio.UnaryUnaryMultiCallable[_execution_pb2.RunCommandRequest, _execution_pb2.RunCommandResponse]
     """Runs a command in a new shell, in the repository's root. Repeating the call runs it again."""
@@ -99,6 +109,16 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def BuildImage(
+        self,
+        request_iterator: _abc.AsyncIterator[_execution_pb2.BuildImageRequest],
+        context: _aio.ServicerContext[_abc.AsyncIterator[_execution_pb2.BuildImageRequest], _abc.Awaitable[_execution_pb2.BuildImageResponse]],
+    ) -> _abc.Awaitable[_execution_pb2.BuildImageResponse]:
+        """Builds an image from a folder with a Dockerfile, unless it is there. Only Docker builds.
+        On Kubernetes it checks that pods can have the image, and else fails with NOT_FOUND.
+        """
+
+    @_abc_1.abstractmethod
     def StartSandbox(
         self,
         request_iterator: _abc.AsyncIterator[_execution_pb2.StartSandboxRequest],
@@ -147,7 +167,25 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_execution_pb2.OpenWorkspaceRequest, _abc.Awaitable[_execution_pb2.OpenWorkspaceResponse]],
     ) -> _abc.Awaitable[_execution_pb2.OpenWorkspaceResponse]:
         """Opens a sandbox for a solver to work in, or adopts the one that has its key. It has no
-        network, no tests of the benchmark, and no git history but the ancestors of its HEAD.
+        tests of the benchmark, and no git history but the ancestors of its HEAD.
+        """
+
+    @_abc_1.abstractmethod
+    def ConfigureWorkspace(
+        self,
+        request: _execution_pb2.ConfigureWorkspaceRequest,
+        context: _aio.ServicerContext[_execution_pb2.ConfigureWorkspaceRequest, _abc.Awaitable[_execution_pb2.ConfigureWorkspaceResponse]],
+    ) -> _abc.Awaitable[_execution_pb2.ConfigureWorkspaceResponse]:
+        """Sets who runs a native workspace's later commands, and whether it has a network."""
+
+    @_abc_1.abstractmethod
+    def StreamTaskCommand(
+        self,
+        request: _execution_pb2.StreamTaskCommandRequest,
+        context: _aio.ServicerContext[_execution_pb2.StreamTaskCommandRequest, _abc.AsyncIterator[_execution_pb2.StreamTaskCommandResponse]],
+    ) -> _abc.AsyncIterator[_execution_pb2.StreamTaskCommandResponse]:
+        """As StreamCommand, for a task's own set-up and tests. It may run as any user, and leaves no
+        record in the workspace once its output is sent. A workspace's token does not open it.
         """
 
     @_abc_1.abstractmethod

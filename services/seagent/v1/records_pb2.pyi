@@ -26,10 +26,32 @@ class Instance(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class FoldersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.bytes
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.bytes = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TASK_FIELD_NUMBER: _builtins.int
     PROBLEM_STATEMENT_FIELD_NUMBER: _builtins.int
     GOLD_PATCH_FIELD_NUMBER: _builtins.int
     TEST_PATCH_FIELD_NUMBER: _builtins.int
+    FOLDERS_FIELD_NUMBER: _builtins.int
+    NEEDS_FIELD_NUMBER: _builtins.int
     problem_statement: _builtins.str
     """The issue: with the repository and commit, all that a solver is given."""
     gold_patch: _builtins.bytes
@@ -40,6 +62,14 @@ class Instance(_message.Message):
     def task(self) -> _execution_pb2.Task:
         """What grading needs."""
 
+    @_builtins.property
+    def folders(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
+        """A task's folders as tar archives, by their paths."""
+
+    @_builtins.property
+    def needs(self) -> Global___Needs:
+        """What a run must know of it before any work."""
+
     def __init__(
         self,
         *,
@@ -47,14 +77,132 @@ class Instance(_message.Message):
         problem_statement: _builtins.str = ...,
         gold_patch: _builtins.bytes = ...,
         test_patch: _builtins.bytes = ...,
+        folders: _abc.Mapping[_builtins.str, _builtins.bytes] | None = ...,
+        needs: Global___Needs | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["task", b"task"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["needs", b"needs", "task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["gold_patch", b"gold_patch", "problem_statement", b"problem_statement", "task", b"task", "test_patch", b"test_patch"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["folders", b"folders", "gold_patch", b"gold_patch", "needs", b"needs", "problem_statement", b"problem_statement", "task", b"task", "test_patch", b"test_patch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Instance: _TypeAlias = Instance  # noqa: Y015
+
+@_typing.final
+class Needs(_message.Message):
+    """What an instance needs beyond its row and its image."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNSUPPORTED_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    VARIABLES_FIELD_NUMBER: _builtins.int
+    BUILDS_FIELD_NUMBER: _builtins.int
+    IMAGES_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    unsupported: _builtins.str
+    """Why it cannot be run, if it cannot."""
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """How it will be run less faithfully than it asks, each as "the network is off"."""
+
+    @_builtins.property
+    def variables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The variables that the user must pass."""
+
+    @_builtins.property
+    def builds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Build]:
+        """The images that must be built."""
+
+    @_builtins.property
+    def images(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The images that it names besides Task.image."""
+
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___RemoteFile]:
+        """Files that go into Task.details once it is selected."""
+
+    def __init__(
+        self,
+        *,
+        unsupported: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        variables: _abc.Iterable[_builtins.str] | None = ...,
+        builds: _abc.Iterable[Global___Build] | None = ...,
+        images: _abc.Iterable[_builtins.str] | None = ...,
+        files: _abc.Iterable[Global___RemoteFile] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["builds", b"builds", "files", b"files", "images", b"images", "unsupported", b"unsupported", "variables", b"variables", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Needs: _TypeAlias = Needs  # noqa: Y015
+
+@_typing.final
+class Build(_message.Message):
+    """An image that is built from one of an instance's folders."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMAGE_FIELD_NUMBER: _builtins.int
+    FOLDER_FIELD_NUMBER: _builtins.int
+    TIMEOUT_SECONDS_FIELD_NUMBER: _builtins.int
+    image: _builtins.str
+    """As in BuildImageResponse."""
+    folder: _builtins.str
+    """Its key in Instance.folders."""
+    timeout_seconds: _builtins.int
+    """As in BuildImageRequest."""
+    def __init__(
+        self,
+        *,
+        image: _builtins.str = ...,
+        folder: _builtins.str = ...,
+        timeout_seconds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["folder", b"folder", "image", b"image", "timeout_seconds", b"timeout_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Build: _TypeAlias = Build  # noqa: Y015
+
+@_typing.final
+class RemoteFile(_message.Message):
+    """A text file in a git repository."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    REPO_FIELD_NUMBER: _builtins.int
+    COMMIT_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its key in Task.details."""
+    repo: _builtins.str
+    """As in Snapshot.repo."""
+    commit: _builtins.str
+    """A full hash."""
+    path: _builtins.str
+    """From the repository's root."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        repo: _builtins.str = ...,
+        commit: _builtins.str = ...,
+        path: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commit", b"commit", "name", b"name", "path", b"path", "repo", b"repo"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RemoteFile: _TypeAlias = RemoteFile  # noqa: Y015
 
 @_typing.final
 class Prediction(_message.Message):
@@ -95,6 +243,7 @@ class Entry(_message.Message):
     LACKS_FIELD_NUMBER: _builtins.int
     LOG_PARSER_FIELD_NUMBER: _builtins.int
     NEEDS_CONDA_FIELD_NUMBER: _builtins.int
+    NEEDS_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
     """The instance."""
     instance: _builtins.str
@@ -111,6 +260,10 @@ class Entry(_message.Message):
     def lacks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The dataset's columns that are absent or empty for it."""
 
+    @_builtins.property
+    def needs(self) -> Global___Needs:
+        """As in its Instance."""
+
     def __init__(
         self,
         *,
@@ -121,10 +274,11 @@ class Entry(_message.Message):
         lacks: _abc.Iterable[_builtins.str] | None = ...,
         log_parser: _builtins.str = ...,
         needs_conda: _builtins.bool = ...,
+        needs: Global___Needs | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["needs", b"needs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "instance", b"instance", "instance_id", b"instance_id", "lacks", b"lacks", "log_parser", b"log_parser", "needs_conda", b"needs_conda", "prediction", b"prediction"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "instance", b"instance", "instance_id", b"instance_id", "lacks", b"lacks", "log_parser", b"log_parser", "needs", b"needs", "needs_conda", b"needs_conda", "prediction", b"prediction"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -142,12 +296,15 @@ class Manifest(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     ENTRIES_FIELD_NUMBER: _builtins.int
     PROVENANCE_FIELD_NUMBER: _builtins.int
+    FAMILY_FIELD_NUMBER: _builtins.int
     source: _builtins.str
     """The Hugging Face id, URL or file name."""
     revision: _builtins.str
     """As in Provenance.dataset_revision."""
     model: _builtins.str
     """The model that predictions name."""
+    family: _builtins.str
+    """As in Task.family."""
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What was odd about the file."""
@@ -169,10 +326,11 @@ class Manifest(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         entries: _abc.Iterable[Global___Entry] | None = ...,
         provenance: _evaluation_pb2.Provenance | None = ...,
+        family: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["provenance", b"provenance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "model", b"model", "provenance", b"provenance", "revision", b"revision", "source", b"source", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "family", b"family", "model", b"model", "provenance", b"provenance", "revision", b"revision", "source", b"source", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -246,10 +404,17 @@ class EpisodePlan(_message.Message):
     INSTANCE_FIELD_NUMBER: _builtins.int
     IDLE_SECONDS_FIELD_NUMBER: _builtins.int
     WORKSPACE_FIELD_NUMBER: _builtins.int
+    IMAGE_DIGEST_FIELD_NUMBER: _builtins.int
+    VERDICTS_FIELD_NUMBER: _builtins.int
+    IS_GRADING_FIELD_NUMBER: _builtins.int
     idle_seconds: _builtins.int
     """As in EpisodeSpec."""
     workspace: _builtins.str
     """As in Episode, once it is open."""
+    image_digest: _builtins.str
+    """As in OpenWorkspaceResponse."""
+    is_grading: _builtins.bool
+    """A step's grading has begun and not ended, so the workspace may hold its tests."""
     @_builtins.property
     def run(self) -> _evaluation_pb2.Run:
         """A run of its one task, which nobody works on."""
@@ -258,6 +423,10 @@ class EpisodePlan(_message.Message):
     def instance(self) -> Global___Instance:
         """The task."""
 
+    @_builtins.property
+    def verdicts(self) -> _containers.RepeatedCompositeFieldContainer[_execution_pb2.Verdict]:
+        """The verdict of each step that was graded in place."""
+
     def __init__(
         self,
         *,
@@ -265,10 +434,13 @@ class EpisodePlan(_message.Message):
         instance: Global___Instance | None = ...,
         idle_seconds: _builtins.int = ...,
         workspace: _builtins.str = ...,
+        image_digest: _builtins.str = ...,
+        verdicts: _abc.Iterable[_execution_pb2.Verdict] | None = ...,
+        is_grading: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["instance", b"instance", "run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["idle_seconds", b"idle_seconds", "instance", b"instance", "run", b"run", "workspace", b"workspace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["idle_seconds", b"idle_seconds", "image_digest", b"image_digest", "instance", b"instance", "is_grading", b"is_grading", "run", b"run", "verdicts", b"verdicts", "workspace", b"workspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

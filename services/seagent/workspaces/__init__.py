@@ -55,6 +55,7 @@ class Workspaces:
         opening = self._script(
             *("open", spec.limits.timeout_seconds, self._sandbox.paths(environment)[1]),
             *(environment.setup, "git" * environment.git, snapshot.commit if snapshot else ""),
+            environment.prepare,
         )
         try:
             await self._sandbox.open(spec, mounts)

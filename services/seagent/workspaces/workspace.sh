@@ -13,7 +13,7 @@ base() {
     --literal-pathspecs -c core.quotePath=false "$@"
 }
 
-# open IDLE_SECONDS FOLDER SETUP IS_GIT COMMIT, with that commit's pack as input, if there is one
+# open IDLE_SECONDS FOLDER SETUP IS_GIT COMMIT PREPARE, with that commit's pack as input, if there is one
 open() (
   set -e -o pipefail
   [[ ! -e $own/environment ]] || exit 0
@@ -21,7 +21,7 @@ open() (
   mkdir -p "$2"
   cd "$2"
   printf '%s\0' "$PWD" >"$own/folder"
-  if [[ $4$5 ]]; then open_repository "$5"; fi
+  if [[ $4$5 ]]; then open_repository "$5" "$6"; fi
   set +e
   setup=$3
   set -- # a script that it sources would take our arguments for its own
@@ -37,7 +37,12 @@ open() (
 open_repository() {
   command -v git >/dev/null || { echo "git is not installed" && exit 1; }
   git config --global --add safe.directory "$PWD"
-  if [[ $1 ]]; then check_out "$1"; else forget_the_future; fi
+  if [[ $1 ]]; then
+    check_out "$1"
+  else
+    [[ -z $2 ]] || bash -e -c "$2" </dev/null
+    forget_the_future
+  fi
   git init -q --bare --template= "$own/base"
   mkdir -p "$own/base/info"
   echo '* -text -ident -filter -working-tree-encoding !diff' >"$own/base/info/attributes"

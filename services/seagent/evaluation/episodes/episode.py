@@ -13,7 +13,7 @@ from seagent.evaluation.grading import Grading
 from seagent.evaluation.inputs import add_instance
 from seagent.evaluation.results import Grade, Solved
 from seagent.evaluation.workspaces import workspace_request
-from seagent.families import Verifier
+from seagent.families.registry import patch_verifier
 from seagent.rpc.channels import Stubs
 from seagent.runs.attempts import Attempt
 from seagent.runs.records import RunRecords
@@ -37,13 +37,12 @@ class Episode:
         scheduler: Scheduler,
         store: Store,
         stubs: Stubs,
-        verifier: Verifier,
     ) -> None:
         self.plan = plan
         self._scheduler = scheduler
         self._store = store
         self._stubs = stubs
-        self._verifier = verifier
+        self._verifier = patch_verifier(plan.instance.task.family)
         self._records = RunRecords(store, plan.run.uid, parent="grading")
         self._gradings: set[asyncio.Task[Grade]] = set()
 

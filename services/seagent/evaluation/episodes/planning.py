@@ -12,7 +12,6 @@ from seagent.core.messages import content_hash
 from seagent.evaluation import specs
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.planning import Planner
-from seagent.families import Verifier
 from seagent.rpc.channels import Stubs
 from seagent.store import Store
 from seagent.v1.episodes_pb2 import EpisodeSpec
@@ -23,11 +22,9 @@ _DATASETS, _DATASET_SECONDS = 32, 1800  # pruning spares a dataset's rows for lo
 
 
 class EpisodePlanner:
-    def __init__(
-        self, store: Store, allowed_hosts: Collection[str], stubs: Stubs, verifier: Verifier
-    ) -> None:
+    def __init__(self, store: Store, allowed_hosts: Collection[str], stubs: Stubs) -> None:
         self._store = store
-        self._planner = Planner(store, _RecentInputs(store, allowed_hosts), stubs, verifier)
+        self._planner = Planner(store, _RecentInputs(store, allowed_hosts, stubs), stubs)
 
     async def plan(self, spec: EpisodeSpec) -> EpisodePlan:
         idle_seconds = bounded("idle_seconds", spec.idle_seconds, 1800, 86_400)
@@ -36,6 +33,7 @@ class EpisodePlanner:
         asked = RunSpec(
             dataset=DatasetSource(
                 uri=spec.dataset,
+                family=spec.family,
                 split=spec.split,
                 revision=spec.revision,
                 complete_from=spec.complete_from,
@@ -62,12 +60,12 @@ class EpisodePlanner:
 class _RecentInputs(Inputs):
     """Reads a dataset once for the many episodes that name it."""
 
-    def __init__(self, store: Store, allowed_hosts: Collection[str]) -> None:
-        super().__init__(store, allowed_hosts)
+    def __init__(self, store: Store, allowed_hosts: Collection[str], stubs: Stubs) -> None:
+        super().__init__(store, allowed_hosts, stubs.snapshot)
         self._reads: TTLCache[str, asyncio.Task[Manifest]] = TTLCache(_DATASETS, _DATASET_SECONDS)
 
     async def dataset(self, source: DatasetSource) -> Manifest:
-        key = content_hash(source.uri, source.split, source.revision)
+        key = content_hash(source.uri, source.split, source.revision, source.family)
         read = self._reads.get(key)
         if not read or (read.done() and read.exception()):
             read = self._reads[key] = asyncio.create_task(super().dataset(source))

@@ -13,7 +13,6 @@ from seagent.core.errors import AbortedError, NotFoundError, NotReadyError, Seag
 from seagent.core.settings import Settings
 from seagent.evaluation.episodes.episode import Episode
 from seagent.evaluation.episodes.planning import EpisodePlanner
-from seagent.families import Verifier
 from seagent.rpc.channels import Stubs
 from seagent.runs.capacity import Capacity
 from seagent.runs.scheduler import Scheduler
@@ -53,15 +52,12 @@ class _Held:
 
 
 class Pool:
-    def __init__(
-        self, settings: Settings, store: Store, stubs: Stubs, capacity: Capacity, verifier: Verifier
-    ) -> None:
+    def __init__(self, settings: Settings, store: Store, stubs: Stubs, capacity: Capacity) -> None:
         self._store = store
         self._stubs = stubs
         self._capacity = capacity
-        self._verifier = verifier
         self._outage_seconds = settings.outage_seconds
-        self._planner = EpisodePlanner(store, settings.allowed_hosts, stubs, verifier)
+        self._planner = EpisodePlanner(store, settings.allowed_hosts, stubs)
         # If workspaces took every place, none could be graded.
         self._most = (settings.max_sandboxes or math.inf) - 1
         self._workspaces = CapacityLimiter(max(1, self._most))
@@ -146,7 +142,7 @@ class Pool:
 
     def _hold(self, plan: EpisodePlan) -> _Held:
         scheduler = Scheduler(plan.run, self._capacity, self._outage_seconds)
-        held = _Held(Episode(plan, scheduler, self._store, self._stubs, self._verifier))
+        held = _Held(Episode(plan, scheduler, self._store, self._stubs))
         held.life = asyncio.create_task(self._live(held))
         held.life.add_done_callback(lambda _: self._held.remove(held))
         self._held.append(held)

@@ -31,6 +31,9 @@ class SweBenchVerifier:
         official.require_utf8()
         official.require_parsers(log_parsers)
 
+    def workspace(self, task: pb.Task) -> pb.Environment:
+        return workspace_environment(task.image)
+
     def command(self, task: pb.Task) -> pb.SandboxSpec:
         environment = pb.Environment(
             image=task.image, folder=_FOLDER, repo=task.repo, revision=task.base_commit
@@ -57,6 +60,9 @@ class SweBenchVerifier:
         verdict.grader_version = self.version
         verdict.seconds = report.seconds
         return verdict
+
+    def regrade(self, task: pb.Task, saved: bytes, name: str) -> pb.Verdict:
+        return logs.grade_saved(logs.with_parser(task), saved, name)
 
     def suspect_paths(self, instance: Instance, patch: bytes) -> list[str]:
         return strict.suspect_paths(instance, patch)
