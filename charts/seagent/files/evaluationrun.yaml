@@ -30,7 +30,7 @@ spec:
       schema:
         openAPIV3Schema:
           description: >-
-            One run of a SWE-bench dataset, or of a suite of questions. seagent solves the instances
+            One run of a dataset of tasks, or of a suite of questions. seagent solves the instances
             or takes predictions for them, and grades each in a Job. Deleting it stops its Jobs and
             keeps its results.
           type: object
@@ -60,6 +60,7 @@ spec:
                 - rule: >-
                     has(self.solver) == has(oldSelf.solver) &&
                     has(self.questions) == has(oldSelf.questions) &&
+                    has(self.env) == has(oldSelf.env) &&
                     has(self.resources) == has(oldSelf.resources) &&
                     has(self.ttlSecondsAfterFinished) == has(oldSelf.ttlSecondsAfterFinished)
                   message: &immutable only parallelism, runBudget and suspend may change; make a new EvaluationRun
@@ -72,17 +73,22 @@ spec:
                   properties:
                     uri:
                       description: >-
-                        lite, verified, full or multilingual; a Hugging Face id; an https:// or
-                        s3:// URL; configmap://NAME/KEY; or the name that `seagent upload` printed.
+                        A name such as lite or verified; a Hugging Face id; an https:// or s3://
+                        URL; git+URL@COMMIT#FOLDER; configmap://NAME/KEY; or the name that
+                        `seagent upload` printed.
                         For questions it is a suite: bundled, or a YAML or JSON file by URL or ConfigMap.
                       type: string
                       maxLength: 4096
                       x-kubernetes-validations:
                         - rule: >-
-                            self.matches(r'^((?i:lite|verified|full|multilingual|bundled)|\w[\w.-]*/\w[\w.-]*|(https?|s3)://\S+|configmap://[a-z0-9][a-z0-9.-]*/[\w.-]+|upload://dataset/[0-9a-f]{64})$')
+                            self.matches(r'^([A-Za-z][A-Za-z0-9-]*|\w[\w.-]*/\w[\w.-]*|(https?|s3|git|git\+https?)://\S+|configmap://[a-z0-9][a-z0-9.-]*/[\w.-]+|upload://dataset/[0-9a-f]{64})$')
                           message: >-
-                            must be lite, verified, full, multilingual, a Hugging Face id, an https://
-                            or s3:// URL, configmap://NAME/KEY, or the name of an uploaded dataset
+                            must be a name such as lite or verified, a Hugging Face id, an https://,
+                            s3:// or git URL, configmap://NAME/KEY, or the name of an uploaded dataset
+                    family:
+                      description: Its family, such as harbor. By default the data tells.
+                      type: string
+                      maxLength: 128
                     split:
                       description: The split of a Hugging Face dataset.
                       type: string
@@ -297,7 +303,9 @@ spec:
                   minimum: 0
                 timeoutSeconds:
                   x-kubernetes-validations: *fixed
-                  description: The time for one instance's tests. Scheduling and pulling do not count.
+                  description: >-
+                    The time for one instance's tests. Scheduling and pulling do not count. Any
+                    value but the default also replaces a Harbor task's own.
                   type: integer
                   default: 1800
                   minimum: 1
@@ -373,6 +381,12 @@ spec:
                     has effect only where NetworkPolicy is enforced.
                   type: boolean
                   default: true
+                env:
+                  x-kubernetes-validations: *fixed
+                  description: All that ${NAME} in a Harbor task can read. It is no place for a secret.
+                  type: object
+                  maxProperties: 100
+                  additionalProperties: {type: string, maxLength: 32768}
                 cache:
                   x-kubernetes-validations: *fixed
                   description: Shares finished verdicts with other runs, by content.
@@ -412,6 +426,7 @@ spec:
                   description: Instances lost to the infrastructure. They count as not resolved.
                   type: integer
                 rate: {type: string, description: "resolved over total, in percent."}
+                meanReward: {type: string, description: "For tasks that are graded in place."}
                 interval: {type: string, description: "The rate's 95% interval."}
                 outcomes:
                   description: Instances by outcome.

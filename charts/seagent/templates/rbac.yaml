@@ -3,7 +3,8 @@
 - {apiGroups: [""], resources: [configmaps], verbs: [create]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 - {apiGroups: [""], resources: [pods/log], verbs: [get]}
-# For workspaces.
+# For workspaces. A label on the pod turns a task's network on and off.
+- {apiGroups: [""], resources: [pods], verbs: [patch]}
 - {apiGroups: [""], resources: [pods/exec], verbs: [create, get]}
 # Only an event says why a Job got no pod.
 - {apiGroups: [""], resources: [events], verbs: [list]}

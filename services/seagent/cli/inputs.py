@@ -1,5 +1,6 @@
-"""The commands that prepare a run's inputs: `upload` and `images list`."""
+"""The commands that prepare a run's inputs: `upload` and `images`."""
 
+import json
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Annotated
@@ -9,10 +10,11 @@ import typer
 from seagent.cli import options
 from seagent.cli.commands import Commands
 from seagent.client import files
-from seagent.console.session import services
+from seagent.console.session import GRADING, services
 from seagent.core.errors import InvalidInputError
-from seagent.core.images import redirected
-from seagent.reports.terminal import print_json, printable
+from seagent.core.images import BUILT, redirected
+from seagent.core.settings import load_settings
+from seagent.reports.terminal import err, print_json, printable, warn
 from seagent.v1 import evaluation_pb2 as pb
 
 images = Commands(help="The container images that a dataset needs.", no_args_is_help=True)
@@ -61,3 +63,39 @@ async def list_images(
         print_json({"images": found} | ({"mirrored": list(copies.values())} if mirror else {}))
     else:
         print(printable("\n".join(map(" ".join, copies.items()) if mirror else found)))
+
+
+@images.command("build")
+async def build_images(
+    dataset: options.DatasetOptions,
+    push: Annotated[
+        str, typer.Option(metavar="REGISTRY", help="Also push them here, for a cluster.")
+    ] = "",
+    as_json: options.Json = False,
+) -> bool:
+    """Build the images of the tasks that have only a Dockerfile, on this machine's Docker."""
+    from seagent.sandboxes.docker import builds
+
+    built, failed = [], {}
+    settings = load_settings()
+    async with services(None, GRADING, sandbox="docker") as stubs:
+        request = pb.BuildImagesRequest(dataset=await dataset.source(stubs.evaluation))
+        async for each in stubs.evaluation.BuildImages(request):
+            if each.error:
+                failed[each.instance_id] = each.error
+                warn(f"{each.instance_id}: {each.error}")
+                continue
+            built.append(redirected(each.image, {}, push))
+            if push:
+                local = redirected(each.image, settings.image_rewrites, settings.image_mirror)
+                await builds.push(local, built[-1])
+            if not as_json:
+                print(printable(f"{built[-1]} {each.instance_id}"), flush=True)
+    if as_json:
+        print_json({"images": built, "failed": failed})
+    elif push and built:
+        rewrite = json.dumps({BUILT: built[0].rpartition(":")[0]})
+        err.print(f"For a cluster to find them, set the chart's jobs.imageRewrites to {rewrite}")
+    elif not (built or failed):
+        err.print("No task has an image to build.")
+    return not failed

@@ -6,6 +6,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
 
 from seagent.client.asynchronous import AsyncClient
 from seagent.client.options import EpisodeOptions, Source
+from seagent.client.results import Grade
 from seagent.client.workspaces import AsyncAssignment, AsyncEpisode, AsyncWorkspace
 from seagent.core.blocking import wait_for
 
@@ -57,6 +58,7 @@ class Episode(Workspace):
 
     def __init__(self, inner: AsyncEpisode) -> None:
         super().__init__(inner)
+        self._episode = inner
         self.instance_id, self.instruction = inner.instance_id, inner.instruction
 
     def __enter__(self) -> Self:
@@ -65,7 +67,12 @@ class Episode(Workspace):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    grade = _waiting(AsyncEpisode.grade)
+    @wraps(AsyncEpisode.grade)
+    def grade(self) -> Grade:
+        grade = wait_for(self._episode.grade())
+        self.instruction = self._episode.instruction
+        return grade
+
     close = _waiting(AsyncEpisode.close)
 
 

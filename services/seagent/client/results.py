@@ -51,6 +51,9 @@ class Run:
     provenance: dict[str, Any] = field(repr=False)
     spec: dict[str, Any] = field(repr=False)
     message: pb.Run = field(repr=False)  # as the server sent it
+    mean_reward: float | None = field(default=None, kw_only=True)
+    rewarded: int = field(default=0, repr=False, kw_only=True)
+    unsupported: dict[str, str] = field(default_factory=dict, repr=False, kw_only=True)
 
     @classmethod
     def of(cls, run: pb.Run) -> Self:
@@ -88,6 +91,8 @@ class Instance:
     warnings: list[str]
     gold_files: list[dict[str, Any]]
     gold_functions: list[dict[str, Any]]
+    reward: float | None = None
+    rewards: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,8 @@ class Report(Run):
     classic: dict[str, list[str]] = field(default_factory=dict, repr=False)
     summary: dict[str, Any] = field(default_factory=dict, repr=False)
     cases: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    reward_interval: tuple[float, float] | None = field(default=None, repr=False)
+    mean_rewards: dict[str, float] = field(default_factory=dict, repr=False)
 
     @classmethod
     def with_results(cls, run: pb.Run, results: list[pb.Result]) -> Self:
@@ -175,7 +182,9 @@ class CommandResult:
 class Grade:
     """What an episode's work has earned."""
 
-    reward: float  # 1 if it is resolved in the strict sense too, and else 0
+    # For a patch, 1 if it is resolved in the strict sense too, and else 0. In place, what the
+    # tests gave, or None if they gave nothing.
+    reward: float | None
     outcome: str
     resolved: bool
     strict_resolved: bool
@@ -185,12 +194,18 @@ class Grade:
     strict_paths: list[str]  # the tests and test hooks that a resolved patch touches
     left_out: list[str]  # new files that are not in the patch
     tests: dict[str, str] = field(repr=False)  # each is "passed", "failed" or "missing"
+    rewards: dict[str, float] = field(default_factory=dict)
+    done: bool = True  # False if the task has a further step
 
     @classmethod
     def of(cls, grade: episodes.Grade) -> Self:
         tests = sorted(grade.tests.items())
         return cls(
-            reward=grade.reward,
+            reward=None if grade.no_reward else grade.reward,
+            rewards=dict(
+                grade.verdict.rewards or ({} if grade.no_reward else {"reward": grade.reward})
+            ),
+            done=not grade.HasField("next_instruction"),
             outcome=enum_name(execution.Outcome, grade.verdict.outcome),
             resolved=grade.verdict.outcome == execution.OUTCOME_RESOLVED,
             strict_resolved=grade.strict_resolved,

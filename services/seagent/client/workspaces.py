@@ -107,13 +107,21 @@ class AsyncEpisode(AsyncWorkspace):
         self.instance_id = episode.instance_id
         self.instruction = episode.instruction
         self._forget = forget
+        self._step = 0
 
     async def grade(self) -> Grade:
-        """Grade the changes so far in a fresh sandbox. A fault raises, and is never a reward."""
-        request = episodes.GradeEpisodeRequest(workspace=self.name)
+        """Grade the changes so far in a fresh sandbox. A fault raises, and is never a reward.
+
+        A task that is graded in place is graded once for each step. If another step follows,
+        `instruction` becomes that step's.
+        """
+        request = episodes.GradeEpisodeRequest(workspace=self.name, step=self._step)
         call = self._stubs.evaluation.GradeEpisode
         with our_errors():
-            return Grade.of((await repeated(lambda: call(request, wait_for_ready=False))).grade)
+            grade = (await repeated(lambda: call(request, wait_for_ready=False))).grade
+        if grade.HasField("next_instruction"):
+            self.instruction, self._step = grade.next_instruction, request.step + 1
+        return Grade.of(grade)
 
     async def close(self) -> None:
         """Remove the episode's sandboxes."""

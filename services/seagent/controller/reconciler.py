@@ -121,7 +121,11 @@ class Reconciler:
             or run.spec.max_cost != budget
         ):
             request = pb.ResumeRunRequest(
-                run_id=self.run_id, parallelism=parallelism, owner=self._owner, max_cost=budget
+                run_id=self.run_id,
+                parallelism=parallelism,
+                owner=self._owner,
+                max_cost=budget,
+                variables=spec.get("env"),
             )
             return (await self._stub.ResumeRun(request)).run
         return run

@@ -29,13 +29,15 @@ def run_spec(spec: Object) -> pb.RunSpec:
     run = pb.RunSpec(
         dataset=pb.DatasetSource(
             uri=dataset["uri"],
+            family=dataset.get("family", ""),
             split=dataset["split"],
             revision=dataset.get("revision", ""),
             instance_ids=dataset.get("instanceIds"),
         ),
         sandbox=SANDBOX_KUBERNETES,
         limits=Limits(
-            timeout_seconds=spec["timeoutSeconds"],
+            # The CRD's default is the server's too, and must not replace a task's own time-out.
+            timeout_seconds=0 if spec["timeoutSeconds"] == 1800 else spec["timeoutSeconds"],
             no_network=not spec["network"],
             **_amounts(resources.get("limits", {})),
         ),
@@ -46,6 +48,7 @@ def run_spec(spec: Object) -> pb.RunSpec:
         ),
         parallelism=parallelism_of(spec),
         retries=spec["retries"],
+        variables=spec.get("env"),
         no_cache=not spec["cache"],
         max_cost=spec.get("runBudget", 0),
     )

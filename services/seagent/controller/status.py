@@ -39,6 +39,10 @@ def standing_of(run: pb.Run) -> Standing:
         message = f"Last fault: {run.last_fault}" if run.last_fault else f"Started as {run.run_id}."
         return Standing(RUNNING, RUNNING, message, run)
     message = f"Resolved {counts.outcomes.get('resolved', 0)} of {counts.total}."
+    if counts.rewarded:
+        message += f" The mean reward is {_mean_reward(counts)}, over {counts.rewarded}."
+    if left_out := sum(len(each.instance_ids) for each in run.unsupported):
+        message += f" {left_out} more cannot be run."
     if counts.turns:
         message = _of_questions(run)
     elif run.spec.stop_after != pb.STAGE_GRADE:
@@ -47,6 +51,10 @@ def standing_of(run: pb.Run) -> Standing:
         message = f"{faults} ended as infra_error. {message} Last fault: {run.last_fault}"
     is_faulty = faults or counts.judgements.get("failed")
     return Standing(COMPLETE, "InfraErrors" if is_faulty else COMPLETE, message, run)
+
+
+def _mean_reward(counts: pb.Counts) -> str:
+    return f"{counts.reward_sum / counts.rewarded:.3f}"
 
 
 def _of_questions(run: pb.Run) -> str:
@@ -85,6 +93,8 @@ def status_for(resource: Object, earlier: Object, standing: Standing, now: str) 
             "infraErrors": counts.outcomes.get("infra_error", 0),
             "outcomes": dict(counts.outcomes),
         }
+        if counts.rewarded:
+            status["meanReward"] = _mean_reward(counts)
         if run.spec.stop_after == pb.STAGE_GRADE:
             low, high = wilson_interval(resolved, counts.total)
             status |= {

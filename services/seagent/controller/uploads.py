@@ -39,7 +39,9 @@ class Uploads:
         if _CONFIG_MAP.fullmatch(run.solver.agent.name):
             run.solver.agent.CopyFrom(await self._agent(run.solver.agent.name))
         if (data := await self._config_map(run.dataset.uri)) is not None:
-            dataset = pb.UploadDatasetRequest(file_name=run.dataset.uri, data=data)
+            dataset = pb.UploadDatasetRequest(
+                file_name=run.dataset.uri, data=data, family=run.dataset.family
+            )
             run.dataset.uri = (await stub.UploadDataset(iter([dataset]))).name
         if (data := await self._config_map(run.predictions.uri)) is not None:
             predictions = pb.UploadPredictionsRequest(file_name=run.predictions.uri, data=data)

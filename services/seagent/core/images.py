@@ -2,6 +2,14 @@
 
 from collections.abc import Mapping
 
+BUILT = "localhost/seagent-task"  # on no public registry, where a stranger could take the name
+HOW_TO_PUSH = "seagent images build --dataset DATASET --push REGISTRY"
+
+
+def built_image(context_sha256: str) -> str:
+    """Return the name of the image that is built from an archive with that hash."""
+    return f"{BUILT}:{context_sha256[:32]}"
+
 
 def split_registry(image: str) -> tuple[str, str]:
     """Return the registry's host, which is "" for Docker Hub, and the rest of the name."""

@@ -12,6 +12,7 @@ MAX_INPUT_BYTES = MAX_PATCH_BYTES + 16 * MIB  # the files that go into one sandb
 MAX_OUTPUT_BYTES = MAX_FILE_BYTES = 64 * MIB  # of a command in a workspace, and a file there
 MAX_COMMAND_SECONDS = 24 * 3600
 MAX_LOG_BYTES = 256 * MIB
+MAX_CONTEXT_BYTES = 1024 * MIB  # the folder that an image is built from
 _MAX_UPLOAD_BYTES = 2048 * MIB
 
 

@@ -2,12 +2,18 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 
 _PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,127}")
 
 
 def is_plain(text: str) -> bool:
     return bool(_PLAIN.fullmatch(text))
+
+
+def is_variable(name: str) -> bool:
+    """Tell whether a shell can export a variable of that name."""
+    return name.isascii() and name.isidentifier()
 
 
 def safe_name(text: str) -> str:
@@ -28,3 +34,11 @@ def without_secrets(text: str) -> str:
     """Drop the credentials and the query from every URL in the text."""
     text = re.sub(r"(?<=://)[^/\s]*@", "", text)
     return re.sub(r"(://[^\s?]*)\?[^\s'\"]*", r"\1", text)
+
+
+def hidden(data: bytes, secrets: Mapping[str, str]) -> bytes:
+    """Put each secret's name in its place. A short value is no secret, and is in any text."""
+    for name, value in secrets.items():
+        if len(value) >= 8:
+            data = data.replace(value.encode(), f"${{{name}}}".encode())
+    return data

@@ -1,8 +1,7 @@
 """The steps that a solver can ask for in a run: cloning, localizing and opening a workspace."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
-from functools import partial
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 from google.protobuf.json_format import MessageToJson
 from grpc.aio import AioRpcError
@@ -22,7 +21,7 @@ from seagent.runs.sandboxes import release
 from seagent.runs.scheduler import Scheduler
 from seagent.sdk.snapshots import SnapshotReader, resolve_snapshot
 from seagent.sdk.suggestions import locate
-from seagent.sdk.workspaces import AGENT_COMMAND, Workspace, fresh_workspace
+from seagent.sdk.workspaces import Workspace, agent_command, fresh_workspace
 from seagent.solvers import Solution
 from seagent.v1.evaluation_pb2 import GoldRanks
 from seagent.v1.localization_pb2 import LocalizeResponse, Locations
@@ -49,7 +48,7 @@ class AttemptContext:
         self.run_uid = scheduler.run.uid
         self.instance_id = attempt.instance_id
         self.repo = without_secrets(instance.task.repo)
-        self.stored_replies: list[Receipt] = []
+        self._replies: list[Receipt] = []
         self.gold_ranks: GoldRanks | None = None
         self._scheduler = scheduler
         self._stubs = stubs
@@ -62,8 +61,12 @@ class AttemptContext:
 
     async def load(self) -> None:
         """Take up what an earlier process paid for."""
-        self.stored_replies = await self._records.replies()
+        self._replies = await self._records.replies()
         self._located = await self._records.located()
+
+    @property
+    def stored_replies(self) -> Sequence[Receipt]:
+        return self._replies
 
     @property
     def options(self) -> Solver:
@@ -118,16 +121,12 @@ class AttemptContext:
         task = self._instance.task
         request = await workspace_request(run, task, purpose, idle_seconds, self.snapshot)
         async with self._scheduler.sandbox(), fresh_workspace(stub, request) as workspace:
-            if request.HasField("agent_files"):
-                self._scheduler.when_budget_is_spent[self] = partial(_stop_agent, workspace)
-            try:
+            with self._within_budget(workspace):
                 yield workspace
-            finally:
-                self._scheduler.when_budget_is_spent.pop(self, None)
 
     async def store_reply(self, reply: Receipt) -> None:
-        await self._records.add_reply(len(self.stored_replies), reply)
-        self.stored_replies.append(reply)  # only now, or a failed write would leave a gap
+        await self._records.add_reply(len(self._replies), reply)
+        self._replies.append(reply)  # only now, or a failed write would leave a gap
         await self._scheduler.spend(reply.usage, self)
 
     async def store_trajectory(self, trajectory: bytes) -> None:
@@ -149,18 +148,29 @@ class AttemptContext:
         else:  # an interrupted try may have left one
             await self._records.delete_artifact(artifacts.PATCH)
 
+    @contextmanager
+    def _within_budget(self, workspace: Workspace) -> Iterator[None]:
+        """An installed agent is stopped when other attempts spend the run's budget."""
+        options, stops = self.options, self._scheduler.when_budget_is_spent
+
+        async def stop() -> None:
+            with suppress(AioRpcError):  # its own limit still holds
+                await workspace.stop(agent_command(options.step), options.in_place)
+
+        if options.HasField("agent"):
+            stops[self] = stop
+        try:
+            yield
+        finally:
+            stops.pop(self, None)
+
     def _outline(self, solution: Solution) -> bytes:
         """Return a trajectory for an outside solver, which need not give one."""
         name = self.options.server or enum_name(Strategy, self.options.strategy)
         outline = Trajectory(name, self.options.model)
         outline.add("user", self.issue)
         outline.add("agent", solution.explanation)
-        return outline.to_json(total_usage(each.usage for each in self.stored_replies))
+        return outline.to_json(total_usage(each.usage for each in self._replies))
 
     def _paid(self) -> list[LocalizeResponse | Receipt]:
-        return [self._located or LocalizeResponse(), *self.stored_replies]
-
-
-async def _stop_agent(workspace: Workspace) -> None:
-    with suppress(AioRpcError):  # its own limit still holds
-        await workspace.stop(AGENT_COMMAND)
+        return [self._located or LocalizeResponse(), *self._replies]

@@ -1,10 +1,14 @@
 """The `Kind` of run whose instances are tasks to solve and grade."""
 
 from seagent.core.settings import Settings
-from seagent.evaluation.attempt import TaskWorkflow
+from seagent.evaluation.attempt import Method, TaskWorkflow
 from seagent.evaluation.inputs import Inputs
+from seagent.evaluation.live.attempt import InPlace
+from seagent.evaluation.patches import ByPatch
 from seagent.evaluation.planning import Planner
-from seagent.families.registry import patch_verifier
+from seagent.evaluation.variables import Variables
+from seagent.families.live import LiveVerifier
+from seagent.families.registry import family_named
 from seagent.rpc.channels import Stubs
 from seagent.runs.kinds import Outcomes
 from seagent.runs.records import RunRecords
@@ -16,7 +20,10 @@ from seagent.v1.records_pb2 import Plan
 
 
 class TaskKind:
-    def __init__(self, settings: Settings, store: Store, inputs: Inputs, stubs: Stubs) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, inputs: Inputs, stubs: Stubs, variables: Variables
+    ) -> None:
+        self._variables = variables
         self._store = store
         self._stubs = stubs
         self._solvers = Solvers(settings, stubs)
@@ -31,5 +38,11 @@ class TaskKind:
 
     def workflow(self, scheduler: Scheduler, records: RunRecords) -> TaskWorkflow:
         solver = self._solvers.for_run(scheduler.run.spec.solver)
-        verifier = patch_verifier(scheduler.run.provenance.family)
-        return TaskWorkflow(scheduler, records, self._store, self._stubs, solver, verifier)
+        verifier = family_named(scheduler.run.provenance.family).verifier
+        parts = scheduler, records, self._store, self._stubs, solver
+        method: Method = (
+            InPlace(*parts, verifier, self._variables)
+            if isinstance(verifier, LiveVerifier)
+            else ByPatch(*parts, verifier)
+        )
+        return TaskWorkflow(scheduler, records, self._stubs, solver, method)

@@ -1,32 +1,32 @@
 """Turns the spec of a run of tasks into a plan, after checking all that it will need."""
 
 import asyncio
-from collections.abc import Sequence
-
-from grpc.aio import AioRpcError
 
 from seagent import __version__
-from seagent.core.errors import NotReadyError
 from seagent.core.messages import chosen_name, content_hash
 from seagent.core.sanitize import without_secrets
-from seagent.core.words import abridged
 from seagent.evaluation import specs
 from seagent.evaluation.classic_rows import Completion
+from seagent.evaluation.images import check_images
 from seagent.evaluation.inputs import Inputs
-from seagent.evaluation.selection import check_columns, graded_entries, select
-from seagent.families.registry import family_named, patch_verifier
+from seagent.evaluation.live import planning as live
+from seagent.evaluation.selection import (
+    check_columns,
+    check_needs,
+    drop_unsupported,
+    graded_entries,
+    select,
+)
+from seagent.families.registry import family_named, is_live
 from seagent.rpc.channels import Stubs
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.v1.execution_pb2 import SANDBOX_DOCKER, CheckSandboxRequest, InspectImageRequest
+from seagent.v1.execution_pb2 import CheckSandboxRequest
 from seagent.v1.index_pb2 import SEARCH_MODE_SEMANTIC, CheckSearchRequest
 from seagent.v1.localization_pb2 import LOCALIZATION_METHOD_LEXICAL
 from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.records_pb2 import Entry, Manifest, Plan
 from seagent.v1.suggestion_pb2 import CheckSolverRequest
-
-_LOOKUPS_AT_ONCE = 16
-_REGISTRY_QUESTIONS = 3  # each counts against a registry's rate limit
 
 
 class Planner:
@@ -38,15 +38,18 @@ class Planner:
     async def plan(self, asked: pb.RunSpec) -> Plan:
         kind = pb.RUN_KIND_LOCALIZATION if specs.only_localizes(asked) else pb.RUN_KIND_SWE_BENCH
         run = pb.Run(kind=kind, spec=specs.completed_spec(asked))
-        selection = await self._select(run.spec, run.provenance)
+        selection = await self._select(run)
+        if in_place := is_live(run.provenance.family):
+            live.adapt(run)
         if specs.solves(run.spec):
             await self._check_solver(run)
+            run.spec.solver.in_place = in_place  # whatever another server made of it
         if specs.needs_sandbox(run.spec):
             await self._check_sandbox(run.spec, run.provenance, selection)
         check_columns(run.spec, selection, run.provenance.dataset)
-        if run.spec.sandbox == SANDBOX_DOCKER:
-            images = [entry.image for entry in graded_entries(run.spec, selection)]
-            selection.warnings.extend(await self._check_images(list(dict.fromkeys(images))))
+        check_needs(run.spec, selection)
+        stub, graded = self._stubs.execution, graded_entries(run.spec, selection)
+        selection.warnings.extend(await check_images(stub, self._store, run.spec.sandbox, graded))
         run.warnings.extend(selection.warnings)
         run.spec.dataset.ClearField("instance_ids")
         run.counts.total = len(selection.entries) * (run.spec.attempts or 1)
@@ -56,7 +59,8 @@ class Planner:
             fingerprint=_fingerprint(run, selection),
         )
 
-    async def _select(self, spec: pb.RunSpec, provenance: pb.Provenance) -> Manifest:
+    async def _select(self, run: pb.Run) -> Manifest:
+        spec, provenance = run.spec, run.provenance
         dataset = await self._inputs.dataset(spec.dataset)
         spec.dataset.uri = without_secrets(spec.dataset.uri)
         provenance.dataset, provenance.dataset_revision = dataset.source, dataset.revision
@@ -71,6 +75,8 @@ class Planner:
             provenance.predictions_revision = predictions.revision
         selection = select(dataset, spec.dataset.instance_ids, predictions)
         await self._inputs.fetch_files(graded_entries(spec, selection))
+        if specs.needs_sandbox(spec):
+            run.unsupported.extend(drop_unsupported(selection))
         await self._complete(spec.dataset, graded_entries(spec, selection), selection, provenance)
         return selection
 
@@ -100,7 +106,7 @@ class Planner:
             provenance.agent = "@".join(filter(None, [agent.name, agent.version]))
             provenance.agent_digest = agent.files.digest
             run.warnings.extend(checked.warnings)
-        if spec.solver.localization != LOCALIZATION_METHOD_LEXICAL:
+        if spec.solver.localization not in (0, LOCALIZATION_METHOD_LEXICAL):
             search = await self._stubs.index.CheckSearch(
                 CheckSearchRequest(mode=SEARCH_MODE_SEMANTIC)
             )
@@ -111,47 +117,16 @@ class Planner:
     ) -> None:
         # Checking parsers takes seconds, which is only worth it before a model is paid.
         parsers = {e.log_parser for e in selection.entries if e.log_parser and specs.solves(spec)}
-        verifier = patch_verifier(provenance.family)
+        verifier = family_named(provenance.family).verifier
         await asyncio.to_thread(verifier.check, parsers)
         checked = await self._stubs.execution.CheckSandbox(
             CheckSandboxRequest(sandbox=spec.sandbox, limits=spec.limits)
         )
         spec.sandbox = checked.sandbox
+        if spec.HasField("overrides"):
+            live.require_images(spec, provenance.family)
         spec.limits.CopyFrom(checked.limits)
         provenance.engine, provenance.grader_version = checked.engine, verifier.version
-
-    async def _check_images(self, images: Sequence[str]) -> list[str]:
-        """Refuse a run that can have none of its images, and warn of any that it cannot have."""
-        slots = asyncio.Semaphore(_LOOKUPS_AT_ONCE)
-
-        async def at_hand(image: str) -> bool:
-            async with slots:
-                request = InspectImageRequest(image=image)
-                try:
-                    return bool((await self._stubs.execution.InspectImage(request)).digest)
-                except AioRpcError:
-                    return False
-
-        async def refusal(image: str) -> str:
-            try:
-                request = InspectImageRequest(image=image, ask_registry=True)
-                await self._stubs.execution.InspectImage(request)
-            except AioRpcError as error:
-                return error.details() or image
-            return ""
-
-        present = await asyncio.gather(*map(at_hand, images))
-        absent = [image for image, found in zip(images, present, strict=True) if not found]
-        refusals = await asyncio.gather(*map(refusal, absent[:_REGISTRY_QUESTIONS]))
-        if not any(refusals):
-            return []
-        problem = (
-            f"Not on the Docker engine: {abridged(absent, 3)}. {max(refusals, key=bool)}. "
-            "Load or build what is missing, or check the network and `docker login`."
-        )
-        if all(refusals) and not any(present):
-            raise NotReadyError(f"none of the run's images can be had. {problem}")
-        return [f"{problem} An instance without its image ends as infra_error."]
 
 
 def _fingerprint(run: pb.Run, selection: Manifest) -> str:
@@ -164,6 +139,8 @@ def _fingerprint(run: pb.Run, selection: Manifest) -> str:
         limits=spec.limits,
         no_cache=spec.no_cache,
         attempts=spec.attempts,
+        variables=spec.variables,
+        overrides=spec.overrides if spec.HasField("overrides") else None,
     )
     if settings.solver.api:  # the catalog compares it, since older runs have none
         settings.solver.ClearField("api")

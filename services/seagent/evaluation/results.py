@@ -39,19 +39,17 @@ class Grade:
     cached: bool = False
     strict_paths: Sequence[str] = ()  # what a resolved patch must also pass without
     strict_verdict: Verdict | None = None
+    in_place: bool = False
 
     @property
     def strict_resolved(self) -> bool | None:
-        """Return None where it is not known."""
+        """Return None where it is not known, or there is no patch to be strict with."""
+        if self.in_place:
+            return None
         if self.strict_verdict is None:
             return self.verdict.outcome == OUTCOME_RESOLVED if self.verdict.outcome else None
         outcome = self.strict_verdict.outcome
         return None if outcome == OUTCOME_INFRA_ERROR else outcome == OUTCOME_RESOLVED
-
-    @property
-    def reward(self) -> float | None:
-        is_fault = self.verdict.outcome == OUTCOME_INFRA_ERROR
-        return None if is_fault or self.strict_resolved is None else float(self.strict_resolved)
 
 
 def result_of(attempt: Attempt, solved: Solved, grade: Grade, artifacts: list[str]) -> Result:
@@ -70,6 +68,7 @@ def result_of(attempt: Attempt, solved: Solved, grade: Grade, artifacts: list[st
         warnings=solved.warnings,
         verdict=_verdict(solved, grade),
         cached=grade.cached,
+        in_place=grade.in_place,
         strict_paths=grade.strict_paths,
         strict_verdict=grade.strict_verdict,
         strict_resolved=grade.strict_resolved,

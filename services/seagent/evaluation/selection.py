@@ -1,14 +1,19 @@
 """Chooses a run's instances from its dataset, and pairs them with their predictions."""
 
 import difflib
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from seagent.core.errors import InvalidInputError
+from seagent.core.messages import grouped
 from seagent.core.words import abridged
 from seagent.evaluation import specs
-from seagent.v1.evaluation_pb2 import RunSpec
+from seagent.evaluation.images import images_in
+from seagent.v1.evaluation_pb2 import RunSpec, Unsupported
 from seagent.v1.execution_pb2 import SANDBOX_LOCAL
 from seagent.v1.records_pb2 import Entry, Manifest
+
+_LISTED = 100  # of the tasks that cannot be run, in a warning
 
 
 def select(dataset: Manifest, wanted: Collection[str], predictions: Manifest | None) -> Manifest:
@@ -48,9 +53,45 @@ def graded_entries(spec: RunSpec, selection: Manifest) -> list[Entry]:
 
 
 def images_of(selection: Manifest, dataset: str) -> list[str]:
+    drop_unsupported(selection)
     if ids := [entry.instance_id for entry in selection.entries if not entry.image]:
         raise InvalidInputError(f"{dataset} has no image for {abridged(ids)}")
-    return list(dict.fromkeys(entry.image for entry in selection.entries))
+    return images_in(selection.entries)
+
+
+def drop_unsupported(selection: Manifest) -> list[Unsupported]:
+    """Take out the instances that cannot be run, and say which they are."""
+    groups = grouped(selection.entries, lambda entry: entry.needs.unsupported)
+    runnable = groups.pop("", [])
+    dropped = [
+        Unsupported(reason=reason, instance_ids=[entry.instance_id for entry in entries])
+        for reason, entries in groups.items()
+    ]
+    lines = [f"{abridged(list(each.instance_ids), _LISTED)}: {each.reason}." for each in dropped]
+    if not runnable:
+        raise InvalidInputError(f"seagent can run none of these tasks. {' '.join(lines)}"[:3000])
+    if dropped:
+        kept = Manifest(entries=runnable)
+        del selection.entries[:]
+        selection.entries.extend(kept.entries)
+        selection.warnings.extend(f"Not run, and in no score: {line}" for line in lines)
+    return dropped
+
+
+def check_needs(spec: RunSpec, selection: Manifest) -> None:
+    """Refuse instances whose variables were not passed, and pass their warnings on."""
+    wanting, warned = defaultdict(list), defaultdict(list)
+    for entry in selection.entries:
+        for name in set(entry.needs.variables) - set(spec.variables):
+            wanting[name].append(entry.instance_id)
+        for warning in entry.needs.warnings:
+            warned[warning].append(entry.instance_id)
+    if wanting:
+        needs = "; ".join(
+            f"--env {name} for {abridged(wanting[name], 3)}" for name in sorted(wanting)
+        )
+        raise InvalidInputError(f"a task reads only the variables that you pass. Pass {needs}.")
+    selection.warnings.extend(f"For {abridged(ids)}, {what}." for what, ids in warned.items())
 
 
 def check_columns(spec: RunSpec, selection: Manifest, dataset: str) -> None:
@@ -66,6 +107,7 @@ def check_columns(spec: RunSpec, selection: Manifest, dataset: str) -> None:
         "base_commit": cloned,
         "problem_statement": selection.entries if specs.solves(spec) else [],
         "patch": graded if spec.predictions.uri == specs.GOLD else [],
+        "solution": graded if spec.predictions.uri == specs.GOLD else [],
         "image": graded if spec.sandbox != SANDBOX_LOCAL else [],
         "eval_script": graded,
         "log_parser": graded,

@@ -13,13 +13,15 @@ from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings
 from seagent.evaluation.episodes.calls import EpisodeCalls
 from seagent.evaluation.episodes.pool import Pool
+from seagent.evaluation.images import build_each
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.inspection import result_in_context
 from seagent.evaluation.kind import TaskKind
 from seagent.evaluation.pruning import prune
 from seagent.evaluation.recording import record
 from seagent.evaluation.regrading import Regrader
-from seagent.evaluation.selection import images_of, select
+from seagent.evaluation.selection import drop_unsupported, images_of, select
+from seagent.evaluation.variables import Variables
 from seagent.qa.kind import QuestionsKind
 from seagent.qa.uploads import store_cases
 from seagent.rpc.channels import Stubs
@@ -50,7 +52,9 @@ class EvaluationService(EpisodeCalls, Service):
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
         self._store = Store(settings)
         self._inputs = Inputs(self._store, settings.allowed_hosts, stubs.snapshot)
-        self._tasks = TaskKind(settings, self._store, self._inputs, stubs)
+        self._execution = stubs.execution
+        self._variables = Variables()
+        self._tasks = TaskKind(settings, self._store, self._inputs, stubs, self._variables)
         self._questions = QuestionsKind(settings, self._store, stubs)
         self._states = States(settings.home)
         capacity = Capacity(settings.max_sandboxes)
@@ -59,7 +63,7 @@ class EvaluationService(EpisodeCalls, Service):
         )
         self._catalog = Catalog(self._store, self._states, self._lifecycle)
         self._regrader = Regrader(self._store, self._inputs, self._catalog)
-        self._episodes = Pool(settings, self._store, stubs, capacity)
+        self._episodes = Pool(settings, self._store, stubs, capacity, self._variables)
         self._token = settings.caller.token
 
     def _kind_of(self, spec: pb.RunSpec) -> Kind:
@@ -103,12 +107,22 @@ class EvaluationService(EpisodeCalls, Service):
         for start in range(0, len(images), _IMAGES_AT_ONCE):
             yield pb.ListImagesResponse(images=images[start : start + _IMAGES_AT_ONCE])
 
+    async def BuildImages(
+        self, request: pb.BuildImagesRequest, context: Context
+    ) -> AsyncIterator[pb.BuildImagesResponse]:
+        dataset = await self._inputs.dataset(request.dataset)
+        selection = select(dataset, request.dataset.instance_ids, None)
+        drop_unsupported(selection)
+        async for built in build_each(self._execution, self._store, selection.entries):
+            yield built
+
     async def CreateRun(
         self, request: pb.CreateRunRequest, context: Context
     ) -> pb.CreateRunResponse:
         specs.require_retryable(request.retry)
         if request.run_id:
             self._catalog.records(request.run_id)  # refuses a bad id before any download
+        await self._variables.take(request.spec.variables)
         plan = await self._kind_of(request.spec).plan(request.spec)
         records = await self._catalog.start(request, plan)
         return pb.CreateRunResponse(run=await self._states.get(records))
@@ -144,6 +158,7 @@ class EvaluationService(EpisodeCalls, Service):
     ) -> pb.ResumeRunResponse:
         specs.require_retryable(request.retry)
         records = self._catalog.records(request.run_id)
+        await self._variables.take(request.variables)
         terms = pb.Run()
         terms.CopyFrom(await self._states.get(records))
         terms.owner.CopyFrom(request.owner)

@@ -20,7 +20,6 @@ from seagent.solvers import Solver
 from seagent.store import Store
 from seagent.v1.execution_pb2 import OUTCOME_NO_GENERATION, Verdict
 from seagent.v1.records_pb2 import Instance, Prediction
-from seagent.v1.suggestion_pb2 import CheckSolverRequest
 
 
 class Solving:
@@ -34,10 +33,6 @@ class Solving:
         self._stubs = stubs
         self._solver = solver
         self._retries, self._store_retries = scheduler.retries(), scheduler.retries()
-
-    async def check(self) -> None:
-        if self._spec.solver.model and not specs.only_localizes(self._spec):
-            await self._solver.check(CheckSolverRequest(solver=self._spec.solver))
 
     async def is_affordable(self, attempt: Attempt) -> bool:
         """Return False if the budget is spent, and the attempt has no solution yet."""
@@ -71,7 +66,7 @@ class Solving:
         try:
             solved = await self._retries.call(lambda: self._try(context), attempt)
         except GaveUpError as fault:
-            return replace(_solved_in(context), verdict=fault.verdict)
+            return replace(solved_in(context), verdict=fault.verdict)
         stored = await self._store_retries.call(records.artifacts, attempt)
         record = result_of(attempt, solved, Grade(solved.verdict), stored)
         await self._store_retries.call(lambda: records.add_solution(record), attempt)
@@ -88,7 +83,7 @@ class Solving:
             if not solution.patch.strip():
                 reason = solution.failure or "the solver gave no patch"
                 verdict = Verdict(outcome=OUTCOME_NO_GENERATION, reason=reason)
-        return replace(_solved_in(context), verdict=verdict, seconds=time.monotonic() - began)
+        return replace(solved_in(context), verdict=verdict, seconds=time.monotonic() - began)
 
     async def _prediction(self, attempt: Attempt) -> Solved:
         entry, source = attempt.entry, self._spec.predictions.uri
@@ -107,7 +102,7 @@ class Solving:
         return Solved(repo, Verdict(outcome=OUTCOME_NO_GENERATION, reason=reason), unsubmitted)
 
 
-def _solved_in(context: AttemptContext) -> Solved:
+def solved_in(context: AttemptContext) -> Solved:
     return Solved(
         repo=context.repo,
         usage=context.usage,

@@ -41,7 +41,9 @@ def completed_spec(asked: pb.RunSpec) -> pb.RunSpec:
     spec = specs.completed_spec(asked)
     require_known(pb.Stage, spec.stop_after, "stop_after")
     require_known(LocalizationMethod, spec.solver.localization, "solver.localization")
+    spec.ClearField("overrides")
     if solves(spec):
+        spec.solver.in_place, spec.solver.step = False, 0
         spec.solver.localization = spec.solver.localization or LOCALIZATION_METHOD_LEXICAL
     spec.stop_after = spec.stop_after or pb.STAGE_GRADE
     if not solves(spec) and not grades(spec):

@@ -16,11 +16,21 @@ async def workspace_request(
     snapshot: Callable[[], Awaitable[Snapshot]],
 ) -> pb.OpenWorkspaceRequest:
     """The repository is cloned only for the local sandbox, which has no image that holds it."""
-    request = pb.OpenWorkspaceRequest(
-        key=pb.ExecutionKey(run_uid=run.uid, instance_id=task.instance_id, purpose=purpose),
-        image=task.image,  # for an older replica, during an upgrade
-        environment=patch_verifier(task.family).workspace(task),
-        snapshot=await snapshot() if run.spec.sandbox == pb.SANDBOX_LOCAL else None,
+    environment = patch_verifier(task.family).workspace(task)
+    request = request_for(run, task.instance_id, purpose, environment)
+    request.limits.timeout_seconds = idle_seconds
+    if run.spec.sandbox == pb.SANDBOX_LOCAL:
+        request.snapshot.CopyFrom(await snapshot())
+    return request
+
+
+def request_for(
+    run: Run, instance_id: str, purpose: str, environment: pb.Environment
+) -> pb.OpenWorkspaceRequest:
+    return pb.OpenWorkspaceRequest(
+        key=pb.ExecutionKey(run_uid=run.uid, instance_id=instance_id, purpose=purpose),
+        image=environment.image,  # for an older replica, during an upgrade
+        environment=environment,
         limits=run.spec.limits,
         sandbox=run.spec.sandbox,
         run_id=run.run_id,
@@ -28,5 +38,3 @@ async def workspace_request(
         owner=run.owner,
         agent_files=run.spec.solver.agent.files if run.spec.solver.HasField("agent") else None,
     )
-    request.limits.timeout_seconds = idle_seconds
-    return request

@@ -55,7 +55,9 @@ class AgentCalls(rpc.ExecutionServiceServicer):
         own = f'"$(cd {self._sandbox.paths(spec.environment)[0]} && pwd)"'
         spec.environment.setup = (
             f"export SEAGENT_AGENT_DIR={own}/agent SEAGENT_INSTRUCTION={own}/instruction.md "
-            f"SEAGENT_PYTHON={shlex.quote(self._python)}\n{spec.environment.setup}"
+            f"SEAGENT_PYTHON={shlex.quote(self._python)}\n"
+            # The agent's user may not be root.
+            f'(umask 0 && : >"$SEAGENT_INSTRUCTION")\n{spec.environment.setup}'
         )
         mounts = {"agent": await self._bundles.of(files)}
         return mounts if self._is_local else mounts | {"runtime": await self._bundles.runtime()}

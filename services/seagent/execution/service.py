@@ -1,19 +1,21 @@
 """The calls that run things. They know no benchmark."""
 
 from collections.abc import AsyncIterator
+from functools import partial
 
 from seagent.agents.bundles import Bundles
 from seagent.core.errors import InvalidInputError, NotReadyError
-from seagent.core.images import redirected
 from seagent.core.limits import MAX_INPUT_BYTES, MIB
 from seagent.core.messages import enum_name, require_known
 from seagent.core.settings import Settings
 from seagent.execution.agents import AgentCalls
+from seagent.execution.images import ImageCalls
 from seagent.execution.isolation import network_warning
 from seagent.execution.specs import (
     completed_limits,
     require_fields,
     require_file_names,
+    require_sound,
     thread_limits,
 )
 from seagent.execution.starts import Starts
@@ -26,7 +28,7 @@ from seagent.v1 import execution_pb2 as pb
 from seagent.workspaces import Workspaces
 
 
-class SandboxService(WorkspaceCalls, AgentCalls, Service):
+class SandboxService(ImageCalls, WorkspaceCalls, AgentCalls, Service):
     name = "seagent.v1.ExecutionService"
 
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
@@ -51,18 +53,6 @@ class SandboxService(WorkspaceCalls, AgentCalls, Service):
         if request.probe_network:
             response.warning = await network_warning(self._sandbox, self._settings)
         return response
-
-    async def InspectImage(
-        self, request: pb.InspectImageRequest, context: Context
-    ) -> pb.InspectImageResponse:
-        digest = await self._sandbox.image_digest(self._image(request.image), request.ask_registry)
-        return pb.InspectImageResponse(digest=digest)
-
-    async def RemoveImage(
-        self, request: pb.RemoveImageRequest, context: Context
-    ) -> pb.RemoveImageResponse:
-        await self._sandbox.remove_image(self._image(request.image))
-        return pb.RemoveImageResponse()
 
     async def StartSandbox(
         self, request_iterator: AsyncIterator[pb.StartSandboxRequest], context: Context
@@ -115,18 +105,23 @@ class SandboxService(WorkspaceCalls, AgentCalls, Service):
             owner=request.owner,
         )
         spec = self._completed(asked)
-        spec.limits.no_network = True
+        spec.limits.no_network = not request.online
         checks_out = request.check_out or (self._is_local and spec.environment.git)
         snapshot = request.snapshot if checks_out else None
         is_agents = request.HasField("agent_files")
         mounts = await self._equip(spec, request.agent_files) if is_agents else {}
-        await self._starts.start(spec.key, lambda: self._workspaces.open(spec, snapshot, mounts))
-        return pb.OpenWorkspaceResponse(workspace=name_of(spec.key))
+        opening = partial(self._workspaces.open, spec, snapshot, mounts)
+        digest = await self._starts.start(spec.key, opening)
+        return pb.OpenWorkspaceResponse(workspace=name_of(spec.key), image_digest=digest)
 
     async def _start(self, asked: pb.SandboxSpec, inputs: Files) -> str:
         spec = self._completed(asked)
-        await self._starts.start(spec.key, lambda: self._sandbox.start(spec, inputs))
-        return name_of(spec.key)
+
+        async def start() -> str:
+            await self._sandbox.start(spec, inputs)
+            return name_of(spec.key)
+
+        return await self._starts.start(spec.key, start)
 
     async def _wait(self, asked: pb.SandboxSpec) -> Finished:
         finished = await self._sandbox.wait(self._completed(asked))
@@ -141,8 +136,7 @@ class SandboxService(WorkspaceCalls, AgentCalls, Service):
         self._require_offered(asked.sandbox)
         require_fields({"key.run_uid": asked.key.run_uid})
         require_file_names("outputs", asked.outputs)
-        if not asked.environment.folder.startswith("/") or "\0" in asked.environment.folder:
-            raise InvalidInputError("environment.folder must be an absolute path")
+        require_sound(asked.environment)
         spec = pb.SandboxSpec()
         spec.CopyFrom(asked)
         spec.limits.CopyFrom(completed_limits(asked.limits))
@@ -150,10 +144,6 @@ class SandboxService(WorkspaceCalls, AgentCalls, Service):
         if not self._is_local:
             spec.environment.image = self._image(asked.environment.image)
         return spec
-
-    def _image(self, named: str) -> str:
-        require_fields({"image": named})
-        return redirected(named, self._settings.image_rewrites, self._settings.image_mirror)
 
     def _require_offered(self, wanted: pb.Sandbox.ValueType) -> None:
         require_known(pb.Sandbox, wanted, "sandbox")

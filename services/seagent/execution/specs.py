@@ -1,11 +1,12 @@
 """Checks what a caller asks of a sandbox, and fills in the defaults."""
 
 import math
+import re
 from collections.abc import Collection
 
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import bounded
-from seagent.core.sanitize import is_plain
+from seagent.core.sanitize import is_plain, is_variable
 from seagent.sandboxes.supervision import OWN_FILES
 from seagent.v1 import execution_pb2 as pb
 
@@ -26,6 +27,20 @@ def require_file_names(field: str, names: Collection[str]) -> None:
             f"{field}: at most {_MAX_FILES} names, each of up to 128 letters, digits, '.', '_' "
             f"and '-', and none of {', '.join(OWN_FILES)}"
         )
+
+
+def require_sound(environment: pb.Environment) -> None:
+    folder = environment.folder or "/" * environment.native
+    if not folder.startswith("/") or "\0" in folder:
+        raise InvalidInputError("environment.folder must be an absolute path")
+    if not all(is_variable(name) and "\0" not in v for name, v in environment.variables.items()):
+        raise InvalidInputError("environment.variables: a name is not a variable's, or has a NUL")
+
+
+def checked_user(user: str) -> str:
+    if not re.fullmatch(r"(\w[\w.-]{0,63}(:\w[\w.-]{0,63})?)?", user, re.ASCII):
+        raise InvalidInputError(f"user: {user[:100]!r} is not a name or a number")
+    return user
 
 
 def completed_limits(limits: pb.Limits) -> pb.Limits:

@@ -10,11 +10,11 @@ from seagent.v1.execution_pb2 import ExecutionKey
 
 class Starts:
     def __init__(self) -> None:
-        self._keys: dict[asyncio.Task[None], ExecutionKey] = {}
+        self._keys: dict[asyncio.Task[str], ExecutionKey] = {}
 
     async def start(
-        self, key: ExecutionKey, begin: Callable[[], Coroutine[None, None, None]]
-    ) -> None:
+        self, key: ExecutionKey, begin: Callable[[], Coroutine[None, None, str]]
+    ) -> str:
         # A repeated call waits its turn, and then finds the sandbox there to adopt.
         while earlier := [task for task, other in self._keys.items() if other == key]:
             await asyncio.wait(earlier)
@@ -24,7 +24,7 @@ class Starts:
         await asyncio.wait([task])  # unlike awaiting it, this cancels nothing
         if task.cancelled():
             raise UnavailableError("the execution was released as it started")
-        task.result()
+        return task.result()
 
     async def abandon(self, selection: Selection) -> None:
         """End starts that could otherwise leave a sandbox behind after a release."""

@@ -2,10 +2,12 @@
 
 import hashlib
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MAX_COMMAND_SECONDS, MAX_FILE_BYTES, MIB, bounded
 from seagent.core.messages import pieces
+from seagent.execution.specs import checked_user
 from seagent.rpc.serving import Context
 from seagent.sdk.workspaces import shortened_output
 from seagent.v1 import execution_pb2 as pb
@@ -28,24 +30,30 @@ class WorkspaceCalls(rpc.ExecutionServiceServicer):
     async def StreamCommand(
         self, request: pb.StreamCommandRequest, context: Context
     ) -> AsyncIterator[pb.StreamCommandResponse]:
-        if request.offset < 0:
-            raise InvalidInputError("offset cannot be negative")
-        command = Command(
-            request.command.encode(),
-            _seconds(request, MAX_COMMAND_SECONDS),
-            request.input,
-            request.session,
-            request.keep_background,
-            request.request_id,
-        )
         commands = self._workspaces.commands(request.workspace)
-        async for part in commands.run(command, request.offset, request.live):
+        async for part in commands.run(_command(request), request.offset, request.live):
             yield part
+
+    async def StreamTaskCommand(
+        self, request: pb.StreamTaskCommandRequest, context: Context
+    ) -> AsyncIterator[pb.StreamTaskCommandResponse]:
+        command = replace(_command(request.command), session="", user=checked_user(request.user))
+        commands = self._workspaces.commands(request.command.workspace)
+        async for part in commands.run(command, request.command.offset):
+            yield pb.StreamTaskCommandResponse(part=part)
+        await commands.forget(command.id)
+
+    async def ConfigureWorkspace(
+        self, request: pb.ConfigureWorkspaceRequest, context: Context
+    ) -> pb.ConfigureWorkspaceResponse:
+        user = checked_user(request.user)
+        await self._workspaces.configure(request.workspace, user, request.online)
+        return pb.ConfigureWorkspaceResponse()
 
     async def StopCommand(
         self, request: pb.StopCommandRequest, context: Context
     ) -> pb.StopCommandResponse:
-        await self._workspaces.stop(request.workspace, request.request_id)
+        await self._workspaces.stop(request.workspace, request.request_id, request.keep_detached)
         return pb.StopCommandResponse()
 
     async def ReadFile(
@@ -88,6 +96,19 @@ class WorkspaceCalls(rpc.ExecutionServiceServicer):
     ) -> pb.CloseWorkspaceResponse:
         await self._workspaces.remove(request.workspace)
         return pb.CloseWorkspaceResponse()
+
+
+def _command(request: pb.StreamCommandRequest) -> Command:
+    if request.offset < 0:
+        raise InvalidInputError("offset cannot be negative")
+    return Command(
+        request.command.encode(),
+        _seconds(request, MAX_COMMAND_SECONDS),
+        request.input,
+        request.session,
+        request.keep_background,
+        request.request_id,
+    )
 
 
 def _seconds(request: pb.RunCommandRequest | pb.StreamCommandRequest, most: int) -> int:

@@ -1,6 +1,6 @@
 """Grading in place: the tests run in the solver's own workspace, with what it left running."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
@@ -14,6 +14,9 @@ from seagent.v1.records_pb2 import Instance
 class LiveVerifier(Protocol):
     @property
     def version(self) -> str: ...
+
+    def check(self, log_parsers: Iterable[str]) -> None:
+        """As for a `Verifier`."""
 
     def trial(self, instance: Instance, host: "Host") -> "Trial": ...
 
@@ -59,7 +62,9 @@ class Trial(Protocol):
     async def begin(self, workspace: Workspace, step: int) -> pb.Verdict | None:
         """Make ready for the solver. Return a verdict if its earlier work prevents that."""
 
-    async def run_reference(self, workspace: Workspace, step: int) -> pb.RunCommandResponse:
+    async def run_reference(
+        self, workspace: Workspace, step: int, seconds: int
+    ) -> pb.RunCommandResponse:
         """Run the task's own solution in the solver's place."""
 
     async def verify(self, workspace: Workspace, step: int) -> tuple[pb.Verdict, bytes]:

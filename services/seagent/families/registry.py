@@ -8,6 +8,7 @@ from importlib.metadata import entry_points
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.limits import MIB
 from seagent.families import Family, Published, Verifier
+from seagent.families.harbor.family import Harbor
 from seagent.families.live import LiveVerifier
 from seagent.families.swebench.family import SweBench
 from seagent.formats.downloads import is_hub_id
@@ -24,7 +25,7 @@ _LOGIN = re.compile(r"https?://[^/]*@", re.IGNORECASE)
 @cache
 def families() -> dict[str, Family]:
     """In the order in which they are asked about a row. SWE-bench takes any."""
-    ours: list[Family] = [SweBench()]
+    ours: list[Family] = [Harbor(), SweBench()]
     return {family.name: family for family in (*_installed(), *ours)}
 
 
@@ -34,6 +35,10 @@ def family_named(name: str) -> Family:
     raise InvalidInputError(
         f"there is no family {name[:100]!r}. The families are {', '.join(sorted(families()))}."
     )
+
+
+def is_live(family: str) -> bool:
+    return isinstance(family_named(family).verifier, LiveVerifier)
 
 
 def patch_verifier(family: str) -> Verifier:

@@ -55,13 +55,12 @@ class Trajectory:
             results.append({"source_call_id": call_id, "content": result})
 
     def to_json(self, usage: Usage) -> bytes:
-        totals = {f"total_{name}": value for name, value in _metrics(usage).items()}
         document = {
             "schema_version": SCHEMA_VERSION,
             "session_id": str(uuid.uuid4()),
             "agent": self._agent,
             "steps": self._steps,
-            "final_metrics": totals | {"total_steps": len(self._steps)},
+            "final_metrics": _totals(usage, len(self._steps)),
         }
         return json.dumps(document, indent=1).encode()
 
@@ -70,6 +69,25 @@ def with_reward(trajectory: bytes, reward: float) -> bytes:
     document = json.loads(trajectory)
     document["final_metrics"]["extra"] = {"reward": reward}
     return json.dumps(document, indent=1).encode()
+
+
+def joined(trajectories: Sequence[bytes], usage: Usage) -> bytes:
+    """Return the trajectories of a task's steps as one. An outside solver's may not be ATIF."""
+    if len(trajectories) == 1:
+        return trajectories[0]
+    try:
+        documents = list(map(json.loads, trajectories))
+        steps = [step for document in documents for step in document["steps"]]
+        numbered = [step | {"step_id": number} for number, step in enumerate(steps, 1)]
+        whole = documents[0] | {"steps": numbered, "final_metrics": _totals(usage, len(steps))}
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return trajectories[-1]
+    return json.dumps(whole, indent=1).encode()
+
+
+def _totals(usage: Usage, steps: int) -> Json:
+    totals = {f"total_{name}": value for name, value in _metrics(usage).items()}
+    return totals | {"total_steps": steps}
 
 
 def _metrics(usage: Usage) -> dict[str, float | None]:

@@ -9,8 +9,8 @@ from seagent.reports.terminal import out, print_line, print_table, printable
 from seagent.v1 import comparison_pb2 as pb
 
 METHOD = (
-    "In percent, with 95% intervals. p is from the exact sign test of gained against lost, "
-    "for each row on its own."
+    "In percent, or hundredths of a reward, with 95% intervals. p is from the exact sign test of "
+    "gained against lost, for each row on its own."
 )
 _LEVEL = 0.05
 _LISTED = 50

@@ -1,10 +1,10 @@
 """The report of a run over a dataset's instances, whether it graded them or only localized."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from seagent.core.messages import enum_name
 from seagent.core.words import plural
-from seagent.reports import accuracy, scores
+from seagent.reports import accuracy, rewards, scores
 from seagent.reports.terminal import print_line, print_table
 from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
@@ -57,13 +57,13 @@ def headlines(run: pb.Run, results: list[pb.Result]) -> Iterator[tuple[str, str]
         yield f"Run {run.run_id}: resolved {rates[0]}", "bold"
         yield from ((f"That is {each}", "") for each in rates[1:])
         unknown = f", and {counts.strict_unknown:,} not known" if counts.strict_unknown else ""
-        yield f"Strictly resolved: {counts.strict_resolved:,}{unknown}", ""
+        yield from _beside_the_rate(run, results, unknown)
     elif chances := scores.pass_at_k(run, results):
         instances = plural(counts.total // run.spec.attempts, "instance")
         yield f"Run {run.run_id}: {instances}, {run.spec.attempts} attempts each", "bold"
         for k, chance in chances.items():
             yield f"pass@{k}: {scores.with_interval(chance)}", ""
-        yield f"Strictly resolved: {counts.strict_resolved:,} of {counts.total:,} attempts", ""
+        yield from _beside_the_rate(run, results, f" of {counts.total:,} attempts")
     elif run.state == pb.RUN_STATE_COMPLETE:
         stage = enum_name(pb.Stage, run.spec.stop_after)
         yield f"Run {run.run_id}: {plural(counts.total, 'instance')}, stopped after {stage}", "bold"
@@ -72,6 +72,12 @@ def headlines(run: pb.Run, results: list[pb.Result]) -> Iterator[tuple[str, str]
         advice = "" if run.state == pb.RUN_STATE_RUNNING else " The same command resumes it."
         done = f"with {counts.done:,} of {counts.total:,} done"
         yield f"Run {run.run_id}: {state}, {done}.{advice}", "bold"
+
+
+def _beside_the_rate(run: pb.Run, results: list[pb.Result], of: str) -> Iterable[tuple[str, str]]:
+    if scores.is_in_place(run):
+        return rewards.lines(run, results)
+    return [(f"Strictly resolved: {run.counts.strict_resolved:,}{of}", "")]
 
 
 def _print_instances(run: pb.Run, results: list[pb.Result], everything: bool) -> None:

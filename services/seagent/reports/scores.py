@@ -25,6 +25,10 @@ def is_graded(run: pb.Run) -> bool:
     return run.spec.stop_after == pb.STAGE_GRADE
 
 
+def is_in_place(run: pb.Run) -> bool:
+    return run.spec.HasField("overrides")
+
+
 def is_rated(run: pb.Run) -> bool:
     """Return whether the run has a single rate. One with several attempts has pass@k instead."""
     return is_graded(run) and run.state == pb.RUN_STATE_COMPLETE and not run.spec.attempts
@@ -49,6 +53,8 @@ def denominators(run: pb.Run) -> dict[str, int]:
     if run.provenance.logs:
         return {"logs": total} | ({} if run.counts.repeated else {"dataset": whole})
     over = {"dataset": whole} if total == whole else {"selection": total, "dataset": whole}
+    if run.unsupported:  # which a rate over the dataset would score as failures
+        over = {"selection": total}
     if run.provenance.predictions_revision:
         over["predictions"] = total - run.counts.unsubmitted
     return over
@@ -84,6 +90,9 @@ def notes(run: pb.Run, results: list[pb.Result]) -> Iterator[tuple[str, str]]:
     if tally := [f"{count:,} {outcome}" for outcome, count in sorted(counts.outcomes.items())]:
         cached = f" ({counts.cached:,} from the cache)" if counts.cached else ""
         yield ", ".join(tally) + cached, ""
+    if counts.suspected and is_in_place(run):
+        hinting = plural(counts.suspected, "failure")
+        yield f"warning: {hinting} may be the machine's, such as a download that failed", "yellow"
     if counts.retried:
         yield f"{plural(counts.retried, 'instance')} ran again on request.", ""
     if warned := [result for result in results if result.warnings]:
@@ -100,6 +109,7 @@ def outcome(verdict: execution.Verdict) -> str | None:
 
 def detail(verdict: execution.Verdict) -> str:
     details = [
+        verdict.HasField("reward") and f"reward {verdict.reward:g}",
         verdict.reason,
         verdict.failed_tests and f"failed: {abridged(list(verdict.failed_tests), 2)}",
         verdict.missing_tests and f"missing: {abridged(list(verdict.missing_tests), 2)}",

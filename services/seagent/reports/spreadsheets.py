@@ -11,6 +11,7 @@ _COLUMNS = (
     *("suspicion", "failed_tests", "missing_tests", "strict_reason", "image_digest"),
     *("solve_seconds", "test_seconds", "log", "sample"),
     *("input_tokens", "cached_tokens", "output_tokens", "cost", "cache_write_tokens"),
+    "reward",
 )
 
 
@@ -24,6 +25,8 @@ def results_csv(results: list[Result]) -> bytes:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, float):  # a reward may be negative
+        return str(value)
     text = "\n".join(value) if isinstance(value, list) else "" if value is None else str(value)
     # A spreadsheet would run text that starts with one of these as a formula.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -52,6 +52,7 @@ def provenance(run: pb.Run) -> dict[str, str]:
     sandbox = f"{enum_name(execution.Sandbox, spec.sandbox)} ({source.engine})"
     return {
         "Dataset": f"{source.dataset}{split} at {revisions}, {size}",
+        "Family": source.family,
         "Completed from": ", ".join(source.completed_from),
         "Predictions": source.predictions,
         "Logs": source.logs,
@@ -66,7 +67,7 @@ def provenance(run: pb.Run) -> dict[str, str]:
         "Embeddings": source.embedding_model,
         "Usage": usage_summary(usage) if usage.calls else "",
         "Sandbox": sandbox if spec.sandbox else "",
-        "Limits": _limits(spec.limits) if spec.sandbox else "",
+        "Limits": _limits(run) if spec.sandbox else "",
         "Grader": source.grader_version,
         "Files": f"seagent artifact {run.run_id} INSTANCE [NAME]" if kind.HAS_ARTIFACTS else "",
     }
@@ -79,7 +80,11 @@ def _strategy(solver: Solver) -> str:
     return f"{name}, {solver.samples} samples" if solver.samples > 1 else name
 
 
-def _limits(limits: execution.Limits) -> str:
+def _limits(run: pb.Run) -> str:
+    if run.spec.HasField("overrides"):
+        given = [f"{field.name} {value}" for field, value in run.spec.overrides.limits.ListFields()]
+        return ", but ".join(filter(None, ["each task's own", ", ".join(given)]))
+    limits = run.spec.limits
     resources = (
         f", {limits.cpus:g} CPUs, {limits.memory_mib:,} MiB of memory, "
         f"network {'off' if limits.no_network else 'on'}"

@@ -1,7 +1,7 @@
 """Pairs two runs' results by id, and says how far their difference could be chance."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import fsum
 from statistics import fmean
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from seagent.core.messages import enum_name
 from seagent.core.usage import add_usage
 from seagent.core.words import abridged
 from seagent.runs.measures import MEASURES, headlines, scores_of
-from seagent.stats import paired_interval, sign_test_p, wilson_interval
+from seagent.stats import rewards, sign_test_p
 from seagent.stats.answers import hallucinations, is_settled, missing_facts
 from seagent.v1 import comparison_pb2 as pb
 from seagent.v1.evaluation_pb2 import RUN_STATE_COMPLETE, STAGE_GRADE, Result, Run, RunKind
@@ -88,7 +88,7 @@ def compare(before: Finished, after: Finished) -> pb.Comparison:
         before=_side(before, after, ids),
         after=_side(after, before, ids),
         measures=[_measure(name, pairs[name], name in headlines(measured)) for name in measured],
-        warnings=_warnings(before, after, ids, unknown),
+        warnings=_warnings(before, after, ids, unknown, pairs),
     )
 
 
@@ -100,7 +100,7 @@ def _not_strictly_known(before: Finished, after: Finished, ids: list[str]) -> li
         each
         for each in ids
         if not all(
-            result.HasField("strict_resolved")
+            result.in_place or result.HasField("strict_resolved")
             for result in before.attempts(each, after) + after.attempts(each, before)
         )
     ]
@@ -127,9 +127,9 @@ def _change(repo: str, pairs: list[_Pair]) -> pb.RateChange:
     return pb.RateChange(
         repo=repo,
         pairs=len(pairs),
-        before=estimate(fsum(old), wilson_interval(fsum(old), len(pairs))),
-        after=estimate(fsum(new), wilson_interval(fsum(new), len(pairs))),
-        change=estimate(fsum(new) - fsum(old), paired_interval(old, new)),
+        before=estimate(fsum(old), rewards.interval(old)),
+        after=estimate(fsum(new), rewards.interval(new)),
+        change=estimate(fsum(new) - fsum(old), rewards.change_interval(old, new)),
         gained=gained,
         lost=lost,
         p_value=sign_test_p(gained, lost),
@@ -156,7 +156,11 @@ def _side(this: Finished, other: Finished, ids: list[str]) -> pb.Side:
 
 
 def _warnings(
-    before: Finished, after: Finished, ids: list[str], unknown: list[str]
+    before: Finished,
+    after: Finished,
+    ids: list[str],
+    unknown: list[str],
+    pairs: Mapping[str, list[_Pair]],
 ) -> Iterator[str]:
     old, new = before.run, after.run
     if uneven := [each for each in ids if len(before.results[each]) != len(after.results[each])]:
@@ -164,6 +168,8 @@ def _warnings(
             f"the number of attempts differs for {abridged(uneven, 3)}: "
             "only as many as both have are compared, from the first"
         )
+    if "reward" in pairs and (fewer := len(ids) - len(pairs["reward"])):
+        yield f"rewards are compared only where both runs have one, which leaves out {fewer:,}"
     if unknown:
         yield f"the strict verdict is not known for {abridged(unknown, 3)}, so it is not compared"
     yield from _differing(old.provenance, new.provenance, _SOURCES)

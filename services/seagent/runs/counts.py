@@ -23,7 +23,11 @@ def count_outcome(counts: Counts, result: Result) -> None:
     counts.suspected += bool(result.verdict.suspicion)
     counts.strict_resolved += result.strict_resolved
     resolved = result.verdict.outcome == Outcome.OUTCOME_RESOLVED
-    counts.strict_unknown += resolved and not result.HasField("strict_resolved")
+    counts.strict_unknown += resolved and not (
+        result.in_place or result.HasField("strict_resolved")
+    )
+    counts.rewarded += result.verdict.HasField("reward")
+    counts.reward_sum += result.verdict.reward
     counts.repeated += bool(result.sample)
     counts.retried += bool(result.earlier_outcomes)
     for turn in result.transcript.turns:

@@ -1,4 +1,4 @@
-"""What each result scores, from 0 to 1, on the measures of its kind of run."""
+"""What each result scores on the measures of its kind of run: from 0 to 1, but for a reward."""
 
 from collections.abc import Iterator
 
@@ -12,11 +12,11 @@ Scores = dict[str, float]
 
 # In the order in which they are shown.
 MEASURES = [
-    *("resolved", "strict_resolved"),
+    *("resolved", "strict_resolved", "reward"),
     *(f"{level}_acc@{k}" for level in ("files", "functions") for k in CUT_OFFS),
     *("correct", "all_facts", "no_hallucinations", "exact", "all_facts_in_context"),
 ]
-_HEADLINES = {"resolved", "correct", "all_facts", "no_hallucinations", "exact"}
+_HEADLINES = {"resolved", "reward", "correct", "all_facts", "no_hallucinations", "exact"}
 
 
 def headlines(measured: list[str]) -> set[str]:
@@ -37,6 +37,8 @@ def _of_instance(result: pb.Result, is_graded: bool) -> Iterator[tuple[str, floa
         yield "resolved", result.verdict.outcome == OUTCOME_RESOLVED
     if is_graded and result.HasField("strict_resolved"):
         yield "strict_resolved", result.strict_resolved
+    if result.verdict.HasField("reward"):
+        yield "reward", result.verdict.reward
     for level in ("files", "functions"):
         if golds := getattr(result.gold_ranks, level):
             for k in CUT_OFFS:

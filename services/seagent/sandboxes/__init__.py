@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Protocol
+from typing import IO, Protocol
 
 from seagent.agents.bundles import Bundle
 from seagent.core.messages import content_hash
 from seagent.sdk.sandboxes import Files
 from seagent.v1 import execution_pb2 as pb
+
+IMAGE_USER = "image-user"  # a file with the user that the image names, as keeper.sh reads it
 
 
 class Sandbox(Protocol):
@@ -24,16 +26,23 @@ class Sandbox(Protocol):
 
     async def remove_image(self, image: str) -> None: ...
 
+    async def build(self, spec: pb.SandboxSpec, context: IO[bytes]) -> None:
+        """Have the spec's image, which is built from a tar archive. Or raise an error."""
+
     async def start(self, spec: pb.SandboxSpec, inputs: Files) -> None:
         """Start the spec's command under run.sh, unless it has been started."""
 
     async def wait(self, spec: pb.SandboxSpec) -> "Finished": ...
 
-    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> None:
-        """Start a container to attach to, unless it is there. It ends with the spec's command.
+    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> str:
+        """Start a container to attach to, unless it is there, and return its image's digest.
 
-        Each mount appears under its name in our own folder.
+        It ends with the spec's command. Each mount appears under its name in our own folder, and
+        for a native environment so does IMAGE_USER.
         """
+
+    async def set_network(self, name: str, online: bool) -> None:
+        """Connect or cut off a container that `open` started."""
 
     def attach(self, name: str, script: str) -> AbstractAsyncContextManager["Stream"]:
         """Start bash in a container, with a stream to it. Raises NotFoundError if it is gone."""

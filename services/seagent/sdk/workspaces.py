@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,7 +15,6 @@ from seagent.sdk.patience import Patience, repeated
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 
-AGENT_COMMAND = "agent"  # the request_id of an installed agent's command
 _SHOWN_BYTES = 10_000
 
 
@@ -26,6 +25,7 @@ class Workspace:
     stub: ExecutionServiceStub
     name: str
     token: str = field(default="", repr=False)  # in place of the channel's
+    image_digest: str = ""
 
     @property
     def _options(self) -> dict[str, Any]:
@@ -47,14 +47,15 @@ class Workspace:
         return await shortened_output(self.stream(request), most)
 
     async def stream(
-        self, request: pb.StreamCommandRequest
+        self, request: pb.StreamCommandRequest, user: str | None = None
     ) -> AsyncIterator[pb.StreamCommandResponse]:
+        """With a user, it is a task's own command."""
         request.workspace = self.name
         request.request_id = request.request_id or secrets.token_hex(16)
         patience = Patience()
         while True:
             try:
-                async for part in self.stub.StreamCommand(request, **self._options):
+                async for part in self._call(request, user):
                     request.offset += len(part.output)
                     patience = Patience()
                     yield part
@@ -62,8 +63,22 @@ class Workspace:
             except AioRpcError as error:
                 await patience.wait_after(error)
 
-    async def stop(self, request_id: str) -> None:
-        request = pb.StopCommandRequest(workspace=self.name, request_id=request_id)
+    def _call(
+        self, request: pb.StreamCommandRequest, user: str | None
+    ) -> AsyncIterable[pb.StreamCommandResponse]:
+        if user is None:
+            return self.stub.StreamCommand(request, **self._options)
+        own = pb.StreamTaskCommandRequest(command=request, user=user)
+        return (each.part async for each in self.stub.StreamTaskCommand(own, **self._options))
+
+    async def configure(self, user: str, online: bool) -> None:
+        request = pb.ConfigureWorkspaceRequest(workspace=self.name, user=user, online=online)
+        await repeated(lambda: self.stub.ConfigureWorkspace(request, **self._options))
+
+    async def stop(self, request_id: str, keep_detached: bool = False) -> None:
+        request = pb.StopCommandRequest(
+            workspace=self.name, request_id=request_id, keep_detached=keep_detached
+        )
         await repeated(lambda: self.stub.StopCommand(request, **self._options))
 
     async def read(self, path: str) -> bytes:
@@ -84,6 +99,12 @@ class Workspace:
         requests = [first, *(pb.WriteFileRequest(data=piece) for piece in pieces(data))]
         await repeated(lambda: self.stub.WriteFile(iter(requests), **self._options))
 
+    async def close(self) -> None:
+        with suppress(AioRpcError):  # it expires anyway
+            await self.stub.CloseWorkspace(
+                pb.CloseWorkspaceRequest(workspace=self.name), timeout=30
+            )
+
     async def diff(self) -> tuple[bytes, list[str]]:
         """Return the patch, and changed files that it leaves out."""
 
@@ -95,17 +116,26 @@ class Workspace:
         return b"".join(part.patch for part in parts), [p for part in parts for p in part.left_out]
 
 
+def agent_command(step: int) -> str:
+    """Return the request_id of an installed agent's command."""
+    return f"agent-{step}" if step else "agent"
+
+
+async def open_workspace(stub: ExecutionServiceStub, request: pb.OpenWorkspaceRequest) -> Workspace:
+    request.key.attempt = secrets.randbits(31)  # so that none with old edits is adopted
+    opened = await stub.OpenWorkspace(request)
+    return Workspace(stub, opened.workspace, image_digest=opened.image_digest)
+
+
 @asynccontextmanager
 async def fresh_workspace(
     stub: ExecutionServiceStub, request: pb.OpenWorkspaceRequest
 ) -> AsyncIterator[Workspace]:
-    request.key.attempt = secrets.randbits(31)  # so that none with old edits is adopted
-    name = (await stub.OpenWorkspace(request)).workspace
+    workspace = await open_workspace(stub, request)
     try:
-        yield Workspace(stub, name)
+        yield workspace
     finally:
-        with suppress(AioRpcError):  # it expires anyway
-            await stub.CloseWorkspace(pb.CloseWorkspaceRequest(workspace=name), timeout=30)
+        await workspace.close()
 
 
 async def shortened_output(

@@ -1,4 +1,4 @@
-"""Who makes a patch. A solver is given the issue and the code, and nothing else of an instance."""
+"""Who solves a task. A solver is given the issue and the code, and nothing else of an instance."""
 
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
@@ -24,6 +24,8 @@ class Solver(Protocol):
 
 @dataclass(frozen=True)
 class Solution:
+    """Where the options say `in_place`, the workspace is the solution, and there is no patch."""
+
     explanation: str = ""
     patch: bytes = b""
     failure: str = ""  # why there is no patch, or how the solver was stopped after making it

@@ -22,7 +22,8 @@ async def solve(session: ModelSession) -> Solution:
         stopped_by, rejection = await agent.work(), None
     except RejectedError as error:
         stopped_by, rejection = "its server's refusal of a request", error
-    changes = await changes_in(session.workspace)
+    in_place = session.options.in_place
+    changes = await changes_in(session.workspace, in_place)
     if rejection and not changes.patch:  # the model has not had its chance
         raise rejection
     if rejection:
@@ -30,7 +31,9 @@ async def solve(session: ModelSession) -> Solution:
     stop = stopped_by and f"The agent was stopped by {stopped_by}."
     if note := f"{stop} {changes.explanation}".strip():
         session.trajectory.add("system", note)
-    failure = f"{changes.failure or 'the agent changed nothing'}. {note}".strip()
+    failure = (
+        note if in_place else f"{changes.failure or 'the agent changed nothing'}. {note}".strip()
+    )
     return Solution(f"{agent.explanation}\n\n{note}".strip(), changes.patch, failure)
 
 
@@ -69,7 +72,9 @@ class _Agent:
         while True:
             messages = self._opening() + [each for step in self._steps for each in step]
             try:
-                return await self._session.ask(messages, tools.TOOLS if self._native else ())
+                return await self._session.ask(
+                    messages, tools.offered(self._session.options) if self._native else ()
+                )
             except ContextOverflowError:
                 if not self._shorten():
                     if self._has_replied:
@@ -92,7 +97,7 @@ class _Agent:
             fault = (
                 "The reply was cut off. Be briefer."
                 if native and reply.truncated
-                else tools.fault_of(call)
+                else tools.fault_of(call, tools.offered(self._session.options))
             )
             if not fault and call.tool == "submit" and len(calls) > 1:
                 fault = "Submit on its own, once you have seen these results."
@@ -106,13 +111,17 @@ class _Agent:
         elif calls:
             answers = [Message("user", "\n".join(results))]
         else:
-            answers = [message("user", "no_call", native=self._native, truncated=reply.truncated)]
+            answers = [self._reminder(reply)]
             self._session.tell(*answers)
         self._session.trajectory.add_calls(calls)
         for call, result in zip(calls, results, strict=True):
             self._session.trajectory.add_result(call.id, result)
         self._steps.append([reply.message, *answers])
         return used
+
+    def _reminder(self, reply: Reply) -> Message:
+        about = {"truncated": reply.truncated, "in_place": self._session.options.in_place}
+        return message("user", "no_call", native=self._native, **about)
 
     def _shorten(self) -> bool:
         """Forget the older half of the steps, or else show less of the issue."""
@@ -136,6 +145,13 @@ class _Agent:
             symbols=[tools.place_of(each.symbol) for each in session.locations.symbols[:_SYMBOLS]],
             test_command=options.test_command,
             forgotten=self._forgotten,
+            in_place=options.in_place,
         )
-        rules = message("system", "agent", native=self._native, seconds=options.command_seconds)
+        rules = message(
+            "system",
+            "agent",
+            native=self._native,
+            seconds=options.command_seconds,
+            in_place=options.in_place,
+        )
         return [rules, task]

@@ -11,8 +11,10 @@ from seagent.solvers import Solution
 _MOST_NAMES = 100
 
 
-async def changes_in(workspace: Workspace) -> Solution:
+async def changes_in(workspace: Workspace, in_place: bool = False) -> Solution:
     """Name what is left out in the explanation. A wrecked checkout is a failure; faults raise."""
+    if in_place:
+        return Solution()
     try:
         patch, left_out = await workspace.diff()
     except AioRpcError as error:

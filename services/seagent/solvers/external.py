@@ -61,7 +61,7 @@ class ExternalSolver:
                     continue
                 if submitted.HasField("patch") and not submitted.fault:
                     return submitted, Solution(patch=submitted.patch)
-                found = await changes_in(workspace)
+                found = await changes_in(workspace, context.options.in_place)
                 if submitted.fault and not found.failure:  # a wrecked checkout earns no retry
                     raise AbortedError(f"the outside program: {submitted.fault[:500]}")
                 return submitted, found

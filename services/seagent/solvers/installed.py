@@ -16,7 +16,7 @@ from seagent.llm.trajectory import Trajectory
 from seagent.proxy import Proxy, tunnel
 from seagent.proxy.meter import Meter
 from seagent.rpc.channels import Stubs
-from seagent.sdk.workspaces import AGENT_COMMAND, Workspace, shortened_output, with_gap
+from seagent.sdk.workspaces import Workspace, agent_command, shortened_output, with_gap
 from seagent.solvers import Solution, SolveContext
 from seagent.solvers.changes import changes_in
 from seagent.solvers.options import model_name
@@ -83,7 +83,7 @@ class InstalledSolver:
                 if not meter.usage.calls:
                     meter.trajectory.add("user", context.issue)
                 await context.store_trajectory(meter.trajectory.to_json(meter.usage))
-            changes = await changes_in(workspace)
+            changes = await changes_in(workspace, options.in_place)
 
         limit = proxy.limit or "the run's budget" * ran.stopped  # only that stops it from outside
         exited = f"{agent.name} exited with status {ran.exit_code}"
@@ -98,7 +98,11 @@ class InstalledSolver:
         elif ran.exit_code:
             await meter.warn(exited)
             ending = exited + printed
-        lack = "" if changes.patch else changes.failure or "the agent changed nothing"
+        lack = (
+            ""
+            if changes.patch or options.in_place
+            else changes.failure or "the agent changed nothing"
+        )
         return Solution(changes.explanation, changes.patch, "; ".join(filter(None, [lack, ending])))
 
 
@@ -111,12 +115,14 @@ async def _work(
         proxy.note_fault(UnavailableError("the agent's connection to its model was lost"))
 
     async with tunnel.serving(workspace, proxy.handle, note_loss) as port:
-        seconds, began = context.options.max_seconds, time.monotonic()
+        options, began = context.options, time.monotonic()
+        seconds, name = options.max_seconds, agent_command(options.step)
         request = execution.StreamCommandRequest(
-            command=_script(context.options, proxy.token, port),
+            command=_script(options, proxy.token, port),
             input=context.issue.encode(),
             timeout_seconds=MAX_COMMAND_SECONDS,
-            request_id=AGENT_COMMAND,
+            request_id=name,
+            keep_background=options.in_place,
         )
         running = asyncio.create_task(shortened_output(workspace.stream(request), _OUTPUT_BYTES))
         stopping = asyncio.create_task(proxy.stopping.wait())
@@ -126,8 +132,10 @@ async def _work(
                     proxy.limit = f"the time limit of {seconds:,} s"
                     break
                 await asyncio.wait((running, stopping), timeout=left, return_when="FIRST_COMPLETED")
+            if options.in_place and running.done():  # what it left running is part of its work
+                return running.result()
             while True:  # a stop may come before the start
-                await workspace.stop(AGENT_COMMAND)  # also what it left, which could go on editing
+                await workspace.stop(name, options.in_place)  # what it left could go on editing
                 if (await asyncio.wait([running], timeout=2))[0]:
                     return running.result()
         finally:

@@ -69,12 +69,14 @@ class ServerSolver:
                         name = context.options.server
                         raise NotReadyError(f"the solver {name} lacks Suggest") from None
                     # ReadDiff refuses a wrecked checkout, and a server may just pass that on.
-                    if error.code() not in _DOWN and (failure := await _wreck_in(workspace)):
+                    if error.code() not in _DOWN and (
+                        failure := await _wreck_in(workspace, its_own)
+                    ):
                         return Solution(failure=failure)
                     raise
                 if found.patch or found.failure:
                     return found
-                return Solution(found.explanation, failure=await _wreck_in(workspace))
+                return Solution(found.explanation, failure=await _wreck_in(workspace, its_own))
 
     @asynccontextmanager
     async def _connected(
@@ -92,12 +94,12 @@ class ServerSolver:
             yield SuggestionServiceStub(channel), its_own
 
 
-async def _wreck_in(workspace: Workspace) -> str:
-    return (await changes_in(workspace)).failure if workspace.name else ""
+async def _wreck_in(workspace: Workspace, options: pb.Solver) -> str:
+    return (await changes_in(workspace, options.in_place)).failure if workspace.name else ""
 
 
 async def _request(context: SolveContext, options: pb.Solver) -> pb.SuggestRequest:
-    if options.finds_its_own_code:
+    if options.finds_its_own_code or options.in_place:
         return pb.SuggestRequest(issue=context.issue, solver=options)
     replies = context.stored_replies
     sizes = accumulate(reply.ByteSize() for reply in replies)

@@ -10,12 +10,13 @@ from seagent.solvers.replies import Edit
 from seagent.solvers.session import ModelSession
 from seagent.solvers.tree import to_bytes
 from seagent.v1 import index_pb2 as index
+from seagent.v1.suggestion_pb2 import Solver
 
 _MAX_FILE_BYTES = 2 * MIB
 _MAX_ARGUMENT = 250_000
 _TOOLS = {
     "bash": (
-        "Runs a command in a new shell, in the repository's root. Background jobs run on.",
+        "Runs a command in a new shell, in the task's folder. Background jobs run on.",
         ["command"],
     ),
     "edit": (
@@ -39,10 +40,15 @@ TOOLS = [
 ]
 
 
-def fault_of(call: Call) -> str:
+def offered(options: Solver) -> list[Tool]:
+    """Without a repository there is no index to search."""
+    return [tool for tool in TOOLS if tool.name != "search" or not options.in_place]
+
+
+def fault_of(call: Call, tools: list[Tool]) -> str:
     """Say what is wrong with a call, if anything."""
-    if call.tool not in _TOOLS:
-        return f"There is no tool {call.tool}. The tools are {', '.join(_TOOLS)}."
+    if call.tool not in (known := [tool.name for tool in tools]):
+        return f"There is no tool {call.tool}. The tools are {', '.join(known)}."
     names = _TOOLS[call.tool][1]
     if not all(isinstance(call.arguments.get(name), str) for name in names):
         return f"The arguments of {call.tool} must be a JSON object of strings: {', '.join(names)}."

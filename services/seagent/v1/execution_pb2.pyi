@@ -1342,7 +1342,7 @@ class OpenWorkspaceResponse(_message.Message):
     workspace: _builtins.str
     """Its name, which is that of its container or Job."""
     image_digest: _builtins.str
-    """As in Verdict.image_digest, for a native workspace."""
+    """As in Verdict.image_digest."""
     def __init__(
         self,
         *,
@@ -1905,7 +1905,9 @@ class StopCommandRequest(_message.Message):
     request_id: _builtins.str
     """As it was given to StreamCommand."""
     keep_detached: _builtins.bool
-    """Spares what has left the command's process group, such as a server that it started."""
+    """For a command with keep_background: spares what has left its process group, such as a
+    server that it started.
+    """
     def __init__(
         self,
         *,

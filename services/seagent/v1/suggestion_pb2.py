@@ -30,35 +30,35 @@ from seagent.v1 import snapshot_pb2 as seagent_dot_v1_dot_snapshot__pb2
 from seagent.v1 import usage_pb2 as seagent_dot_v1_dot_usage__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bseagent/v1/suggestion.proto\x12\nseagent.v1\x1a\x17seagent/v1/agents.proto\x1a\x1dseagent/v1/localization.proto\x1a\x16seagent/v1/model.proto\x1a\x1aseagent/v1/questions.proto\x1a\x19seagent/v1/snapshot.proto\x1a\x16seagent/v1/usage.proto\"\xa0\x04\n\x06Solver\x12\r\n\x05model\x18\x01 \x01(\t\x12&\n\x08strategy\x18\x02 \x01(\x0e\x32\x14.seagent.v1.Strategy\x12\x34\n\x0clocalization\x18\x03 \x01(\x0e\x32\x1e.seagent.v1.LocalizationMethod\x12\x16\n\x0e\x63ontext_tokens\x18\x04 \x01(\x05\x12\x14\n\x0creply_tokens\x18\x05 \x01(\x05\x12\x0e\n\x06rerank\x18\x06 \x01(\x08\x12\x15\n\rsource_folder\x18\x07 \x01(\t\x12\x0f\n\x07samples\x18\x08 \x01(\x05\x12\x14\n\x0ctest_command\x18\t \x01(\t\x12\x11\n\tmax_steps\x18\n \x01(\x05\x12\x10\n\x08max_cost\x18\x0b \x01(\x01\x12\x13\n\x0bmax_seconds\x18\x0c \x01(\x05\x12\x12\n\nparameters\x18\r \x01(\t\x12\x12\n\ntext_tools\x18\x0e \x01(\x08\x12\x0e\n\x06server\x18\x0f \x01(\t\x12\x17\n\x0fneeds_workspace\x18\x10 \x01(\x08\x12\x17\n\x0f\x63ommand_seconds\x18\x11 \x01(\x05\x12!\n\x03\x61pi\x18\x12 \x01(\x0e\x32\x14.seagent.v1.ModelApi\x12 \n\x05\x61gent\x18\x13 \x01(\x0b\x32\x11.seagent.v1.Agent\x12\x16\n\x0eprovider_tools\x18\x14 \x01(\x08\x12\x1a\n\x12\x66inds_its_own_code\x18\x15 \x01(\x08\x12\x10\n\x08in_place\x18\x16 \x01(\x08\"_\n\x12\x43heckSolverRequest\x12\"\n\x06solver\x18\x01 \x01(\x0b\x32\x12.seagent.v1.Solver\x12\x10\n\x08\x62udgeted\x18\x02 \x01(\x08\x12\x13\n\x0b\x61lways_call\x18\x03 \x01(\x08\"K\n\x13\x43heckSolverResponse\x12\"\n\x06solver\x18\x01 \x01(\x0b\x32\x12.seagent.v1.Solver\x12\x10\n\x08warnings\x18\x02 \x03(\t\"\xcf\x01\n\x0eSuggestRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\r\n\x05issue\x18\x02 \x01(\t\x12(\n\tlocations\x18\x03 \x01(\x0b\x32\x15.seagent.v1.Locations\x12\"\n\x06solver\x18\x04 \x01(\x0b\x32\x12.seagent.v1.Solver\x12\x11\n\tworkspace\x18\x05 \x01(\t\x12%\n\x08receipts\x18\x06 \x03(\x0b\x32\x13.seagent.v1.Receipt\"\xaa\x01\n\x0fSuggestResponse\x12&\n\x07receipt\x18\x06 \x01(\x0b\x32\x13.seagent.v1.ReceiptH\x00\x12\x15\n\x0b\x65xplanation\x18\x02 \x01(\x0cH\x00\x12\x0f\n\x05patch\x18\x03 \x01(\x0cH\x00\x12\x14\n\ntrajectory\x18\x04 \x01(\x0cH\x00\x12\x11\n\x07\x66\x61ilure\x18\x05 \x01(\tH\x00\x12\x10\n\x06output\x18\x07 \x01(\x0cH\x00\x42\x06\n\x04partJ\x04\x08\x01\x10\x02\",\n\x08\x45xchange\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\"\xec\x02\n\nAskRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\x10\n\x08question\x18\x02 \x01(\t\x12%\n\x07history\x18\x03 \x03(\x0b\x32\x14.seagent.v1.Exchange\x12&\n\x07\x63ontext\x18\x04 \x01(\x0e\x32\x15.seagent.v1.Retrieval\x12\"\n\x06recipe\x18\x05 \x01(\x0e\x32\x12.seagent.v1.Recipe\x12(\n\tselection\x18\x06 \x01(\x0b\x32\x15.seagent.v1.Selection\x12\r\n\x05model\x18\x07 \x01(\t\x12\x16\n\x0e\x63ontext_tokens\x18\x08 \x01(\x05\x12\x14\n\x0creply_tokens\x18\t \x01(\x05\x12\x12\n\nparameters\x18\n \x01(\t\x12\x13\n\x0bprompt_only\x18\x0b \x01(\x08\x12!\n\x03\x61pi\x18\x0c \x01(\x0e\x32\x14.seagent.v1.ModelApi\".\n\rPromptMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\"%\n\x07\x45xcerpt\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"\xcd\x01\n\x0b\x41skResponse\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12(\n\tcitations\x18\x02 \x03(\x0b\x32\x15.seagent.v1.Selection\x12%\n\x08\x65xcerpts\x18\x03 \x03(\x0b\x32\x13.seagent.v1.Excerpt\x12)\n\x06prompt\x18\x04 \x03(\x0b\x32\x19.seagent.v1.PromptMessage\x12 \n\x05usage\x18\x05 \x01(\x0b\x32\x11.seagent.v1.Usage\x12\x10\n\x08warnings\x18\x06 \x03(\t*~\n\x08Strategy\x12\x18\n\x14STRATEGY_UNSPECIFIED\x10\x00\x12\x15\n\x11STRATEGY_PIPELINE\x10\x01\x12\x12\n\x0eSTRATEGY_AGENT\x10\x02\x12\x15\n\x11STRATEGY_EXTERNAL\x10\x03\x12\x16\n\x12STRATEGY_INSTALLED\x10\x04\x32\xe1\x01\n\x11SuggestionService\x12N\n\x0b\x43heckSolver\x12\x1e.seagent.v1.CheckSolverRequest\x1a\x1f.seagent.v1.CheckSolverResponse\x12\x44\n\x07Suggest\x12\x1a.seagent.v1.SuggestRequest\x1a\x1b.seagent.v1.SuggestResponse0\x01\x12\x36\n\x03\x41sk\x12\x16.seagent.v1.AskRequest\x1a\x17.seagent.v1.AskResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bseagent/v1/suggestion.proto\x12\nseagent.v1\x1a\x17seagent/v1/agents.proto\x1a\x1dseagent/v1/localization.proto\x1a\x16seagent/v1/model.proto\x1a\x1aseagent/v1/questions.proto\x1a\x19seagent/v1/snapshot.proto\x1a\x16seagent/v1/usage.proto\"\xae\x04\n\x06Solver\x12\r\n\x05model\x18\x01 \x01(\t\x12&\n\x08strategy\x18\x02 \x01(\x0e\x32\x14.seagent.v1.Strategy\x12\x34\n\x0clocalization\x18\x03 \x01(\x0e\x32\x1e.seagent.v1.LocalizationMethod\x12\x16\n\x0e\x63ontext_tokens\x18\x04 \x01(\x05\x12\x14\n\x0creply_tokens\x18\x05 \x01(\x05\x12\x0e\n\x06rerank\x18\x06 \x01(\x08\x12\x15\n\rsource_folder\x18\x07 \x01(\t\x12\x0f\n\x07samples\x18\x08 \x01(\x05\x12\x14\n\x0ctest_command\x18\t \x01(\t\x12\x11\n\tmax_steps\x18\n \x01(\x05\x12\x10\n\x08max_cost\x18\x0b \x01(\x01\x12\x13\n\x0bmax_seconds\x18\x0c \x01(\x05\x12\x12\n\nparameters\x18\r \x01(\t\x12\x12\n\ntext_tools\x18\x0e \x01(\x08\x12\x0e\n\x06server\x18\x0f \x01(\t\x12\x17\n\x0fneeds_workspace\x18\x10 \x01(\x08\x12\x17\n\x0f\x63ommand_seconds\x18\x11 \x01(\x05\x12!\n\x03\x61pi\x18\x12 \x01(\x0e\x32\x14.seagent.v1.ModelApi\x12 \n\x05\x61gent\x18\x13 \x01(\x0b\x32\x11.seagent.v1.Agent\x12\x16\n\x0eprovider_tools\x18\x14 \x01(\x08\x12\x1a\n\x12\x66inds_its_own_code\x18\x15 \x01(\x08\x12\x10\n\x08in_place\x18\x16 \x01(\x08\x12\x0c\n\x04step\x18\x17 \x01(\x05\"_\n\x12\x43heckSolverRequest\x12\"\n\x06solver\x18\x01 \x01(\x0b\x32\x12.seagent.v1.Solver\x12\x10\n\x08\x62udgeted\x18\x02 \x01(\x08\x12\x13\n\x0b\x61lways_call\x18\x03 \x01(\x08\"K\n\x13\x43heckSolverResponse\x12\"\n\x06solver\x18\x01 \x01(\x0b\x32\x12.seagent.v1.Solver\x12\x10\n\x08warnings\x18\x02 \x03(\t\"\xcf\x01\n\x0eSuggestRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\r\n\x05issue\x18\x02 \x01(\t\x12(\n\tlocations\x18\x03 \x01(\x0b\x32\x15.seagent.v1.Locations\x12\"\n\x06solver\x18\x04 \x01(\x0b\x32\x12.seagent.v1.Solver\x12\x11\n\tworkspace\x18\x05 \x01(\t\x12%\n\x08receipts\x18\x06 \x03(\x0b\x32\x13.seagent.v1.Receipt\"\xaa\x01\n\x0fSuggestResponse\x12&\n\x07receipt\x18\x06 \x01(\x0b\x32\x13.seagent.v1.ReceiptH\x00\x12\x15\n\x0b\x65xplanation\x18\x02 \x01(\x0cH\x00\x12\x0f\n\x05patch\x18\x03 \x01(\x0cH\x00\x12\x14\n\ntrajectory\x18\x04 \x01(\x0cH\x00\x12\x11\n\x07\x66\x61ilure\x18\x05 \x01(\tH\x00\x12\x10\n\x06output\x18\x07 \x01(\x0cH\x00\x42\x06\n\x04partJ\x04\x08\x01\x10\x02\",\n\x08\x45xchange\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\"\xec\x02\n\nAskRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\x10\n\x08question\x18\x02 \x01(\t\x12%\n\x07history\x18\x03 \x03(\x0b\x32\x14.seagent.v1.Exchange\x12&\n\x07\x63ontext\x18\x04 \x01(\x0e\x32\x15.seagent.v1.Retrieval\x12\"\n\x06recipe\x18\x05 \x01(\x0e\x32\x12.seagent.v1.Recipe\x12(\n\tselection\x18\x06 \x01(\x0b\x32\x15.seagent.v1.Selection\x12\r\n\x05model\x18\x07 \x01(\t\x12\x16\n\x0e\x63ontext_tokens\x18\x08 \x01(\x05\x12\x14\n\x0creply_tokens\x18\t \x01(\x05\x12\x12\n\nparameters\x18\n \x01(\t\x12\x13\n\x0bprompt_only\x18\x0b \x01(\x08\x12!\n\x03\x61pi\x18\x0c \x01(\x0e\x32\x14.seagent.v1.ModelApi\".\n\rPromptMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\"%\n\x07\x45xcerpt\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"\xcd\x01\n\x0b\x41skResponse\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12(\n\tcitations\x18\x02 \x03(\x0b\x32\x15.seagent.v1.Selection\x12%\n\x08\x65xcerpts\x18\x03 \x03(\x0b\x32\x13.seagent.v1.Excerpt\x12)\n\x06prompt\x18\x04 \x03(\x0b\x32\x19.seagent.v1.PromptMessage\x12 \n\x05usage\x18\x05 \x01(\x0b\x32\x11.seagent.v1.Usage\x12\x10\n\x08warnings\x18\x06 \x03(\t*~\n\x08Strategy\x12\x18\n\x14STRATEGY_UNSPECIFIED\x10\x00\x12\x15\n\x11STRATEGY_PIPELINE\x10\x01\x12\x12\n\x0eSTRATEGY_AGENT\x10\x02\x12\x15\n\x11STRATEGY_EXTERNAL\x10\x03\x12\x16\n\x12STRATEGY_INSTALLED\x10\x04\x32\xe1\x01\n\x11SuggestionService\x12N\n\x0b\x43heckSolver\x12\x1e.seagent.v1.CheckSolverRequest\x1a\x1f.seagent.v1.CheckSolverResponse\x12\x44\n\x07Suggest\x12\x1a.seagent.v1.SuggestRequest\x1a\x1b.seagent.v1.SuggestResponse0\x01\x12\x36\n\x03\x41sk\x12\x16.seagent.v1.AskRequest\x1a\x17.seagent.v1.AskResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'seagent.v1.suggestion_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STRATEGY']._serialized_start=2014
-  _globals['_STRATEGY']._serialized_end=2140
+  _globals['_STRATEGY']._serialized_start=2028
+  _globals['_STRATEGY']._serialized_end=2154
   _globals['_SOLVER']._serialized_start=203
-  _globals['_SOLVER']._serialized_end=747
-  _globals['_CHECKSOLVERREQUEST']._serialized_start=749
-  _globals['_CHECKSOLVERREQUEST']._serialized_end=844
-  _globals['_CHECKSOLVERRESPONSE']._serialized_start=846
-  _globals['_CHECKSOLVERRESPONSE']._serialized_end=921
-  _globals['_SUGGESTREQUEST']._serialized_start=924
-  _globals['_SUGGESTREQUEST']._serialized_end=1131
-  _globals['_SUGGESTRESPONSE']._serialized_start=1134
-  _globals['_SUGGESTRESPONSE']._serialized_end=1304
-  _globals['_EXCHANGE']._serialized_start=1306
-  _globals['_EXCHANGE']._serialized_end=1350
-  _globals['_ASKREQUEST']._serialized_start=1353
-  _globals['_ASKREQUEST']._serialized_end=1717
-  _globals['_PROMPTMESSAGE']._serialized_start=1719
-  _globals['_PROMPTMESSAGE']._serialized_end=1765
-  _globals['_EXCERPT']._serialized_start=1767
-  _globals['_EXCERPT']._serialized_end=1804
-  _globals['_ASKRESPONSE']._serialized_start=1807
-  _globals['_ASKRESPONSE']._serialized_end=2012
-  _globals['_SUGGESTIONSERVICE']._serialized_start=2143
-  _globals['_SUGGESTIONSERVICE']._serialized_end=2368
+  _globals['_SOLVER']._serialized_end=761
+  _globals['_CHECKSOLVERREQUEST']._serialized_start=763
+  _globals['_CHECKSOLVERREQUEST']._serialized_end=858
+  _globals['_CHECKSOLVERRESPONSE']._serialized_start=860
+  _globals['_CHECKSOLVERRESPONSE']._serialized_end=935
+  _globals['_SUGGESTREQUEST']._serialized_start=938
+  _globals['_SUGGESTREQUEST']._serialized_end=1145
+  _globals['_SUGGESTRESPONSE']._serialized_start=1148
+  _globals['_SUGGESTRESPONSE']._serialized_end=1318
+  _globals['_EXCHANGE']._serialized_start=1320
+  _globals['_EXCHANGE']._serialized_end=1364
+  _globals['_ASKREQUEST']._serialized_start=1367
+  _globals['_ASKREQUEST']._serialized_end=1731
+  _globals['_PROMPTMESSAGE']._serialized_start=1733
+  _globals['_PROMPTMESSAGE']._serialized_end=1779
+  _globals['_EXCERPT']._serialized_start=1781
+  _globals['_EXCERPT']._serialized_end=1818
+  _globals['_ASKRESPONSE']._serialized_start=1821
+  _globals['_ASKRESPONSE']._serialized_end=2026
+  _globals['_SUGGESTIONSERVICE']._serialized_start=2157
+  _globals['_SUGGESTIONSERVICE']._serialized_end=2382
 # @@protoc_insertion_point(module_scope)

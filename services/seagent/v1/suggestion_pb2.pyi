@@ -85,6 +85,7 @@ class Solver(_message.Message):
     PROVIDER_TOOLS_FIELD_NUMBER: _builtins.int
     FINDS_ITS_OWN_CODE_FIELD_NUMBER: _builtins.int
     IN_PLACE_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The model's name. Empty means the server's default."""
     strategy: Global___Strategy.ValueType
@@ -129,6 +130,8 @@ class Solver(_message.Message):
     """Set by the run: the workspace itself is graded, with what still runs in it. There is then
     no snapshot, no locations and no patch.
     """
+    step: _builtins.int
+    """Set by the run: how many of the task's steps the workspace has been through."""
     @_builtins.property
     def agent(self) -> _agents_pb2.Agent:
         """An installed agent to run. CheckSolver completes it."""
@@ -158,10 +161,11 @@ class Solver(_message.Message):
         provider_tools: _builtins.bool = ...,
         finds_its_own_code: _builtins.bool = ...,
         in_place: _builtins.bool = ...,
+        step: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "api", b"api", "command_seconds", b"command_seconds", "context_tokens", b"context_tokens", "finds_its_own_code", b"finds_its_own_code", "in_place", b"in_place", "localization", b"localization", "max_cost", b"max_cost", "max_seconds", b"max_seconds", "max_steps", b"max_steps", "model", b"model", "needs_workspace", b"needs_workspace", "parameters", b"parameters", "provider_tools", b"provider_tools", "reply_tokens", b"reply_tokens", "rerank", b"rerank", "samples", b"samples", "server", b"server", "source_folder", b"source_folder", "strategy", b"strategy", "test_command", b"test_command", "text_tools", b"text_tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "api", b"api", "command_seconds", b"command_seconds", "context_tokens", b"context_tokens", "finds_its_own_code", b"finds_its_own_code", "in_place", b"in_place", "localization", b"localization", "max_cost", b"max_cost", "max_seconds", b"max_seconds", "max_steps", b"max_steps", "model", b"model", "needs_workspace", b"needs_workspace", "parameters", b"parameters", "provider_tools", b"provider_tools", "reply_tokens", b"reply_tokens", "rerank", b"rerank", "samples", b"samples", "server", b"server", "source_folder", b"source_folder", "step", b"step", "strategy", b"strategy", "test_command", b"test_command", "text_tools", b"text_tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -18,6 +18,7 @@ from seagent.workspaces.scripts import mark_of, script
 _OPEN_SECONDS, _FILE_SECONDS = 3600, 600
 _NAME = re.compile(r"seagent-[a-z0-9-]{0,32}-[0-9a-f]{16}")
 _MISSING = 44
+_ROOT = "0"
 _NO_FOLDER, _DELETED, _DAMAGED, _TOO_LARGE = 45, 46, 47, 48  # of keeper.sh and workspace.sh
 _SOLVERS_FAILURES = {
     _NO_FOLDER: "the checkout's folder was replaced, or cannot be entered",
@@ -44,8 +45,8 @@ class Workspaces:
 
     async def open(
         self, spec: pb.SandboxSpec, snapshot: Snapshot | None, mounts: Mapping[str, Bundle]
-    ) -> None:
-        """Open a workspace on the snapshot, or else on what the image has."""
+    ) -> str:
+        """Open a workspace on the snapshot, or else on what the image has. Return its digest."""
         name, environment, pack = name_of(spec.key), spec.environment, b""
         if snapshot is not None:
             pieces = self._snapshots.ReadPack(ReadPackRequest(snapshot=snapshot))
@@ -53,13 +54,13 @@ class Workspaces:
         life = script(["processes", "life"], ["life", self._own_folder, mark_of(name)])
         spec.command = life.decode()
         opening = self._script(
-            *("open", spec.limits.timeout_seconds, self._sandbox.paths(environment)[1]),
+            *("open", spec.limits.timeout_seconds, self._sandbox.paths(environment)[1] or "."),
             *(environment.setup, "git" * environment.git, snapshot.commit if snapshot else ""),
-            environment.prepare,
+            *(environment.prepare, "native" * environment.native),
         )
         try:
-            await self._sandbox.open(spec, mounts)
-            command = Command(opening, _OPEN_SECONDS, pack, keep_background=True)
+            digest = await self._sandbox.open(spec, mounts)
+            command = Command(opening, _OPEN_SECONDS, pack, keep_background=True, user=_ROOT)
             ended, said = await self._complete(name, command)
             if ended.exit_code:
                 raise NotReadyError(f"the workspace could not be set up: {_end_of(said)}")
@@ -67,6 +68,16 @@ class Workspaces:
         except Exception:
             await self.remove(name)
             raise
+        return digest
+
+    async def configure(self, name: str, user: str, online: bool) -> None:
+        await self._sandbox.set_network(checked_name(name), online)
+        choosing = f"echo {shlex.quote(user)} >{self._own_folder}/user".encode()
+        for command in (Command(b":", 60, user=user), Command(choosing, 60, user=_ROOT)):
+            ended, said = await self._complete(name, command)
+            if ended.exit_code:
+                who = user or "the image's user"
+                raise NotReadyError(f"commands cannot run as {who}: {_end_of(said)}")
 
     async def diff(self, name: str) -> tuple[bytes, list[str]]:
         """Return the patch, and the paths that it leaves out.
@@ -104,11 +115,14 @@ class Workspaces:
         if ended.exit_code:
             raise NotReadyError(f"{path!r} cannot be written: {_end_of(said)}")
 
-    async def stop(self, name: str, request_id: str) -> None:
+    async def stop(self, name: str, request_id: str, keep_detached: bool) -> None:
         command = Command(b"", 0, request_id=request_id).id
-        flag = f": >{self._own_folder}/commands/{command}.stopped\n".encode()
+        state = f"{self._own_folder}/commands/{command}"
         killing = script(["processes"], ["kill_marked", mark_of(name) + mark_of(command)])
-        await self._complete(name, Command(flag + killing, 60))
+        if keep_detached:
+            killing = f'kill -KILL -- "-$(<{state}.group)"'.encode()
+        flag = f": >{state}.stopped\n".encode()
+        await self._complete(name, Command(flag + killing, 60, user=_ROOT))
 
     async def remove(self, name: str) -> None:
         await self._sandbox.remove(checked_name(name))

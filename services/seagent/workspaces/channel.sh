@@ -38,7 +38,8 @@ put() {
 }
 
 # submit ID SESSION STEM SECONDS MARK LOG_KIB FENCE KEEP_BACKGROUND
-# Has a command run, unless one with its id has been. STEM.sh holds it, and STEM.in any input.
+# Has a command run, unless one with its id has been. STEM.sh holds it, STEM.in any input,
+# and STEM.as any user of its own.
 # It waits a moment, so that a quick command needs no second request.
 submit() {
   local state=commands/$1 keeper=$$ status over

@@ -45,6 +45,7 @@ class Command:
     keep_background: bool = False
     request_id: str = ""  # without one, each Command is a new one
     most_bytes: int = MAX_OUTPUT_BYTES
+    user: str | None = None  # in place of the workspace's; "" is the image's
 
     @property
     def id(self) -> str:
@@ -101,6 +102,10 @@ class Commands:
         ended = _exit_of(ending, log.is_whole)
         yield pb.StreamCommandResponse(output=log.take(everything=True), exit=ended)
 
+    async def forget(self, *ids: str) -> None:
+        """Delete the scripts, inputs and outputs of commands that are over."""
+        await self._request(" ".join(["forget", *ids]))
+
     async def until_gone(self) -> None:
         """Return when the workspace has been closed, has expired or is lost."""
 
@@ -123,7 +128,8 @@ class Commands:
         # Each try has its own files: an earlier one's may be in use.
         stem, over = f"{command.id}.{secrets.token_hex(4)}", channel.over(command.id)
         steps = []
-        for suffix, data in (("sh", command.script or b"\n"), ("in", command.input)):
+        user = b"" if command.user is None else f"{command.user}\n".encode()
+        for suffix, data in (("sh", command.script or b"\n"), ("in", command.input), ("as", user)):
             file = f"commands/{stem}.{suffix}".encode()
             if len(data) > _INLINE_BYTES:
                 self._require_done(await channel.request(b"put %b %d" % (file, len(data)), data))
@@ -154,7 +160,7 @@ class Commands:
         self._kept.append((command.id, size))
         if len(self._kept) >= 2 * _KEPT_LOGS or sum(each for _, each in self._kept) > _KEPT_BYTES:
             older = [self._kept.popleft()[0] for _ in range(len(self._kept) // 2)]
-            await self._request(" ".join(["forget", *older]))
+            await self.forget(*older)
 
     async def _request(self, line: str) -> Reply:
         return await self._reconnecting(lambda channel: channel.request(line.encode()))

@@ -38,13 +38,15 @@ keep_one() {
 # perform HOW ID STEM SECONDS MARK LOG_KIB FENCE KEEP_BACKGROUND EVENTS
 perform() {
   local state=commands/$2 stem=$own/commands/$3 seconds=$4 mark=$workspace_mark$5 keeps=$8
-  local input=/dev/null pipe status late=
+  local input=/dev/null pipe status late= ids= home=
   [[ ! -e $stem.in ]] || input=$stem.in
   echo "running $me" 1<>"$state"
   # Through a pipe, because a command that opens /dev/stdout would truncate a file.
   # What an earlier command left in the background still holds the pipe that it had.
   ! kill -0 "$reader" || mkfifo "$files.pipe.$((++pipes))"
   pipe=$files.pipe.$pipes
+  [[ ! -e image-user ]] || find_user
+  [[ -z $ids ]] || { : >"$stem.status" && chown "$ids" "$pipe" "$files.wake" "$stem.status"; }
   (trap '' XFSZ && ulimit -f "$6" && exec cat) <"$pipe" >"$state.log" 4<&- 5<&- 6>&- &
   reader=$!
   exec 7>"$pipe"
@@ -56,10 +58,24 @@ perform() {
   if [[ -e $state.awaited ]]; then echo "$2" 1<>"$9"; else echo "$2" 1<>"soon.$9"; fi
 }
 
+# Sets `ids` and `home` as Docker would for the command's user, unless that is root.
+find_user() {
+  local wanted name uid gid folder
+  read -r wanted <"$stem.as" || read -r wanted <user
+  [[ $wanted ]] || read -r wanted <image-user
+  ids=${wanted%%:*}:0 home=/
+  while IFS=: read -r name _ uid gid _ folder _; do
+    [[ ${wanted%%:*} != "$name" && ${wanted%%:*} != "$uid" ]] || { ids=$uid:$gid home=$folder && break; }
+  done </etc/passwd
+  [[ $wanted != *:* ]] || ids=${ids%:*}:${wanted#*:}
+  [[ $ids != 0:0 ]] || ids=
+}
+
 in_new_shell() {
   : >"$files.ended"
   (launch_mark=$mark; launch bash "$stem.sh" <"$input" >&7 2>&7) &
   learn_shell
+  [[ $keeps == 0 ]] || echo "$shell" >"$state.group"
   if ! await "$seconds"; then
     late=late
     kill_marked "$mark"
@@ -130,7 +146,10 @@ enter() {
   cd "$folder" || return 45 # reading the diff tells this from a fault
   unset OLDPWD
   source "$own/environment" 2>/dev/null
-  exec "$@"
+  [[ $ids ]] || exec "$@"
+  [[ $HOME != /root ]] || HOME=$home
+  # Of the programs that change the user, this is the one that coreutils has.
+  exec "$(PATH=$PATH:/usr/sbin:/sbin type -P chroot)" --userspec="$ids" --skip-chdir / "$@"
 }
 
 # await SECONDS: fails unless the command or its shell has ended by then.

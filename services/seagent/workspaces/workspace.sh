@@ -13,7 +13,8 @@ base() {
     --literal-pathspecs -c core.quotePath=false "$@"
 }
 
-# open IDLE_SECONDS FOLDER SETUP IS_GIT COMMIT PREPARE, with that commit's pack as input, if there is one
+# open IDLE_SECONDS FOLDER SETUP IS_GIT COMMIT PREPARE IS_NATIVE
+# Its input is that commit's pack, if there is one.
 open() (
   set -e -o pipefail
   [[ ! -e $own/environment ]] || exit 0
@@ -23,16 +24,26 @@ open() (
   printf '%s\0' "$PWD" >"$own/folder"
   if [[ $4$5 ]]; then open_repository "$5" "$6"; fi
   set +e
-  setup=$3
+  setup=$3 native=$7
   set -- # a script that it sources would take our arguments for its own
   eval "$setup" >/dev/null 2>&1
+  if [[ $native ]]; then guard_own_folder; else suit_solvers; fi
+  unset OLDPWD
+  export -p >"$own/environment"
+)
+
+# Not where the tests run in the same environment, and could tell.
+suit_solvers() {
   export PAGER=cat GIT_PAGER=cat GIT_EDITOR=true TQDM_DISABLE=1
   # Python would miss an edit that keeps a file's size within the second of its cached bytecode.
   export PYTHONDONTWRITEBYTECODE=1
   [[ $LANG == *[Uu][Tt][Ff]*8 ]] || export LANG=C.UTF-8
-  unset OLDPWD
-  export -p >"$own/environment"
-)
+}
+
+# On Kubernetes it starts out open to all, and another user could make itself root through it.
+guard_own_folder() {
+  chmod 755 "$own" && chown 0 "$own/image-user" && echo >"$own/user" || exit
+}
 
 open_repository() {
   command -v git >/dev/null || { echo "git is not installed" && exit 1; }

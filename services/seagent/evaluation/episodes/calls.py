@@ -33,7 +33,8 @@ class EpisodeCalls(EvaluationServiceServicer):
     async def GradeEpisode(
         self, request: pb.GradeEpisodeRequest, context: Context
     ) -> pb.GradeEpisodeResponse:
-        return pb.GradeEpisodeResponse(grade=await self._episodes.find(request.workspace).grade())
+        episode = self._episodes.find(request.workspace)
+        return pb.GradeEpisodeResponse(grade=await episode.grade(request.step))
 
     async def CloseEpisode(
         self, request: pb.CloseEpisodeRequest, context: Context

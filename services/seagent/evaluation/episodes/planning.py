@@ -12,6 +12,7 @@ from seagent.core.messages import content_hash
 from seagent.evaluation import specs
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.planning import Planner
+from seagent.evaluation.variables import Variables
 from seagent.rpc.channels import Stubs
 from seagent.store import Store
 from seagent.v1.episodes_pb2 import EpisodeSpec
@@ -22,8 +23,11 @@ _DATASETS, _DATASET_SECONDS = 32, 1800  # pruning spares a dataset's rows for lo
 
 
 class EpisodePlanner:
-    def __init__(self, store: Store, allowed_hosts: Collection[str], stubs: Stubs) -> None:
+    def __init__(
+        self, store: Store, allowed_hosts: Collection[str], stubs: Stubs, variables: Variables
+    ) -> None:
         self._store = store
+        self._variables = variables
         self._planner = Planner(store, _RecentInputs(store, allowed_hosts, stubs), stubs)
 
     async def plan(self, spec: EpisodeSpec) -> EpisodePlan:
@@ -43,7 +47,9 @@ class EpisodePlanner:
             sandbox=spec.sandbox,
             limits=spec.limits,
             no_cache=spec.no_cache,
+            variables=spec.variables,
         )
+        await self._variables.take(asked.variables)
         plan = await self._planner.plan(asked)
         plan.run.spec.ClearField("predictions")
         (entry,) = (await self._store.fetch(plan.manifest, Manifest)).entries

@@ -12,7 +12,11 @@ from anyio import CapacityLimiter
 from seagent.core.errors import AbortedError, NotFoundError, NotReadyError, SeagentError
 from seagent.core.settings import Settings
 from seagent.evaluation.episodes.episode import Episode
+from seagent.evaluation.episodes.live import LiveEpisode
+from seagent.evaluation.episodes.patches import PatchEpisode
 from seagent.evaluation.episodes.planning import EpisodePlanner
+from seagent.evaluation.variables import Variables
+from seagent.families.registry import is_live
 from seagent.rpc.channels import Stubs
 from seagent.runs.capacity import Capacity
 from seagent.runs.scheduler import Scheduler
@@ -52,12 +56,20 @@ class _Held:
 
 
 class Pool:
-    def __init__(self, settings: Settings, store: Store, stubs: Stubs, capacity: Capacity) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        stubs: Stubs,
+        capacity: Capacity,
+        variables: Variables,
+    ) -> None:
         self._store = store
         self._stubs = stubs
         self._capacity = capacity
+        self._variables = variables
         self._outage_seconds = settings.outage_seconds
-        self._planner = EpisodePlanner(store, settings.allowed_hosts, stubs)
+        self._planner = EpisodePlanner(store, settings.allowed_hosts, stubs, variables)
         # If workspaces took every place, none could be graded.
         self._most = (settings.max_sandboxes or math.inf) - 1
         self._workspaces = CapacityLimiter(max(1, self._most))
@@ -132,17 +144,21 @@ class Pool:
             await held.until_open()
             if may_have_expired and not await held.episode.renew():
                 raise _ClosedError("the episode has expired")
-            if self._is_server:
-                held.is_stored = True
-                await self._store.put(f"{_FOLDER}/{plan.run.uid}", plan)
+            held.is_stored = self._is_server
+            await self._save(plan)
         except BaseException:  # nobody else knows of it
             held.begin_closing()
             raise
         return plan
 
+    async def _save(self, plan: EpisodePlan) -> None:
+        if self._is_server:
+            await self._store.put(f"{_FOLDER}/{plan.run.uid}", plan)
+
     def _hold(self, plan: EpisodePlan) -> _Held:
         scheduler = Scheduler(plan.run, self._capacity, self._outage_seconds)
-        held = _Held(Episode(plan, scheduler, self._store, self._stubs))
+        kind = LiveEpisode if is_live(plan.instance.task.family) else PatchEpisode
+        held = _Held(kind(plan, scheduler, self._store, self._stubs, self._variables, self._save))
         held.life = asyncio.create_task(self._live(held))
         held.life.add_done_callback(lambda _: self._held.remove(held))
         self._held.append(held)

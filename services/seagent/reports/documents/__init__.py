@@ -8,7 +8,7 @@ from google.protobuf.json_format import MessageToDict
 from seagent.core.errors import InvalidInputError
 from seagent.core.messages import enum_name, fields_of, message_of
 from seagent.core.usage import usage_document
-from seagent.reports import scores
+from seagent.reports import rewards, scores
 from seagent.reports.documents import instances, questions
 from seagent.stats import wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
@@ -43,6 +43,9 @@ def run_document(run: pb.Run) -> dict[str, Any]:
             over: {"of": of, "rate": resolved / of, "interval": wilson_interval(resolved, of)}
             for over, of in scores.denominators(run).items()
         },
+        "mean_reward": rewards.mean(run),
+        "rewarded": rewards.rewarded(run),
+        "unsupported": {i: each.reason for each in run.unsupported for i in each.instance_ids},
         "outcomes": dict(sorted(counts.outcomes.items())),
         "cached": counts.cached,
         "retried": counts.retried,

@@ -7,8 +7,9 @@ from seagent.core import artifacts
 from seagent.core.messages import enum_name, fields_of
 from seagent.core.usage import usage_document
 from seagent.families.swebench import classic
-from seagent.reports import accuracy, scores
+from seagent.reports import accuracy, rewards, scores
 from seagent.reports.artifacts import has_artifact
+from seagent.stats.rewards import reward_of, rewards_of
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
 
@@ -17,6 +18,7 @@ def document(run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
     return {
         "localization": accuracy.document(run, results),
         "pass_at_k": scores.pass_at_k(run, results),
+        **rewards.document(run, results),
         "classic": classic_report(first_attempts(run, results)),
         "instances": list(map(result_document, results)),
     }
@@ -30,6 +32,8 @@ def result_document(result: pb.Result) -> dict[str, Any]:
         "outcome": scores.outcome(verdict),
         "resolved": verdict.outcome == execution.OUTCOME_RESOLVED,
         "strict_resolved": result.strict_resolved if result.HasField("strict_resolved") else None,
+        "reward": reward_of(result),
+        "rewards": rewards_of(result),
         "cached": result.cached,
         "log": result.source or files.get(artifacts.LOG),
         "reason": verdict.reason or None,

@@ -1,11 +1,13 @@
 """The `docker` sandbox: one container of the task's own image, which is all of its state."""
 
+import asyncio
 import os
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
-from typing import Any
+from typing import IO, Any
+from weakref import WeakValueDictionary
 
 import docker
 import structlog
@@ -15,8 +17,8 @@ from seagent.core.errors import UnavailableError
 from seagent.core.limits import MIB
 from seagent.core.locks import locked
 from seagent.core.sanitize import without_secrets
-from seagent.sandboxes import Finished, Selection, name_of, seconds_of, supervision
-from seagent.sandboxes.docker import containers, images, volumes
+from seagent.sandboxes import IMAGE_USER, Finished, Selection, name_of, seconds_of, supervision
+from seagent.sandboxes.docker import builds, containers, images, volumes
 from seagent.sandboxes.docker.engine import Engine
 from seagent.sandboxes.docker.streams import ExecStream, start_exec
 from seagent.sandboxes.supervision import OWN_FOLDER, TIMEOUT_SLACK_SECONDS, Exit
@@ -34,6 +36,7 @@ class DockerSandbox:
     def __init__(self) -> None:
         self._engine = Engine()
         self._cpus = 0
+        self._building = WeakValueDictionary[str, asyncio.Lock]()
 
     async def check(self, limits: pb.Limits) -> str:
         try:
@@ -57,6 +60,13 @@ class DockerSandbox:
     async def remove_image(self, image: str) -> None:
         await self._engine.change(lambda api: images.remove(api, image))
 
+    async def build(self, spec: pb.SandboxSpec, context: IO[bytes]) -> None:
+        image = spec.environment.image
+        async with self._building.setdefault(image, asyncio.Lock()):
+            if not await self.image_digest(image, ask_registry=False):
+                log.info("building", image=image)
+                await builds.build(image, context, spec.limits.timeout_seconds)
+
     async def start(self, spec: pb.SandboxSpec, inputs: Files) -> None:
         name = name_of(spec.key)
         arguments = supervision.arguments_for(spec, *self.paths(spec.environment))
@@ -79,18 +89,27 @@ class DockerSandbox:
             pass
         return finished
 
-    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> None:
+    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> str:
+        container, image = name_of(spec.key), spec.environment.image
+
         def start(api: docker.APIClient) -> None:
             binds = [f"{volumes.name_of(b)}:{OWN_FOLDER}/{name}:ro" for name, b in mounts.items()]
             command = ["-c", spec.command]
             containers.create(api, spec, command, self._cpus, auto_remove=True, binds=binds)
-            api.start(name_of(spec.key))
+            if spec.environment.native:
+                user = api.inspect_image(image)["Config"].get("User") or "0"
+                containers.put_files(api, container, {IMAGE_USER: f"{user}\n".encode()})
+            api.start(container)
 
-        await self._prepare(spec.environment.image)
+        digest = await self._prepare(image)
         for bundle in mounts.values():
             async with locked(bundle.folder.parent, f"volume-{bundle.digest}"):
                 await self._engine.change(partial(volumes.fill, bundle, spec))
         await self._engine.change(start)
+        return digest
+
+    async def set_network(self, name: str, online: bool) -> None:
+        await self._engine.change(partial(containers.set_network, name, online))
 
     @asynccontextmanager
     async def attach(self, name: str, script: str) -> AsyncIterator[ExecStream]:
@@ -110,13 +129,15 @@ class DockerSandbox:
     async def close(self) -> None:
         self._engine.close()
 
-    async def _prepare(self, image: str) -> None:
-        """Learn the engine's number of CPUs, and have the image at hand."""
+    async def _prepare(self, image: str) -> str:
+        """Learn the engine's number of CPUs, have the image at hand, and return its digest."""
         if not self._cpus:
             await self.check(pb.Limits())
-        if not await self.image_digest(image, ask_registry=False):
-            log.info("pulling", image=image)
-            await self._engine.ask(lambda api: images.pull(api, image))
+        if digest := await self.image_digest(image, ask_registry=False):
+            return digest
+        log.info("pulling", image=image)
+        await self._engine.ask(lambda api: images.pull(api, image))
+        return await self.image_digest(image, ask_registry=False)
 
 
 def _watch(spec: pb.SandboxSpec, deadline: float, api: docker.APIClient) -> Finished | None:

@@ -31,13 +31,14 @@ def create(
     binds: Sequence[str] = (),
 ) -> None:
     """Create a container that runs bash, unless the name is taken: then it is to be adopted."""
-    limits = spec.limits
+    limits, native = spec.limits, spec.environment.native
     try:
         api.create_container(
             spec.environment.image,
             name=name_of(spec.key),
-            entrypoint=["/bin/bash"],
-            command=arguments,
+            entrypoint=None if native else ["/bin/bash"],
+            command=["/bin/bash", *arguments] if native else arguments,
+            environment=dict(spec.environment.variables),
             user="root",
             labels={
                 "seagent.dev/run": spec.run_id,
@@ -53,7 +54,7 @@ def create(
                 memswap_limit=limits.memory_mib * MIB,
                 pids_limit=_MAX_PROCESSES,
                 network_mode="none" if limits.no_network else "default",
-                security_opt=["no-new-privileges"],
+                security_opt=[] if native else ["no-new-privileges"],  # its users may need sudo
                 auto_remove=auto_remove,
                 binds=list(binds),
             ),
@@ -61,6 +62,15 @@ def create(
     except docker.errors.APIError as error:
         if error.status_code != 409 and "already in use" not in str(error):  # Podman says 500
             raise
+
+
+def set_network(name: str, online: bool, api: docker.APIClient) -> None:
+    joined = set(api.inspect_container(name)["NetworkSettings"]["Networks"] or ())
+    if bool(joined - {"none"}) != online:
+        for network in joined:
+            api.disconnect_container_from_network(name, network)
+        if online:
+            api.connect_container_to_network(name, "bridge")
 
 
 def put_files(api: docker.APIClient, container: str, files: Files) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from typing import IO
 from weakref import WeakValueDictionary
 
 from seagent.agents.bundles import Bundle
@@ -16,11 +17,12 @@ from seagent.core.errors import (
     SeagentError,
     UnavailableError,
 )
+from seagent.core.images import HOW_TO_PUSH
 from seagent.core.messages import file_pieces
 from seagent.core.settings import Settings
 from seagent.sandboxes import Finished, Selection, Stream, name_of, supervision
 from seagent.sandboxes.kubernetes import jobs, manifests, transfer
-from seagent.sandboxes.kubernetes.pods import is_in_state, report_of
+from seagent.sandboxes.kubernetes.pods import image_digest_of, is_in_state, report_of
 from seagent.sandboxes.kubernetes.registries import Registries
 from seagent.sdk.sandboxes import Files
 from seagent.v1 import execution_pb2 as pb
@@ -28,6 +30,7 @@ from seagent.v1 import execution_pb2 as pb
 _CHECK_SECONDS = 5
 _SLOWEST_CHECK_SECONDS = 120
 _LOG_READS = 3
+_POLICY_SECONDS = 2  # nothing says when a network plugin has acted on a new label
 # All of the input is read even if tar fails, or the writer would wait for ever.
 _UNPACK = """mkdir -p {folder}
 unpack() {{ tar -x --no-same-owner -C {folder} 2>&1 || echo failed; cat >/dev/null; }}
@@ -57,6 +60,20 @@ class KubernetesSandbox:
 
     async def remove_image(self, image: str) -> None:
         """The kubelet collects images itself."""
+
+    async def build(self, spec: pb.SandboxSpec, context: IO[bytes]) -> None:
+        """A cluster builds nothing. Only a pod can tell whether its nodes have or get an image."""
+        if await self.image_digest(spec.environment.image, ask_registry=True):
+            return
+        try:
+            await self.open(spec, {})
+        except AbortedError as error:
+            raise NotFoundError(
+                f"the cluster cannot have {spec.environment.image} ({error}). "
+                f"Build and push the tasks' images first: {HOW_TO_PUSH}"
+            ) from None
+        finally:
+            await self.remove(name_of(spec.key))
 
     async def start(self, spec: pb.SandboxSpec, inputs: Files) -> None:
         self._watch.start()
@@ -102,14 +119,24 @@ class KubernetesSandbox:
                 async with asyncio.timeout(quiet_seconds):
                     await changed.wait()
 
-    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> None:
+    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> str:
         shared = {name: each.place for name, each in mounts.items() if self._settings.agents_claim}
         manifest = manifests.workspace_manifest(spec, self._settings, shared)
         deadline = time.monotonic() + manifests.scheduling_of(spec).schedule_seconds
         job = await jobs.create_or_adopt(self._cluster, manifest, deadline)
-        await jobs.until_running(self._cluster, job, spec)
+        pod = await jobs.until_running(self._cluster, job, spec)
         for name in mounts.keys() - shared.keys():
             await self._copy(mounts[name], name_of(spec.key), f"{supervision.OWN_FOLDER}/{name}")
+        return image_digest_of(pod)
+
+    async def set_network(self, name: str, online: bool) -> None:
+        if not (metadata := (await jobs.pod_of(self._cluster, name)).get("metadata")):
+            raise AbortedError(f"the workspace {name} was closed, expired or lost")
+        if metadata["labels"][manifests.NETWORK_LABEL] != (value := "on" if online else "off"):
+            path = f"/metadata/labels/{manifests.NETWORK_LABEL.replace('/', '~1')}"
+            patch = [{"op": "replace", "path": path, "value": value}]
+            await self._cluster.call("PATCH", f"pods/{metadata['name']}", patch)
+            await asyncio.sleep(_POLICY_SECONDS)
 
     @asynccontextmanager
     async def attach(self, name: str, script: str) -> AsyncIterator[Stream]:

@@ -49,7 +49,8 @@ async def pod_of(cluster: Cluster, name: str) -> Object:
     return next((pod for pod in pods if not pod["metadata"].get("deletionTimestamp")), {})
 
 
-async def until_running(cluster: Cluster, job: Object | None, spec: pb.SandboxSpec) -> None:
+async def until_running(cluster: Cluster, job: Object | None, spec: pb.SandboxSpec) -> Object:
+    """Return the pod."""
     pause = 0.3
     while not is_in_state(pod := await pod_of(cluster, name_of(spec.key)), "running"):
         if pod:
@@ -60,6 +61,7 @@ async def until_running(cluster: Cluster, job: Object | None, spec: pb.SandboxSp
         if fault:
             raise AbortedError(f"the workspace did not start: {fault}")
         await asyncio.sleep(pause := min(1.2 * pause, _SLOWEST_CHECK_SECONDS))
+    return pod
 
 
 async def why_no_pod(cluster: Cluster, earlier: Object, spec: pb.SandboxSpec) -> str:

@@ -3,18 +3,20 @@
 import re
 import secrets
 from collections.abc import Mapping
+from copy import deepcopy
 from importlib.resources import files
 
 from seagent.cluster import EVALUATION_RUN, GROUP, Object
 from seagent.core.messages import content_hash
 from seagent.core.settings import JobSettings
-from seagent.sandboxes import Selection, name_of
+from seagent.sandboxes import IMAGE_USER, Selection, name_of
 from seagent.sandboxes.kubernetes.transfer import MAX_PACKED_LOG_BYTES
 from seagent.sandboxes.supervision import OWN_FOLDER, arguments_for
 from seagent.v1 import execution_pb2 as pb
 
 SANDBOX_LABEL = f"{GROUP}/sandbox"
 INPUTS_ANNOTATION = f"{GROUP}/inputs"
+NETWORK_LABEL = f"{GROUP}/network"  # the chart's NetworkPolicies select by it
 CONTAINER = "tests"
 
 _DEFAULTS = pb.Scheduling(
@@ -63,6 +65,8 @@ def workspace_manifest(
 ) -> Object:
     """`places` has the folders of the agents' claim to mount, by name."""
     pod = _pod(spec, spec.command, settings)
+    if spec.environment.native:
+        _start_natively(pod, spec.environment)
     if places:
         claim = {"claimName": settings.agents_claim, "readOnly": True}
         pod["volumes"].append({"name": "agents", "persistentVolumeClaim": claim})
@@ -74,6 +78,19 @@ def workspace_manifest(
     return job
 
 
+def _start_natively(pod: Object, environment: pb.Environment) -> None:
+    """Keep the image's entry point. Only a container that runs as its user can name that."""
+    (container,) = pod["containers"]
+    note_user = _literal(f'echo "$(id -u):$(id -g)" >{OWN_FOLDER}/{IMAGE_USER}')
+    first = deepcopy(container) | {"name": "user", "command": ["/bin/bash", "-c", note_user]}
+    pod["initContainers"] = [first]
+    container["args"] = container.pop("command")
+    variables = environment.variables.items()
+    container["env"] = [{"name": name, "value": _literal(value)} for name, value in variables]
+    # Without the ban on more privileges, since its users may need sudo.
+    container["securityContext"] = {"runAsUser": pod["securityContext"].pop("runAsUser")}
+
+
 def _job(spec: pb.SandboxSpec, pod: Object, settings: JobSettings) -> Object:
     waits = scheduling_of(spec)
     labels = settings.labels | {
@@ -81,7 +98,7 @@ def _job(spec: pb.SandboxSpec, pod: Object, settings: JobSettings) -> Object:
         f"{GROUP}/run": _label(spec.owner.name or spec.run_id),
         f"{GROUP}/run-uid": _label(spec.key.run_uid),
         f"{GROUP}/instance": _label(spec.key.instance_id),
-        f"{GROUP}/network": "off" if spec.limits.no_network else "on",
+        NETWORK_LABEL: "off" if spec.limits.no_network else "on",
     }
     owner = EVALUATION_RUN | {"name": spec.owner.name, "uid": spec.owner.uid}
     # It may wait for quota, and then as long again for a node.

@@ -26,7 +26,7 @@ def report_of(pod: Object, spec: pb.SandboxSpec, now: float) -> pb.ExitReport | 
     container = _container(pod)
     state = container.get("state", {})
     ended = state.get("terminated", {})
-    digest = container.get("imageID", "").rpartition("@")[2]
+    digest = image_digest_of(pod)
     out_of_memory = ended.get("reason") == "OOMKilled"
     disruption = _disruption(pod, conditions.get("DisruptionTarget", {}))
 
@@ -54,8 +54,14 @@ def report_of(pod: Object, spec: pb.SandboxSpec, now: float) -> pb.ExitReport | 
         if late and conditions.get("Ready", {}).get("status") == "False":
             return pb.ExitReport(fault="the pod's node stopped answering")
         return pb.ExitReport(cause=pb.EXIT_CAUSE_TIMED_OUT, image_digest=digest) if late else None
-    fault = _failure_to_start(pod, state.get("waiting", {}), conditions, spec, now)
+    first: Object = next(iter(status.get("initContainerStatuses", ())), {})  # it pulls the image
+    waiting = first.get("state", {}).get("waiting") or state.get("waiting", {})
+    fault = _failure_to_start(pod, waiting, conditions, spec, now)
     return pb.ExitReport(fault=fault) if fault else None
+
+
+def image_digest_of(pod: Object) -> str:
+    return str(_container(pod).get("imageID", "").rpartition("@")[2])
 
 
 def is_in_state(pod: Object, state: str) -> bool:

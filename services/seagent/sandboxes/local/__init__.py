@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from seagent.agents.bundles import Bundle
 from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError, UnavailableError
@@ -57,6 +58,9 @@ class LocalSandbox:
     async def remove_image(self, image: str) -> None:
         """It uses none."""
 
+    async def build(self, spec: pb.SandboxSpec, context: IO[bytes]) -> None:
+        raise InvalidInputError("the local sandbox has no images")
+
     async def start(self, spec: pb.SandboxSpec, inputs: Files) -> None:
         if started := self._started.get(name_of(spec.key)):
             return supervision.require_same(spec, started.spec.fingerprint)
@@ -80,7 +84,10 @@ class LocalSandbox:
             return Finished.lost(f"the local sandbox failed: {error}")
         return started.work.result()
 
-    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> None:
+    async def open(self, spec: pb.SandboxSpec, mounts: Mapping[str, Bundle]) -> str:
+        if spec.environment.native:
+            raise InvalidInputError("a native workspace needs its image: use Docker or Kubernetes")
+
         async def work(folder: Path) -> Finished:
             try:
                 for name, bundle in mounts.items():  # copies, since nothing here is read-only
@@ -92,6 +99,10 @@ class LocalSandbox:
 
         if name_of(spec.key) not in self._started:
             await self._begin(spec, work)
+        return ""
+
+    async def set_network(self, name: str, online: bool) -> None:
+        raise InvalidInputError("the local sandbox cannot cut the network")
 
     def attach(self, name: str, script: str) -> AbstractAsyncContextManager[Stream]:
         if not (started := self._started.get(name)) or started.ended.done():

@@ -1,0 +1,1 @@
+"""Tasks that are graded in place: one workspace lasts through solving and testing."""
