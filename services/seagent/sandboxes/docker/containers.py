@@ -39,7 +39,7 @@ def create(
             entrypoint=None if native else ["/bin/bash"],
             command=["/bin/bash", *arguments] if native else arguments,
             environment=dict(spec.environment.variables),
-            user="root",
+            user=None if native else "root",
             labels={
                 "seagent.dev/run": spec.run_id,
                 RUN: spec.key.run_uid,

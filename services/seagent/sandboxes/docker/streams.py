@@ -13,7 +13,9 @@ from seagent.sandboxes.docker.engine import Engine
 
 def start_exec(name: str, script: str, api: docker.APIClient) -> Any:
     try:
-        command = api.exec_create(name, ["/bin/bash", "-c", script], stdin=True, stderr=False)
+        command = api.exec_create(
+            name, ["/bin/bash", "-c", script], stdin=True, stderr=False, user="0"
+        )
         return api.exec_start(command["Id"], socket=True)
     except docker.errors.APIError as error:
         # Gone, or stopped, for which Podman says 500.

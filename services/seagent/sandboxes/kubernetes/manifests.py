@@ -79,7 +79,10 @@ def workspace_manifest(
 
 
 def _start_natively(pod: Object, environment: pb.Environment) -> None:
-    """Keep the image's entry point. Only a container that runs as its user can name that."""
+    """Keep the image's entry point. It runs as root, since an exec cannot choose its user.
+
+    Only a container that runs as the image's own user can tell who that is.
+    """
     (container,) = pod["containers"]
     note_user = _literal(f'echo "$(id -u):$(id -g)" >{OWN_FOLDER}/{IMAGE_USER}')
     first = deepcopy(container) | {"name": "user", "command": ["/bin/bash", "-c", note_user]}
