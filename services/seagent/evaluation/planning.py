@@ -48,6 +48,8 @@ class Planner:
             await self._check_sandbox(run.spec, run.provenance, selection)
         check_columns(run.spec, selection, run.provenance.dataset)
         check_needs(run.spec, selection)
+        if in_place:
+            live.require_images(run.spec, run.provenance.family)
         stub, graded = self._stubs.execution, graded_entries(run.spec, selection)
         selection.warnings.extend(await check_images(stub, self._store, run.spec.sandbox, graded))
         run.warnings.extend(selection.warnings)
@@ -123,8 +125,6 @@ class Planner:
             CheckSandboxRequest(sandbox=spec.sandbox, limits=spec.limits)
         )
         spec.sandbox = checked.sandbox
-        if spec.HasField("overrides"):
-            live.require_images(spec, provenance.family)
         spec.limits.CopyFrom(checked.limits)
         provenance.engine, provenance.grader_version = checked.engine, verifier.version
 

@@ -27,15 +27,15 @@ def overview(run: pb.Run, results: list[pb.Result], view: View) -> dict[str, Any
         "testing": "Testing",
     }
     columns |= {name: title for name, title in optional.items() if any(row[name] for row in rows)}
-    is_graded = scores.is_graded(run) and bool(rows)
+    has_patches = scores.is_graded(run) and bool(rows) and not scores.is_in_place(run)
     return {
         "headlines": list(instances.headlines(run, results)),
         "table": table(view, columns, rows, _ROWS),
         "outcomes": sorted(
             {row["outcome"] for row in rows}, key=lambda name: ("resolved" not in name, name)
         ),
-        "funnel": list(_funnel(rows, run.spec.attempts)) if is_graded else [],
-        "by_repo": _by_repo(rows, run.spec.attempts) if is_graded else {},
+        "funnel": list(_funnel(rows, run.spec.attempts)) if has_patches else [],
+        "by_repo": _by_repo(rows, run.spec.attempts) if has_patches else {},
         "accuracy": accuracy.tables(run, results),
         "times": {
             title: (sum(seconds), median(seconds))
