@@ -10,9 +10,8 @@ import typer
 from seagent.cli import options
 from seagent.client import files
 from seagent.console.session import services
-from seagent.core import artifacts
 from seagent.core.messages import file_pieces
-from seagent.families.swebench.layout import HARNESS_LOG
+from seagent.families.swebench.layout import logs_among
 from seagent.reports import summary
 from seagent.v1 import evaluation_pb2 as pb
 
@@ -42,29 +41,28 @@ async def regrade(
         await summary.print_report(stubs.evaluation, run, as_json)
 
 
-def _logs_in(folder: Path) -> Iterator[Path]:
-    """Yield the files that may be logs. The server knows which of them name an instance."""
-    for place, _, names in sorted(os.walk(folder.absolute())):
-        found = {name.lower(): Path(place, name) for name in sorted(names)}
-        if artifacts.LOG in found:
-            chosen = [found[artifacts.LOG]]
-        elif HARNESS_LOG in found:  # all that the official harness leaves of a bad patch
-            chosen = [found[HARNESS_LOG]]
-        else:
-            chosen = [path for name, path in found.items() if name.endswith((".log", ".txt"))]
-        for path in chosen:
+def _logs_in(folder: Path) -> Iterator[tuple[Path, str]]:
+    """Yield what may be logs, with their patches' names. The server knows which are of a task."""
+    for place, folders, names in os.walk(folder.absolute()):
+        logs = logs_among(names)
+        # Pro's harness leaves a second copy of its files in "workspace".
+        folders[:] = sorted(name for name in folders if not (logs and name == "workspace"))
+        for name, patch in logs.items():
+            path = Path(place, name)
             files.open_file(str(path)).close()  # fail now: gRPC hides errors during an upload
-            yield path
+            yield path, patch
 
 
-def _requests(first: pb.RegradeLogsRequest, saved: list[Path]) -> Iterator[pb.RegradeLogsRequest]:
+def _requests(
+    first: pb.RegradeLogsRequest, saved: list[tuple[Path, str]]
+) -> Iterator[pb.RegradeLogsRequest]:
     yield first
-    for log in saved:
-        path, patch = str(log).encode(errors="replace").decode(), log.with_name(artifacts.PATCH)
+    for log, patch_name in saved:
+        path, patch = str(log).encode(errors="replace").decode(), log.parent / patch_name
         yield pb.RegradeLogsRequest(path=path)
         with log.open("rb") as file:
             yield from (pb.RegradeLogsRequest(path=path, log=data) for data in file_pieces(file))
-        if log.name.lower() == artifacts.LOG and os.access(patch, os.R_OK):
+        if patch_name and os.access(patch, os.R_OK):
             with patch.open("rb") as file:
                 yield from (
                     pb.RegradeLogsRequest(path=path, patch=data) for data in file_pieces(file)

@@ -7,6 +7,7 @@ from seagent.core.errors import InvalidInputError
 MIB = 1024 * 1024
 PIECE_BYTES = MIB  # well under the 4 MiB that gRPC clients accept by default
 MAX_ISSUE_BYTES = MIB
+MAX_TASK_BYTES = 3 * MIB  # a task travels in one message
 MAX_PATCH_BYTES = 64 * MIB
 MAX_INPUT_BYTES = MAX_PATCH_BYTES + 16 * MIB  # the files that go into one sandbox
 MAX_OUTPUT_BYTES = MAX_FILE_BYTES = 64 * MIB  # of a command in a workspace, and a file there

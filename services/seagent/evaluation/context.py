@@ -90,6 +90,7 @@ class AttemptContext:
         if self._snapshot is None:
             repo, commit = self._instance.task.repo, self._instance.task.base_commit
             self._snapshot = await resolve_snapshot(self._stubs.snapshot, repo, commit)
+            self._snapshot.without_history = self._instance.fix_in_history
         return self._snapshot
 
     async def locations(self) -> Locations:

@@ -48,7 +48,7 @@ class Regrader:
         known = await self._entries(first, run.provenance)
         with tempfile.TemporaryDirectory() as folder:
             saved = await _spooled(requests, Path(folder))
-            ids = {each: instance_of(each.path, known) for each in saved}
+            ids = _instance_ids(saved, known)
             entries = {each: known[instance_id] for each, instance_id in ids.items() if instance_id}
             run.warnings.extend(_warnings(ids, run.provenance))
             results = {each: await self._result(each, entry) for each, entry in entries.items()}
@@ -110,6 +110,14 @@ async def _spooled(requests: AsyncIterator[pb.RegradeLogsRequest], folder: Path)
     return saved
 
 
+def _instance_ids(saved: list[_Saved], known: dict[str, Entry]) -> dict[_Saved, str | None]:
+    lowered = {name.lower(): name for name in known}  # as SWE-Gym's harness names its folders
+    return {
+        each: instance_of(each.path, known) or lowered.get(instance_of(each.path, lowered) or "")
+        for each in saved
+    }
+
+
 def _judge(instance: Instance, saved: _Saved) -> pb.Result:
     task, verifier = instance.task, patch_verifier(instance.task.family)
     verdict = verifier.regrade(task, saved.log.read_bytes(), saved.path)
@@ -133,7 +141,8 @@ def _warnings(ids: dict[_Saved, str | None], provenance: pb.Provenance) -> list[
     if len(strays) == len(ids):
         raise InvalidInputError(
             f"{provenance.logs} holds no log of an instance of {provenance.dataset}. "
-            "A log is named ID/test_output.txt, ID.MODEL.eval.log, ID.log or ID.txt."
+            "A log is named ID/test_output.txt, ID.MODEL.eval.log, ID.log or ID.txt, "
+            "or for SWE-bench Pro ID/PREFIX_output.json."
         )
     uses = Counter(filter(None, ids.values()))
     repeated = sorted(instance_id for instance_id, logs in uses.items() if logs > 1)

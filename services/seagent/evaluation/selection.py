@@ -115,7 +115,8 @@ def check_columns(spec: RunSpec, selection: Manifest, dataset: str) -> None:
     for column, entries in needs.items():
         if ids := lacking(entries, column):
             raise InvalidInputError(f"{dataset} has no {column} for {abridged(ids)}")
-    if spec.sandbox == SANDBOX_LOCAL and (ids := [e.instance_id for e in graded if e.needs_conda]):
+    ids = [e.instance_id for e in graded if e.needs_conda or "portable_script" in e.lacks]
+    if spec.sandbox == SANDBOX_LOCAL and ids:
         raise InvalidInputError(
             f"the local sandbox cannot run {abridged(ids, 3)}: outside their images, "
             "their scripts would install the project into your own Python. Use Docker."

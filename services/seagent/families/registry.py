@@ -6,10 +6,14 @@ from functools import cache
 from importlib.metadata import entry_points
 
 from seagent.core.errors import InvalidInputError, NotReadyError
-from seagent.core.limits import MIB
+from seagent.core.limits import MAX_TASK_BYTES, MIB
 from seagent.families import Family, Published, Verifier
 from seagent.families.harbor.family import Harbor
+from seagent.families.gym import SweGym
 from seagent.families.live import LiveVerifier
+from seagent.families.pro import SweBenchPro
+from seagent.families.rebench import SweRebench
+from seagent.families.smith import SweSmith
 from seagent.families.swebench.family import SweBench
 from seagent.formats.downloads import is_hub_id
 from seagent.formats.rows import Row
@@ -17,7 +21,6 @@ from seagent.v1.records_pb2 import Instance
 
 ENTRY_POINTS = "seagent.families"
 DEFAULT = SweBench.name  # that of a task which names none
-MAX_TASK_BYTES = 3 * MIB  # a task travels in one message
 MAX_ID_LENGTH = 256
 _LOGIN = re.compile(r"https?://[^/]*@", re.IGNORECASE)
 
@@ -25,7 +28,7 @@ _LOGIN = re.compile(r"https?://[^/]*@", re.IGNORECASE)
 @cache
 def families() -> dict[str, Family]:
     """In the order in which they are asked about a row. SWE-bench takes any."""
-    ours: list[Family] = [Harbor(), SweBench()]
+    ours: list[Family] = [Harbor(), SweBenchPro(), SweSmith(), SweRebench(), SweGym(), SweBench()]
     return {family.name: family for family in (*_installed(), *ours)}
 
 

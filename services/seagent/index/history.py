@@ -23,6 +23,8 @@ class History:
         self._messages = WeakKeyDictionary[Corpus, tuple[list[str], Documents]]()
 
     async def scores(self, snapshot: pb.Snapshot, corpus: Corpus, query: Query) -> Scores:
+        if snapshot.without_history:  # and what another snapshot's corpus has read must not count
+            return Scores(np.zeros(len(corpus.paths)))
         if corpus not in self._messages:
             self._messages[corpus] = await self._read(snapshot)
         commits, messages = self._messages[corpus]

@@ -127,11 +127,11 @@ class Export:
         (folder / HARNESS_LOG).write_bytes((note + refusal).encode())
         if outcome in _NO_TEST_OUTPUT:
             return False
-        task = logs.with_parser(task)
         text = logs.as_official(output, outcome, self._run.spec.limits.timeout_seconds)
-        (folder / "eval.sh").write_bytes(official.eval_script(task).encode())
         (folder / artifacts.LOG).write_bytes(text.encode())
-        report = outcome != execution.OUTCOME_TEST_TIMEOUT and official.instance_report(task, text)
+        if not task.family:
+            (folder / "eval.sh").write_bytes(official.eval_script(logs.with_parser(task)).encode())
+        report = outcome != execution.OUTCOME_TEST_TIMEOUT and _report(task, text, result.verdict)
         if report:
             _write_json(folder / "report.json", report)
         return bool(report)
@@ -146,6 +146,29 @@ class Export:
 
     async def _read(self, result: pb.Result, name: str) -> bytes:
         return (await read_artifact(self._stub, self._run.run_id, result, name)).data
+
+
+def _report(task: execution.Task, log: str, verdict: execution.Verdict) -> object:
+    """Return an instance's report.json. swebench cannot read another family's log."""
+    if not task.family:
+        return official.instance_report(task, log)
+    report: dict[str, object] = {
+        "patch_is_None": False,
+        "patch_exists": True,
+        "patch_successfully_applied": True,
+        "resolved": verdict.outcome == execution.OUTCOME_RESOLVED,
+    }
+    failures = {*verdict.failed_tests, *verdict.missing_tests}
+    if failures or (report["resolved"] and task.fail_to_pass):
+        groups = {"FAIL_TO_PASS": task.fail_to_pass, "PASS_TO_PASS": task.pass_to_pass}
+        report["tests_status"] = {
+            group: {
+                "success": [test for test in tests if test not in failures],
+                "failure": [test for test in tests if test in failures],
+            }
+            for group, tests in groups.items()
+        }
+    return {task.instance_id: report}
 
 
 def _run_report(

@@ -51,6 +51,8 @@ class SnapshotService(rpc.SnapshotServiceServicer, Service):
     ) -> AsyncIterator[pb.ListCommitsResponse]:
         limit = bounded("limit", request.limit, default=1000, most=100_000)
         repository = await self._open(request.snapshot)
+        if request.snapshot.without_history:
+            return
         async for commits in _batches(repository.commits(request.snapshot.commit, limit)):
             yield pb.ListCommitsResponse(commits=commits)
 
@@ -59,6 +61,8 @@ class SnapshotService(rpc.SnapshotServiceServicer, Service):
     ) -> AsyncIterator[pb.ListChangesResponse]:
         commits = _object_ids("commits", request.commits)
         repository = await self._open(request.snapshot)
+        if request.snapshot.without_history:
+            return
         async for changes in _batches(repository.changes(commits)):
             yield pb.ListChangesResponse(changes=changes)
 

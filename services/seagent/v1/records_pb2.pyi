@@ -52,12 +52,15 @@ class Instance(_message.Message):
     TEST_PATCH_FIELD_NUMBER: _builtins.int
     FOLDERS_FIELD_NUMBER: _builtins.int
     NEEDS_FIELD_NUMBER: _builtins.int
+    FIX_IN_HISTORY_FIELD_NUMBER: _builtins.int
     problem_statement: _builtins.str
     """The issue: with the repository and commit, all that a solver is given."""
     gold_patch: _builtins.bytes
     """The fix that the project's developers made."""
     test_patch: _builtins.bytes
     """The tests that came with it."""
+    fix_in_history: _builtins.bool
+    """The base commit's ancestors hold the fix, so a solver's snapshot has no history."""
     @_builtins.property
     def task(self) -> _execution_pb2.Task:
         """What grading needs."""
@@ -79,10 +82,11 @@ class Instance(_message.Message):
         test_patch: _builtins.bytes = ...,
         folders: _abc.Mapping[_builtins.str, _builtins.bytes] | None = ...,
         needs: Global___Needs | None = ...,
+        fix_in_history: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["needs", b"needs", "task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["folders", b"folders", "gold_patch", b"gold_patch", "needs", b"needs", "problem_statement", b"problem_statement", "task", b"task", "test_patch", b"test_patch"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fix_in_history", b"fix_in_history", "folders", b"folders", "gold_patch", b"gold_patch", "needs", b"needs", "problem_statement", b"problem_statement", "task", b"task", "test_patch", b"test_patch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -64,19 +64,23 @@ class Snapshot(_message.Message):
 
     REPO_FIELD_NUMBER: _builtins.int
     COMMIT_FIELD_NUMBER: _builtins.int
+    WITHOUT_HISTORY_FIELD_NUMBER: _builtins.int
     repo: _builtins.str
     """"owner/name", a clone URL, or the absolute path of a clone on the server."""
     commit: _builtins.str
     """The full commit hash."""
+    without_history: _builtins.bool
+    """It lists no commits and no changes, because they would show the task's fix."""
     def __init__(
         self,
         *,
         repo: _builtins.str = ...,
         commit: _builtins.str = ...,
+        without_history: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commit", b"commit", "repo", b"repo"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commit", b"commit", "repo", b"repo", "without_history", b"without_history"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,10 +3,11 @@
 from typing import ClassVar
 
 from seagent.families import Published
+from seagent.families.others import refusal
 from seagent.families.swebench.verifier import SweBenchVerifier
 from seagent.formats.rows import Row
 from seagent.v1.execution_pb2 import Task
-from seagent.v1.records_pb2 import Instance
+from seagent.v1.records_pb2 import Instance, Needs
 
 
 class SweBench:
@@ -23,6 +24,9 @@ class SweBench:
         return True
 
     def instance(self, row: Row) -> Instance:
+        refused = refusal(row)
+        if refused and not row.fields.get("base_commit"):  # with one, it can still be localized
+            raise row.error(refused)
         version = row.fields.get("version")
         task = Task(
             instance_id=row.required("instance_id"),
@@ -47,6 +51,7 @@ class SweBench:
             problem_statement=row.text("problem_statement"),
             gold_patch=row.data("patch"),
             test_patch=row.data("test_patch"),
+            needs=Needs(unsupported=refused) if refused else None,
         )
 
     def lacks(self, instance: Instance) -> list[str]:

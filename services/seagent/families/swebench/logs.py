@@ -6,20 +6,24 @@ to show it, and names the stage at which an unresolved instance went wrong.
 
 import json
 import re
+from collections.abc import Callable
 
 from seagent.core.errors import InvalidInputError
+from seagent.families.statuses import END, START
 from seagent.families.swebench import classic, official
 from seagent.families.swebench.layout import HARNESS_LOG
 from seagent.v1 import execution_pb2 as pb
 
-START, END = ">>>>> Start Test Output", ">>>>> End Test Output"
-TIMEOUT_LINE = re.compile(r"\nTimeout error: \d+ seconds exceeded\.\s*\Z")
+ERRORED_LINE = "\n>>>>> Tests Errored\n"
+TIMEOUT_LINE = re.compile(r"\n(Timeout error|>{5} Tests Timed Out): \d+ seconds exceeded\.?\s*\Z")
 
 # In a script's trace: a command, and its output up to the next command.
 _STEP = re.compile(r"^\+ (.*)\n((?:(?!\+ ).*\n)*)", re.MULTILINE)
 _INSTALLS = re.compile(r"\bpip install|\bsetup\.py (install|develop|build)")
 _INSTALL_ERROR = re.compile(r"^(?:ERROR|error): (?!pip's dependency resolver)(.*)", re.MULTILINE)
 _APPLY_ERROR = re.compile(r"^error: (.*(?:does not apply|already exists.*|No such file.*))", re.M)
+
+Grader = Callable[[pb.Task, str], pb.Verdict]
 
 
 def grade_output(task: pb.Task, output: bytes) -> pb.Verdict:
@@ -34,11 +38,17 @@ def text_of(saved: bytes) -> str:
     return saved.decode(json.detect_encoding(saved[:4]), errors="replace")
 
 
-def grade_saved(task: pb.Task, saved: bytes, name: str = "") -> pb.Verdict:
-    """Judge a log file: with markers, from before there were any, or classic."""
+def grade_saved(
+    task: pb.Task, saved: bytes, name: str = "", grade: Grader | None = None
+) -> pb.Verdict:
+    """Judge a log file: with markers, from before there were any, or classic.
+
+    Another family passes its own `grade`, for the tests' output.
+    """
+    grade = grade or _grade_text
     text = text_of(saved).replace("\r\n", "\n")
     if classic.is_classic(text):
-        verdict = _grade_classic(task, text)
+        verdict = _grade_classic(task, text, grade)
     elif timed_out := TIMEOUT_LINE.search(text[-200:]):
         verdict = pb.Verdict(outcome=pb.OUTCOME_TEST_TIMEOUT, reason=timed_out[0].strip())
     elif START not in text and classic.APPLY_FAILED in text:
@@ -48,7 +58,7 @@ def grade_saved(task: pb.Task, saved: bytes, name: str = "") -> pb.Verdict:
             outcome=pb.OUTCOME_INFRA_ERROR, reason="the harness never ran the tests"
         )
     else:
-        verdict = _grade_text(task, text)
+        verdict = grade(task, text)
     verdict.grader_version = official.grader_version()
     return verdict
 
@@ -71,7 +81,7 @@ def as_official(log: str, outcome: pb.Outcome.ValueType, timeout_seconds: int) -
         timeout = f"Timeout error: {timeout_seconds} seconds exceeded."
         return text if TIMEOUT_LINE.search(text) else f"{text}\n>>>>> Tests Timed Out\n\n{timeout}"
     cut_short = outcome in (pb.OUTCOME_TEST_ERRORED, pb.OUTCOME_OUT_OF_MEMORY)
-    return f"{text}\n>>>>> Tests Errored\n" if cut_short else text
+    return text + ERRORED_LINE if cut_short else text
 
 
 def _marked(text: str) -> str:
@@ -79,11 +89,11 @@ def _marked(text: str) -> str:
     return text if START in text else f"{START}\n{text}\n{END}\n"
 
 
-def _grade_classic(task: pb.Task, text: str) -> pb.Verdict:
+def _grade_classic(task: pb.Task, text: str, grade: Grader) -> pb.Verdict:
     outcome, output = classic.read_log(text)
     if outcome:
         return pb.Verdict(outcome=outcome)
-    verdict = _grade_text(task, output)
+    verdict = grade(task, output)
     # The old harness kept "errored" for its own failures. Tests that crashed had failed.
     if verdict.outcome == pb.OUTCOME_TEST_ERRORED:
         verdict.outcome = pb.OUTCOME_UNRESOLVED

@@ -77,9 +77,12 @@ def grade(task: Task, text: str) -> Verdict:
             reason = f"{task.log_parser} cannot read the log: {type(error).__name__}: {error}"
             verdict = Verdict(outcome=Outcome.OUTCOME_TEST_ERRORED, reason=reason[:500])
         classified = infra_failure.classify_logs(path)
-    more = (name for name, sign in _MORE_SIGNS.items() if sign.search(text))
-    verdict.suspicion = classified[0] if classified else next(more, "")
+    verdict.suspicion = classified[0] if classified else suspicion_in(text)
     return verdict
+
+
+def suspicion_in(text: str) -> str:
+    return next((name for name, sign in _MORE_SIGNS.items() if sign.search(text)), "")
 
 
 def instance_report(task: Task, text: str) -> dict[str, Any] | None:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from seagent.families.swebench.logs import END, START
+from seagent.families.statuses import END, START
 from seagent.formats.patches import touched_paths
 from seagent.languages.roles import role_of
 from seagent.v1.index_pb2 import FILE_ROLE_TEST

@@ -22,6 +22,11 @@ def workspace_environment(image: str) -> pb.Environment:
     return pb.Environment(image=image, folder=_FOLDER, setup=_ACTIVATE, git=True)
 
 
+def patch_files(execution: pb.Execution, patch: bytes) -> dict[str, bytes]:
+    restore = "".join(f"{path}\0" for path in execution.restore_paths)
+    return {"patch.diff": patch, "restore": restore.encode()}
+
+
 class SweBenchVerifier:
     @property
     def version(self) -> str:
@@ -41,14 +46,11 @@ class SweBenchVerifier:
         return pb.SandboxSpec(environment=environment, command=_COMMAND)
 
     def inputs(self, execution: pb.Execution, patch: bytes) -> Files:
-        return {
-            "eval.sh": official.eval_script(execution.task).encode(),
-            "patch.diff": patch,
-            "restore": "".join(f"{path}\0" for path in execution.restore_paths).encode(),
-        }
+        script = official.eval_script(execution.task).encode()
+        return {"eval.sh": script, **patch_files(execution, patch)}
 
     def verdict(self, execution: pb.Execution, report: pb.ExitReport, files: Files) -> pb.Verdict:
-        verdict = _from_exit(execution, report, files.get(LOG, b""))
+        verdict = self._from_exit(execution, report, files.get(LOG, b""))
         if report.out_of_memory and verdict.outcome == pb.OUTCOME_RESOLVED:
             verdict.suspicion = "out_of_memory"  # some process was killed, yet the tests passed
         elif report.out_of_memory:
@@ -67,26 +69,32 @@ class SweBenchVerifier:
     def suspect_paths(self, instance: Instance, patch: bytes) -> list[str]:
         return strict.suspect_paths(instance, patch)
 
+    def _grade(self, task: pb.Task, log: bytes, is_whole: bool) -> pb.Verdict:
+        if is_whole:
+            return logs.grade_output(task, log)
+        return official.grade(task, log.decode(errors="replace"))
 
-def _from_exit(execution: pb.Execution, report: pb.ExitReport, log: bytes) -> pb.Verdict:
-    match report.cause:
-        case pb.EXIT_CAUSE_EXITED if report.exit_code == _TESTED:
-            return logs.grade_output(execution.task, log)
-        case pb.EXIT_CAUSE_EXITED if report.exit_code == _NO_APPLY:
-            said = log[:4096].decode(errors="replace").splitlines()
-            reason = next((line for line in said if line.startswith("error: ")), "")
-            return pb.Verdict(outcome=pb.OUTCOME_NO_APPLY, reason=reason.removeprefix("error: "))
-        case pb.EXIT_CAUSE_EXITED:
-            last_line = log[-1000:].decode(errors="replace").strip().rpartition("\n")[2]
-            return pb.Verdict(outcome=pb.OUTCOME_INFRA_ERROR, reason=last_line)
-        case pb.EXIT_CAUSE_KILLED:  # by the patch or by the machine: nothing tells which
-            verdict = official.grade(execution.task, log.decode(errors="replace"))
-            verdict.suspicion = "killed"
-            return verdict
-        case pb.EXIT_CAUSE_TIMED_OUT:
-            reason = f"stopped after {execution.limits.timeout_seconds:,} s"
-            return pb.Verdict(outcome=pb.OUTCOME_TEST_TIMEOUT, reason=reason)
-        case pb.EXIT_CAUSE_OUTPUT_LIMIT:
-            reason = f"the tests' output passed the limit of {MAX_LOG_BYTES // MIB} MiB"
-            return pb.Verdict(outcome=pb.OUTCOME_TEST_ERRORED, reason=reason)
-    return pb.Verdict(outcome=pb.OUTCOME_INFRA_ERROR, reason=report.fault[:1000])
+    def _from_exit(self, execution: pb.Execution, report: pb.ExitReport, log: bytes) -> pb.Verdict:
+        match report.cause:
+            case pb.EXIT_CAUSE_EXITED if report.exit_code == _TESTED:
+                return self._grade(execution.task, log, is_whole=True)
+            case pb.EXIT_CAUSE_EXITED if report.exit_code == _NO_APPLY:
+                said = log[:4096].decode(errors="replace").splitlines()
+                reason = next((line for line in said if line.startswith("error: ")), "")
+                return pb.Verdict(
+                    outcome=pb.OUTCOME_NO_APPLY, reason=reason.removeprefix("error: ")
+                )
+            case pb.EXIT_CAUSE_EXITED:
+                last_line = log[-1000:].decode(errors="replace").strip().rpartition("\n")[2]
+                return pb.Verdict(outcome=pb.OUTCOME_INFRA_ERROR, reason=last_line)
+            case pb.EXIT_CAUSE_KILLED:  # by the patch or by the machine: nothing tells which
+                verdict = self._grade(execution.task, log, is_whole=False)
+                verdict.suspicion = "killed"
+                return verdict
+            case pb.EXIT_CAUSE_TIMED_OUT:
+                reason = f"stopped after {execution.limits.timeout_seconds:,} s"
+                return pb.Verdict(outcome=pb.OUTCOME_TEST_TIMEOUT, reason=reason)
+            case pb.EXIT_CAUSE_OUTPUT_LIMIT:
+                reason = f"the tests' output passed the limit of {MAX_LOG_BYTES // MIB} MiB"
+                return pb.Verdict(outcome=pb.OUTCOME_TEST_ERRORED, reason=reason)
+        return pb.Verdict(outcome=pb.OUTCOME_INFRA_ERROR, reason=report.fault[:1000])

@@ -1,5 +1,6 @@
 # The command of SWE-bench's verifier: applies the patch, and runs the eval script.
 # The folder $1 holds patch.diff, eval.sh and `restore`. It needs git, and uses `patch` if it is there.
+# Other families add prepare.sh, which runs first, and apply.sh, which is their way to apply a patch.
 files=$1
 
 # verifier.py reads the exit status. With any other, the last line of the output is a fault.
@@ -12,6 +13,7 @@ fault() {
 
 # The official harness's ways, in its order: verdicts agree only if we accept the same patches.
 apply() {
+  [[ ! -e $files/apply.sh ]] || { bash "$files/apply.sh" "$1"; return; }
   git apply --verbose "$1" && return
   local command
   for command in 'git apply --verbose --3way' 'git apply --verbose --reject' \
@@ -41,6 +43,7 @@ put_back() {
 # A function is read whole before it runs, so the tests cannot rewrite its end.
 main() {
   command -v git >/dev/null || fault "git is not installed"
+  [[ ! -e $files/prepare.sh ]] || bash -e "$files/prepare.sh" || exit 1
   each_restored keep
   # git quotes the patch, so what it says stays out of a log that will be graded.
   if [[ -s $files/patch.diff ]] && ! said=$(apply "$files/patch.diff" 2>&1); then
