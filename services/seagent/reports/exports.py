@@ -127,7 +127,8 @@ class Export:
         (folder / HARNESS_LOG).write_bytes((note + refusal).encode())
         if outcome in _NO_TEST_OUTPUT:
             return False
-        text = logs.as_official(output, outcome, self._run.spec.limits.timeout_seconds)
+        as_saved = logs.with_ending if task.family else logs.as_official
+        text = as_saved(output, outcome, self._run.spec.limits.timeout_seconds)
         (folder / artifacts.LOG).write_bytes(text.encode())
         if not task.family:
             (folder / "eval.sh").write_bytes(official.eval_script(logs.with_parser(task)).encode())

@@ -76,7 +76,11 @@ def with_parser(task: pb.Task) -> pb.Task:
 def as_official(log: str, outcome: pb.Outcome.ValueType, timeout_seconds: int) -> str:
     """Return the test_output.txt from which the official harness draws the same verdict."""
     output = classic.read_log(log)[1] or log if classic.is_classic(log) else log
-    text = _marked(output)
+    return with_ending(_marked(output), outcome, timeout_seconds)
+
+
+def with_ending(text: str, outcome: pb.Outcome.ValueType, timeout_seconds: int) -> str:
+    """Add what harnesses write below a log that was cut short."""
     if outcome == pb.OUTCOME_TEST_TIMEOUT:  # perhaps after the tests, which alone would pass
         timeout = f"Timeout error: {timeout_seconds} seconds exceeded."
         return text if TIMEOUT_LINE.search(text) else f"{text}\n>>>>> Tests Timed Out\n\n{timeout}"
