@@ -23,6 +23,7 @@ from tests.support.commands import outcomes, seagent_json, write_jsonl
 from tests.support.docs import examples
 from tests.support.families import F2P, P2P
 from tests.support.repos import Repo, new_file_patch
+from tests.support.servers import Server
 
 BARE = {"instance_id": "O__n-1", "base_commit": "abc", "FAIL_TO_PASS": F2P, "PASS_TO_PASS": P2P}
 CONFIG = {"test_cmd": "pytest", "log_parser": "parse_log_pytest"}
@@ -275,6 +276,35 @@ def test_each_harness_s_saved_files_are_found_and_judged(tmp_path):
     results = {each["instance_id"]: each for each in report["instances"]}
     assert results["pro-1"]["strict_resolved"] is True
     assert results["o__n.0123abcd.1"]["suspicion"] == "tests_skipped"
+
+
+def test_a_month_of_the_leaderboard_is_a_split(tmp_path, monkeypatch):
+    months = [f"data/{month}.jsonl" for month in ("2025_03", "2025_04", "test")]
+
+    def hub(method, path, headers, body):
+        assert "/nebius/SWE-rebench-leaderboard" in path
+        if "/tree/" in path:
+            return 200, [
+                {"type": "file", "size": len(content), "oid": "e" * 40, "path": file}
+                for file in months
+            ]
+        if path.startswith("/api/"):
+            return 200, {
+                "id": "a/b",
+                "sha": "c" * 40,
+                "siblings": [{"rfilename": file} for file in months],
+            }
+        assert path.endswith("/data/2025_03.jsonl")
+        return 200, content, {"X-Repo-Commit": "c" * 40, "ETag": f'"{"e" * 40}"'}
+
+    content = json.dumps(REBENCH).encode()
+    (tmp_path / "O__n-1.log").write_text("".join(f"PASSED {name}\n" for name in F2P + P2P))
+    with Server(hub) as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        report = seagent_json(
+            "regrade", "--dataset=rebench-leaderboard", "--split=2025_03", tmp_path
+        )
+    assert outcomes(report) == {"O__n-1": "resolved"}
 
 
 async def test_another_package_adds_a_family(repo, stubs, tmp_path, monkeypatch, request):

@@ -32,10 +32,6 @@ class Completion:
     async def complete(self, entries: Sequence[Entry], dataset: str) -> None:
         """Complete the entries that need it, in place."""
         classic = [entry for entry in entries if "eval_script" in entry.lacks]
-        if foreign := next((entry for entry in classic if entry.needs.unsupported), None):
-            raise InvalidInputError(
-                f"{dataset}, {foreign.instance_id}: {foreign.needs.unsupported}"
-            )
         for uri in self._uris:
             if classic:
                 classic = await self._complete_from(uri, classic)

@@ -21,5 +21,5 @@ def refusal(row: Row) -> str:
         return ""
     return (
         f"it is a row of {name}, which seagent does not grade from rows. Convert the dataset to "
-        "Harbor tasks, with an adapter of Harbor's or your own, and pass their folder to --dataset."
+        "Harbor tasks, with an adapter of Harbor's or your own, and pass their folder to --dataset"
     )

@@ -8,8 +8,8 @@ from importlib.metadata import entry_points
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.limits import MAX_TASK_BYTES, MIB
 from seagent.families import Family, Published, Verifier
-from seagent.families.harbor.family import Harbor
 from seagent.families.gym import SweGym
+from seagent.families.harbor.family import Harbor
 from seagent.families.live import LiveVerifier
 from seagent.families.pro import SweBenchPro
 from seagent.families.rebench import SweRebench
