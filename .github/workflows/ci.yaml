@@ -139,6 +139,7 @@ jobs:
             --deselect tests/e2e/test_kubernetes_runs.py::test_awkward_predictions_end_as_on_docker
             --deselect tests/e2e/test_kubernetes_runs.py::TestEpisodesThroughTheChart
             --deselect tests/e2e/test_docker_episodes.py
+            --deselect tests/e2e/test_row_families.py::test_published
             --deselect tests/e2e/test_published_data.py
             --deselect tests/e2e/test_docker_solvers.py::test_a_workspace_cannot_reach_a_fix_in_its_image
         run: |

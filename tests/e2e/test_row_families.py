@@ -37,10 +37,11 @@ def task(request, image, tmp_path):
     client = docker.from_env()
     built, _ = client.images.build(path=str(context), tag=f"seagent-test-{request.param}", rm=True)
     yield write_jsonl(tmp_path / "rows.jsonl", [row | {"image": built.tags[0]}])
-    client.images.remove(built.id, force=True)
+    assert not client.containers.list(all=True, filters={"ancestor": built.id})
+    client.images.remove(built.id)
 
 
-async def test_a_task_is_solved_without_sight_of_its_fix_and_graded_by_its_rule(task, engine):
+async def test_a_task_is_solved_without_sight_of_its_fix_and_graded_by_its_rule(task):
     (name,) = (row["instance_id"] for row in read_jsonl(task))
     async with seagent.connect_async() as client:
         async with client.episode(task, name) as episode:
@@ -62,7 +63,7 @@ async def test_a_task_is_solved_without_sight_of_its_fix_and_graded_by_its_rule(
 
 
 @pytest.mark.parametrize("task", ["pro"], indirect=True)
-def test_a_dataset_is_validated_and_its_export_regrades_alike(task, engine, tmp_path):
+def test_a_dataset_is_validated_and_its_export_regrades_alike(task, tmp_path):
     report = seagent_json("validate", "--dataset", task)
     (name,) = report["valid"]
     for run in report["runs"]:
