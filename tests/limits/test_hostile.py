@@ -181,7 +181,7 @@ async def sound(stubs, repo, model, tmp_path):
         "OpenEpisode PrepareEpisodes": {"spec": episode},
         "GradeEpisode CloseEpisode": {"workspace": played.episode.workspace},
         "UploadDataset UploadPredictions": file,
-        "ListImages": {"dataset": dataset},
+        "ListImages ConvertDataset": {"dataset": dataset},
         "CreateRun": {"spec": spec},
         "GetRun WatchRun CancelRun ResumeRun DeleteRun ListResults ListTasks ClaimAssignment": run,
         "GetResult": run | {"instance_id": "a"},

@@ -7,6 +7,7 @@ import typer
 from seagent import __version__
 from seagent.cli import (
     ask,
+    convert,
     diff,
     doctor,
     export,
@@ -43,6 +44,7 @@ for command in (
     serve.ui,
     runs.artifact,
     export.export,
+    convert.convert,
     regrade.regrade,
     validate.validate,
     runs.cancel,

@@ -1,5 +1,6 @@
 """Options that several commands share. Those that go together are a dataclass."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Annotated, Any
@@ -131,9 +132,12 @@ class DatasetOptions:
         list[str] | None, typer.Option(metavar="ID", help="Take only this instance. Repeatable.")
     ] = None
 
-    async def source(self, stub: EvaluationServiceStub) -> DatasetSource:
+    async def source(
+        self, stub: EvaluationServiceStub, complete_from: Iterable[str] = ()
+    ) -> DatasetSource:
         """Upload it, if it is local."""
         source = run_spec({k: v for k, v in asdict(self).items() if k != "dataset"}).dataset
+        source.complete_from.extend(complete_from)
         await Uploads().complete(stub, source, self.dataset)
         return source
 

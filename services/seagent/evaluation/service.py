@@ -11,6 +11,7 @@ from seagent.core.limits import PIECE_BYTES
 from seagent.core.messages import pieces
 from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings
+from seagent.evaluation.conversion import convert
 from seagent.evaluation.episodes.calls import EpisodeCalls
 from seagent.evaluation.episodes.pool import Pool
 from seagent.evaluation.images import build_each
@@ -115,6 +116,12 @@ class EvaluationService(EpisodeCalls, Service):
         drop_unsupported(selection)
         async for built in build_each(self._execution, self._store, selection.entries):
             yield built
+
+    async def ConvertDataset(
+        self, request: pb.ConvertDatasetRequest, context: Context
+    ) -> AsyncIterator[pb.ConvertDatasetResponse]:
+        async for piece in convert(self._store, self._inputs, request.dataset):
+            yield piece
 
     async def CreateRun(
         self, request: pb.CreateRunRequest, context: Context

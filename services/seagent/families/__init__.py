@@ -54,6 +54,10 @@ class Verifier(Protocol):
     def version(self) -> str:
         """It changes whenever a verdict can, which retires the cached ones."""
 
+    @property
+    def has_entry_point(self) -> bool:
+        """Whether its images have one, which would keep another harness from starting them."""
+
     def check(self, log_parsers: Iterable[str]) -> None:
         """Raise an error unless this process can judge such tasks."""
 
@@ -63,10 +67,18 @@ class Verifier(Protocol):
     def command(self, task: pb.Task) -> pb.SandboxSpec:
         """Return the environment, the command and the names of its outputs."""
 
-    def inputs(self, execution: pb.Execution, patch: bytes) -> Files: ...
+    def inputs(self, execution: pb.Execution, patch: bytes) -> Files:
+        """The patch is `patch.diff`. If that is empty, the command tests the folder as it is."""
 
     def verdict(self, execution: pb.Execution, report: pb.ExitReport, files: Files) -> pb.Verdict:
         """Its outcome is infra_error if the sandbox is to blame."""
+
+    def grader(self, task: pb.Task) -> Files:
+        """Return `verdict` as a program that needs only Python 3.6, for a converted task.
+
+        `grader.py FOLDER STATUS` prints 1 or 0, or fails if it cannot judge. The folder has the
+        inputs, the outputs and `log`. STATUS is the command's exit status, or "killed".
+        """
 
     def regrade(self, task: pb.Task, saved: bytes, name: str) -> pb.Verdict:
         """Judge a log that we or the family's own harness saved."""

@@ -4,18 +4,22 @@ Importing swebench takes seconds, so it happens on first use: a cached run never
 """
 
 import codecs
+import json
 import locale
 import os
 import re
 import tempfile
+import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib.metadata import version
+from importlib import resources
+from importlib.metadata import distribution, version
 from pathlib import Path
 from typing import Any
 
 from seagent.core.errors import InvalidInputError, NotReadyError
+from seagent.families.excerpts import excerpt
 from seagent.v1.execution_pb2 import Outcome, Task, Verdict
 
 # Raise this when a change here or in a sandbox can change a verdict: it retires cached ones.
@@ -95,6 +99,35 @@ def instance_report(task: Task, text: str) -> dict[str, Any] | None:
             raise
         except Exception:
             return None
+
+
+def grader(task: Task) -> dict[str, bytes]:
+    """Return a program that judges the task's log with swebench's own code, outside seagent."""
+    spec = _test_spec(task)
+    fields = "instance_id", "repo", "version", "eval_type", "FAIL_TO_PASS", "PASS_TO_PASS"
+    described = {name: getattr(spec, name) for name in (*fields, "log_parser")}
+    return {
+        "grader.py": resources.files(__package__).joinpath("grader.py").read_bytes(),
+        "official.py": _grading_source(task.log_parser).encode(),
+        "task.json": json.dumps(described, indent=1).encode(),
+    }
+
+
+@cache
+def _grading_source(log_parser: str) -> str:
+    from swebench.harness.grading import get_eval_report
+    from swebench.harness.log_parsers import PARSER_REGISTRY
+
+    parser = PARSER_REGISTRY[log_parser]
+    licence = distribution("swebench").read_text("licenses/LICENSE")
+    if not licence:
+        raise NotReadyError("swebench is installed without its licence, so it cannot be copied")
+    notice = f"Taken from swebench {version('swebench')}.\n\n{licence}"
+    return (
+        textwrap.indent(notice, "# ", lambda line: True)
+        + f"\n{excerpt([get_eval_report, parser], supplied=['PARSER_REGISTRY'])}\n"
+        + f"PARSER_REGISTRY = {{{log_parser!r}: {parser.__name__}}}\n"
+    )
 
 
 def conventional_parser(task: Task) -> str:

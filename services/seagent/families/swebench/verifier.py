@@ -28,6 +28,8 @@ def patch_files(execution: pb.Execution, patch: bytes) -> dict[str, bytes]:
 
 
 class SweBenchVerifier:
+    has_entry_point = False
+
     @property
     def version(self) -> str:
         return official.grader_version()
@@ -62,6 +64,9 @@ class SweBenchVerifier:
         verdict.grader_version = self.version
         verdict.seconds = report.seconds
         return verdict
+
+    def grader(self, task: pb.Task) -> Files:
+        return official.grader(task)
 
     def regrade(self, task: pb.Task, saved: bytes, name: str) -> pb.Verdict:
         return logs.grade_saved(logs.with_parser(task), saved, name)
