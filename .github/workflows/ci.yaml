@@ -101,7 +101,7 @@ jobs:
           .venv/bin/hf download --quiet --local-dir "$RUNNER_TEMP" \
             HuggingFaceTB/SmolLM2-360M-Instruct-GGUF smollm2-360m-instruct-q8_0.gguf
 
-      - name: Download the bundled agents, and Harbor's models
+      - name: Download the bundled agents, and Harbor
         run: |
           tests/e2e/packages.sh "$RUNNER_TEMP/packages"
           pipx run uv venv --python 3.12 "$RUNNER_TEMP/harbor"
