@@ -11,7 +11,7 @@ from seagent.evaluation import specs
 from seagent.evaluation.classic_rows import Completion
 from seagent.evaluation.conversion.task import task_files
 from seagent.evaluation.inputs import Inputs
-from seagent.evaluation.selection import check_columns, select
+from seagent.evaluation.selection import check_columns, drop_unsupported, select
 from seagent.families.registry import patch_verifier
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
@@ -32,8 +32,9 @@ async def convert(
     dataset = await inputs.dataset(source)
     verifier = patch_verifier(dataset.family)
     selection = select(dataset, source.instance_ids, None)
+    await inputs.fetch_files(selection.entries)
+    drop_unsupported(selection)
     entries = list(selection.entries)
-    await inputs.fetch_files(entries)
     completion = Completion(store, inputs, source.complete_from)
     await completion.complete(entries, dataset.source)
     _check(selection, dataset.source)
