@@ -16,8 +16,9 @@ def excerpt(functions: Iterable[Callable[..., Any]], supplied: Collection[str] =
     taken: dict[str, str] = {}
 
     def take(module: str, name: str) -> None:
-        if name in supplied or not (node := _top_level(module).get(name)):
+        if name in supplied or name not in vars(sys.modules[module]):
             return
+        node = _top_level(module)[name]
         if isinstance(node, ast.ImportFrom) and not _is_standard(node.module or ""):
             take(node.module or "", name)
             return
@@ -33,7 +34,7 @@ def excerpt(functions: Iterable[Callable[..., Any]], supplied: Collection[str] =
 
     for function in functions:
         take(function.__module__, function.__name__)
-    return "\n\n".join(taken.values()) + "\n"
+    return "\n\n".join(dict.fromkeys(taken.values())) + "\n"
 
 
 def _is_standard(module: str) -> bool:
@@ -48,8 +49,8 @@ def _top_level(module: str) -> dict[str, ast.stmt]:
         match node:
             case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
                 found[name] = node
-            case ast.Assign(targets=[ast.Name(id=name)]):
-                found[name] = node
+            case ast.Assign(targets=[target]):
+                found |= {each.id: node for each in ast.walk(target) if isinstance(each, ast.Name)}
             case ast.Import(names=names):
                 found |= {each.asname or each.name: ast.Import([each]) for each in names}
             case ast.ImportFrom(module=origin, names=names):

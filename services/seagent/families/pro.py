@@ -50,6 +50,7 @@ python "$files/parser.py" "$files/stdout.log" "$files/stderr.log" "$files/output
 class SweBenchProVerifier(ScriptedVerifier):
     folder = "/app"
     apply = _APPLY
+    has_entry_point = True
 
     def workspace(self, task: Task) -> Environment:
         return Environment(

@@ -1,11 +1,14 @@
 """What SWE-bench's descendants share: its columns and verify.sh, with scripts that we write."""
 
 import hashlib
+import json
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from importlib import resources
 
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MAX_TASK_BYTES, MIB
+from seagent.families.excerpts import excerpt
 from seagent.families.others import refusal
 from seagent.families.statuses import END, START, shortfall, statuses_in
 from seagent.families.swebench import logs, official
@@ -61,6 +64,15 @@ class ScriptedVerifier(SweBenchVerifier):
     def scripts(self, task: pb.Task) -> Mapping[str, str]:
         """Return verify.sh's files by name: eval.sh, and any others."""
         return {"eval.sh": task.eval_script}
+
+    def grader(self, task: pb.Task) -> Files:
+        required = [*task.fail_to_pass, *task.pass_to_pass]
+        described = {"log_parser": task.log_parser, "required": required}
+        return {
+            "grader.py": resources.files(__package__).joinpath("scripted_grader.py").read_bytes(),
+            "statuses.py": excerpt([statuses_in, shortfall]).encode(),
+            "task.json": json.dumps(described, indent=1).encode(),
+        }
 
     def regrade(self, task: pb.Task, saved: bytes, name: str) -> pb.Verdict:
         if not (task.fail_to_pass and task.log_parser):  # any log would pass, or none be read

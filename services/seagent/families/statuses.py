@@ -1,7 +1,7 @@
 """The log parsers and the resolve rule of SWE-bench Pro, SWE-smith, SWE-rebench and SWE-Gym.
 
 A dataset's test names were made by its own parser, so each keeps that parser's quirks. This module
-imports only the standard library, so that it can also run where seagent is not installed.
+needs only Python 3.6 and its standard library, because converted tasks run it in their images.
 """
 
 import json
@@ -43,7 +43,8 @@ def _summary(lines: Iterable[str]) -> Pairs:
 def _summary_with_short_paths(lines: Iterable[str]) -> Pairs:
     """A parameter that is an absolute path keeps only its last part."""
     for name, status in _summary(lines):
-        if found := re.match(r"([^[]*)\[(.*)\]", name):
+        found = re.match(r"([^[]*)\[(.*)\]", name)
+        if found:
             test, parameter = found.groups()
             if re.match("/(?!/)", parameter) and "*" not in parameter:
                 parameter = parameter[parameter.rindex("/") :]
@@ -55,9 +56,10 @@ def _summary_with_short_paths(lines: Iterable[str]) -> Pairs:
 def _summary_or_verbose(lines: Iterable[str], noise: str = "(?!)") -> Pairs:
     for coloured in lines:
         line = re.sub(noise, "FAILED", _CONTROL.sub("", _COLOUR.sub("", coloured)))
+        words = line.split()
         if line.startswith(_STATUSES):
             yield from _summary([line])
-        elif line.endswith(_STATUSES) and len(words := line.split()) > 1:
+        elif line.endswith(_STATUSES) and len(words) > 1:
             yield words[0], words[1]
 
 
@@ -68,7 +70,8 @@ def _matching(*patterns: str) -> Callable[[list[str]], Pairs]:
 
     def parse(lines: list[str]) -> Pairs:
         for line in lines:
-            if found := next(filter(None, (each.match(line) for each in compiled)), None):
+            found = next(filter(None, (each.match(line) for each in compiled)), None)
+            if found:
                 yield found["name"], words.get(found["status"], found["status"])
 
     return parse
