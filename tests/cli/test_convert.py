@@ -63,6 +63,9 @@ def test_what_cannot_be_graded_is_refused(tmp_path):
     command = ["convert", f"--dataset={dataset}", "--to=harbor", tmp_path / "tasks"]
     assert "has no image for b" in seagent(*command, status=2).stderr
     assert not list((tmp_path / "tasks").iterdir())
+    seagent(*command, "--instance=a")
+    again = seagent("convert", f"--dataset={tmp_path / 'tasks'}", *command[2:], status=2)
+    assert "holds harbor tasks" in again.stderr
 
 
 @given(st.text(st.sampled_from("\"'\\\n\r\t\0\x7f é😀") | st.characters(codec="utf-8")))

@@ -12,7 +12,7 @@ from seagent.evaluation.classic_rows import Completion
 from seagent.evaluation.conversion.task import task_files
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.selection import check_columns, drop_unsupported, select
-from seagent.families.registry import patch_verifier
+from seagent.families.registry import is_live, patch_verifier
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import SANDBOX_DOCKER
@@ -30,6 +30,11 @@ async def convert(
     store: Store, inputs: Inputs, source: pb.DatasetSource
 ) -> AsyncIterator[pb.ConvertDatasetResponse]:
     dataset = await inputs.dataset(source)
+    if is_live(dataset.family):
+        raise InvalidInputError(
+            f"{dataset.source} holds {dataset.family} tasks, which no patch solves. "
+            "Only a dataset of patches can be converted."
+        )
     verifier = patch_verifier(dataset.family)
     selection = select(dataset, source.instance_ids, None)
     await inputs.fetch_files(selection.entries)
