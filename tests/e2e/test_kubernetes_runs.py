@@ -16,7 +16,7 @@ from seagent import connect_async
 from tests.client.contract import EpisodeContract, forged_task
 from tests.compatibility import scenario
 from tests.e2e.conftest import required
-from tests.support import scripts
+from tests.support import harbor, scripts
 from tests.support.agents import Registry, agent_file, fixing
 from tests.support.cases import awkward_cases, check_cases
 from tests.support.cluster import Release, evaluation_run, shell
@@ -38,6 +38,8 @@ from tests.support.servers import ScriptedModel, failure, free_port, oracle
 from tests.support.tasks import row
 
 GOLD = {"uri": "gold"}
+OFFLINE_AGENT = '[agent]\nnetwork_mode = "no-network"'
+SMALL = {"requests": {"cpu": "50m", "memory": "128Mi"}}
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +94,29 @@ def test_helm_test(release):
     said = release.helm("test", "seagent", "--logs")
     assert "Localization, Index and Snapshot answer" in said
     assert "workspaces are cut off" in said or "does not enforce NetworkPolicies" in said
+
+
+def test_harbor_tasks(release, image, tmp_path):
+    chosen = ("users", "variables", "steps-mean", "separate-verifier")
+    tasks = {name: harbor.TASKS[name] for name in chosen}
+    phases = {"phases": harbor.Task(harbor.scripts("sleep 3; >/tmp/solved"), OFFLINE_AGENT)}
+    unbuilt = {"unbuilt": harbor.Task(harbor.scripts() | harbor.dockerfile("ENV UNBUILT=1"))}
+    folder = harbor.write_tasks(tmp_path / "tasks", image, tasks | phases | harbor.UNSUPPORTED)
+    with release.forwarded() as address:
+        uri = seagent("upload", "dataset", folder, "--server", address).stdout.strip()
+        spec = {"dataset": {"uri": uri}, "predictions": GOLD, "env": harbor.VARIABLES}
+        release.apply(evaluation_run("harbor", **spec, parallelism=5, resources=SMALL))
+        offline = "--selector=seagent.dev/instance=phases,seagent.dev/network=off"
+        until(lambda: release.get("pods", offline), seconds=180)
+        folder = harbor.write_tasks(tmp_path / "more", image, unbuilt)
+        refused = seagent(
+            "run", "--dataset", folder, "--predictions=gold", "--server", address, status=1
+        )
+    assert "seagent images build --dataset DATASET --push REGISTRY" in refused.stderr
+    status = release.wait("harbor")
+    assert (status["meanReward"], "4 more cannot be run" in status["message"]) == ("0.950", True)
+    expected = {name: task.oracle for name, task in (tasks | phases).items()}
+    assert harbor.rewards_in(report(release, "harbor")) == expected
 
 
 class TestEpisodesThroughTheChart(EpisodeContract):
