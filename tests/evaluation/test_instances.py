@@ -25,6 +25,15 @@ async def test_gold_resolves_and_no_patch_does_not(stubs, spec_of):
     assert b"FAILED test_fix" in await artifact(stubs, none, "a", "test_output.txt")
 
 
+async def test_a_row_with_no_issue_is_listed_and_not_solved(stubs, spec_of, model):
+    model.script = [FIXING]
+    run = await create(
+        stubs, await spec_of(row("a"), row("b", problem_statement=" "), predictions=None)
+    )
+    assert await outcomes(stubs, run) == {"a": "resolved"}
+    assert run.warnings == ["Not run, and in no score: b: it has no problem_statement."]
+
+
 async def test_predictions_need_not_cover_the_dataset(stubs, spec_of, tmp_path):
     crlf = FIX.replace("\n", "\r\n")
     patches = {"a": crlf, "b": " \n", "stranger": FIX}

@@ -15,6 +15,7 @@ from seagent.evaluation.selection import (
     check_needs,
     drop_unsupported,
     graded_entries,
+    mark_unsolvable,
     select,
 )
 from seagent.families.registry import family_named, is_live
@@ -77,6 +78,8 @@ class Planner:
             provenance.predictions_revision = predictions.revision
         selection = select(dataset, spec.dataset.instance_ids, predictions)
         await self._inputs.fetch_files(graded_entries(spec, selection))
+        if specs.solves(spec) and specs.needs_sandbox(spec):
+            mark_unsolvable(selection)
         if specs.needs_sandbox(spec):
             run.unsupported.extend(drop_unsupported(selection))
         await self._complete(spec.dataset, graded_entries(spec, selection), selection, provenance)

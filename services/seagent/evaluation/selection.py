@@ -59,6 +59,13 @@ def images_of(selection: Manifest, dataset: str) -> list[str]:
     return images_in(selection.entries)
 
 
+def mark_unsolvable(selection: Manifest) -> None:
+    """Some published datasets have rows with no issue. Only if all are so is it a wrong column."""
+    silent = [entry for entry in selection.entries if "problem_statement" in entry.lacks]
+    for entry in silent if len(silent) < len(selection.entries) else ():
+        entry.needs.unsupported = entry.needs.unsupported or "it has no problem_statement"
+
+
 def drop_unsupported(selection: Manifest) -> list[Unsupported]:
     """Take out the instances that cannot be run, and say which they are."""
     groups = grouped(selection.entries, lambda entry: entry.needs.unsupported)
