@@ -45,6 +45,7 @@ def documents(repo, model, tmp_path, monkeypatch):
     record("validate", *tasks)
     record("upload", "predictions", patches)
     record("images list", *tasks, "--mirror=mirror.example.com")
+    record("images build", *tasks)
 
     model.script = lambda _: scenario.EDIT
     record("localize", here, "--issue=issue")

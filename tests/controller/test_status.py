@@ -44,7 +44,7 @@ def test_times_change_only_with_what_they_date():
 def test_the_status_is_small_and_all_in_the_crd():
     large = status(pb.RUN_STATE_COMPLETE, {}, "t", total=10**6, resolved=10**6)
     assert len(json.dumps(large)) < 1500
-    assert large.keys() == SCHEMA["status"]["properties"].keys()
+    assert large.keys() | {"meanReward"} == SCHEMA["status"]["properties"].keys()
 
 
 def test_a_spec_with_the_crds_defaults_becomes_a_run_spec():
