@@ -14,7 +14,7 @@ RUN apt-get update && apt-get install --yes --no-install-recommends python3-venv
 RUN python3 -m venv /opt/seagent
 WORKDIR /source
 COPY pyproject.toml constraints.txt ./
-RUN python3 -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' > requirements.txt \
+RUN python3 -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; print(*p["dependencies"], *p["optional-dependencies"]["onnx"], sep="\n")' > requirements.txt \
     && /opt/seagent/bin/pip install --no-cache-dir --constraint constraints.txt --requirement requirements.txt
 
 FROM dependencies AS package

@@ -220,6 +220,13 @@ async def indexed_files(call):
     return f"Of fits.py and big.py, the index has: {' '.join(file.path for file in found.files)}"
 
 
+async def slow_to_parse(call):
+    at = snapshot({"slow.c": "int first() {}\n" + "/* " * 300_000})
+    found = await call("FindFiles", snapshot=at, paths=["slow.c"])
+    symbols = await call("FindSymbols", snapshot=at, names=["first"])
+    return f"{len(found.files)} file is indexed, with {len(symbols.symbols)} symbols"
+
+
 async def ranked_symbols(call):
     at = snapshot({"many.py": "".join(f"def word_{n}(): pass\n" for n in range(2001))})
     query = {"aspect": "ASPECT_WORDS", "phrases": [{"text": "word", "weight": 1}]}
@@ -369,6 +376,7 @@ TRIALS = {
     ),
     "Processes in a container": (processes, "is 16384"),
     "A file to index": (lambda: calling(indexed_files), "has: fits.py$"),
+    "Parsing a file with tree-sitter": (lambda: calling(slow_to_parse), "^1 file.* 0 symbols"),
     "Symbols ranked in one file": (lambda: calling(ranked_symbols), "^2,000 symbols"),
     "A file for the pipeline to edit": (
         edited_by_pipeline,

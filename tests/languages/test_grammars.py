@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seagent.languages import definitions
 from seagent.languages.chunks import chunk_file
 from seagent.languages.grammars import language_of
 
@@ -138,3 +139,12 @@ def test_deep_nesting_is_no_error(nested):
 def test_python_too_deep_for_its_grammar_is_cut_into_windows():
     source = "".join(f"{' ' * depth}if x:\n" for depth in range(600)) + " " * 600 + "'open"
     assert len(chunk_file("python", source.encode())) == 11
+
+
+def test_a_file_that_outlasts_the_time_limit_is_cut_into_windows(monkeypatch):
+    wide = "".join(f"int größe_{n}() {{}}\n" for n in range(500))  # its characters straddle reads
+    assert [c.name for c in chunk_file("c", wide.encode())] == [f"größe_{n}" for n in range(500)]
+    monkeypatch.setattr(definitions, "_PARSE_SECONDS", 0.05)
+    source = b"int f() {}\n" + b"/* " * 300_000 + b"\n"  # the lexer seeks the end of each comment
+    assert [(c.name, c.text) for c in chunk_file("c", source)] == [("", source)]
+    assert not definitions.parses("c", source.decode())

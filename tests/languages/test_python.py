@@ -2,14 +2,11 @@
 
 import textwrap
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from seagent.languages import python
 from seagent.languages.definitions import parse_definitions
-
-pytestmark = pytest.mark.skipif(not python.IS_USABLE, reason="this Python has no short cut")
 
 SIMPLE = [
     "pass",

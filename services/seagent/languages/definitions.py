@@ -3,6 +3,7 @@
 import ast
 import gc
 import re
+import time
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,10 +13,12 @@ from seagent.languages.grammars import GRAMMARS, load
 from seagent.v1.index_pb2 import SYMBOL_KIND_CLASS, SYMBOL_KIND_FUNCTION, SymbolKind
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from tree_sitter import Node, Tree
 
 MAX_NAME = 300
 
+_PARSE_SECONDS = 5  # of CPU, so that a busy machine gives the same index
+_READ_BYTES = 1024
 _MAX_INDENTS = 200  # the Python grammar crashes the process at about 500 levels
 _INDENT = re.compile(rb"^[ \t]+", re.MULTILINE)
 # `class EXPORT Name {`, or a line BEGIN_NAMESPACE, would be read as the start of a function.
@@ -39,8 +42,6 @@ class Definition:
 
 def parse_definitions(language: str, source: bytes) -> Iterator[Definition]:
     """Return the definitions in order, each type before its members."""
-    from tree_sitter import Parser
-
     grammar = GRAMMARS[language]
     functions, types = grammar.functions.split(), grammar.types.split()
     containers = {"ERROR", *grammar.containers.split(), *types}
@@ -49,12 +50,13 @@ def parse_definitions(language: str, source: bytes) -> Iterator[Definition]:
         return
     if language in ("c", "cpp"):
         source = _STRAY_MACRO.sub(rb"\1", source)
-    root = Parser(load(language)).parse(source).root_node
-    pending = list(_children(root, "", None, preambles))[::-1]
+    tree = _parse(language, source)
+    pending = list(_children(tree.root_node, "", None, preambles))[::-1] if tree else []
     while pending:
         node, prefix, start = pending.pop()
         is_function = node.type in functions or _holds_function(node)
-        if (is_function or (node.type in types and _has_body(node))) and (name := _name(node)):
+        is_definition = is_function or (node.type in types and _has_body(node))
+        if is_definition and (name := _name(node, source)):
             kind = SYMBOL_KIND_FUNCTION if is_function else SYMBOL_KIND_CLASS
             row, column = node.end_point
             yield Definition((prefix + name)[-MAX_NAME:], kind, start + 1, row + bool(column))
@@ -62,18 +64,16 @@ def parse_definitions(language: str, source: bytes) -> Iterator[Definition]:
                 continue
             prefix = f"{prefix}{name}."[-MAX_NAME:]
         elif field := _RUST_SCOPES.get(node.type):
-            prefix = f"{prefix}{_plain(node.child_by_field_name(field))}."[-MAX_NAME:]
+            prefix = f"{prefix}{_plain(node.child_by_field_name(field), source)}."[-MAX_NAME:]
         if node.type in containers:
             pending += list(_children(node, prefix, start, preambles))[::-1]
 
 
 def parses(language: str, source: str) -> bool:
     """Tell whether a source is free of syntax errors. Return False without a grammar."""
-    from tree_sitter import Parser
-
     if language == "python":  # whose grammar lets wrong indentation pass
         return parse_python(source) is not None
-    tree = language in GRAMMARS and Parser(load(language)).parse(source.encode())
+    tree = language in GRAMMARS and _parse(language, source.encode())
     return bool(tree and not tree.root_node.has_error)
 
 
@@ -86,6 +86,22 @@ def parse_python(source: str | bytes) -> ast.Module | None:
         return None
     finally:
         gc.enable()
+
+
+def _parse(language: str, source: bytes) -> "Tree | None":
+    """Return None if the time runs out. Some broken files take quadratic time.
+
+    The input ends at the deadline. Unlike a progress callback, that also stops the lexer.
+    """
+    from tree_sitter import Parser
+
+    parser, deadline = Parser(load(language)), time.thread_time() + _PARSE_SECONDS
+
+    def read(at: int, _: object) -> bytes:
+        return source[at : at + _READ_BYTES] if time.thread_time() < deadline else b""
+
+    tree = parser.parse(read)
+    return tree if time.thread_time() < deadline else None
 
 
 def _children(
@@ -119,21 +135,22 @@ def _has_body(node: "Node") -> bool:
     return not node.type.endswith("_specifier") or node.child_by_field_name("body") is not None
 
 
-def _name(node: "Node") -> str:
+def _name(node: "Node", source: bytes) -> str:
     if inner := node.child_by_field_name("declarator"):  # C wraps a name in its type
         while inner.type.endswith("declarator") and inner.named_children:
             inner = inner.child_by_field_name("declarator") or inner.named_children[-1]
-        return _plain(inner)
+        return _plain(inner, source)
     fields = map(node.child_by_field_name, ("name", "property", "key", "left"))
-    name = _plain(next(filter(None, fields), None)).replace(".prototype.", ".")
+    name = _plain(next(filter(None, fields), None), source).replace(".prototype.", ".")
     receiver = node.child_by_field_name("receiver")
     if receiver and receiver.named_children:
-        return f"{_plain(receiver.named_children[0].child_by_field_name('type'))}.{name}"
+        return f"{_plain(receiver.named_children[0].child_by_field_name('type'), source)}.{name}"
     return name
 
 
-def _plain(node: "Node | None") -> str:
-    text = (node.text or b"")[:MAX_NAME].decode(errors="replace") if node else ""
+def _plain(node: "Node | None", source: bytes) -> str:
+    start, end = node.byte_range if node else (0, 0)
+    text = source[start : min(end, start + MAX_NAME)].decode(errors="replace")
     return " ".join(
         _TYPE_ARGUMENTS.sub("", text).replace("::", ".").strip("*&'\"").split()
     ).removeprefix("mut ")

@@ -4,29 +4,27 @@ An outline needs only indentation and strings. Anything ambiguous is left to the
 """
 
 import re
-import sys
 
 from seagent.languages.definitions import MAX_NAME, Definition
 from seagent.v1.index_pb2 import SYMBOL_KIND_CLASS, SYMBOL_KIND_FUNCTION
 
-# Before 3.11.5, `re` mishandles possessive groups, and these patterns can loop for ever.
-IS_USABLE = sys.version_info >= (3, 11, 5)
-
+# Groups are atomic, (?>(?:x)*), since before 3.11.5 `re` mishandles the possessive (?:x)*+.
 _STRING = "|".join(
-    rf"{q * 3}(?:[^{q}\\]++|\\.|{q}(?!{q * 2}))*+{q * 3}|{q}(?!{q * 2})(?:[^{q}\\\n]++|\\.)*+{q}"
+    rf"{q * 3}(?>(?:[^{q}\\]++|\\.|{q}(?!{q * 2}))*){q * 3}"
+    rf"|{q}(?!{q * 2})(?>(?:[^{q}\\\n]++|\\.)*){q}"
     for q in "\"'"
 )
-_GAP = r"(?:[ \t]*+(?:\#[^\n]*+)?\n)*+"  # blank lines and comments
+_GAP = r"(?>(?:[ \t]*+(?:\#[^\n]*+)?\n)*)"  # blank lines and comments
 _NEXT_DEFINITION = rf"{_GAP}[ \t]*+(?:def\ |class\ |async\ |@)"
 # Inside brackets a statement goes on at any indentation.
 _CONTINUED = rf"(?<=[,(\[{{+%])\n(?!{_NEXT_DEFINITION}){_GAP}|\n{_GAP}[ \t]*+[)\]}}]"
 _CODE = rf"[^\n\"'\#\\]++|{_STRING}|\\\n|\#[^\n]*+|{_CONTINUED}"
-_BLOCK = rf"(?:{_CODE}|\n{_GAP}(?P=indent)[ \t]++(?=[^\n\#]))*+"  # with all lines that lie deeper
+_BLOCK = rf"(?>(?:{_CODE}|\n{_GAP}(?P=indent)[ \t]++(?=[^\n\#]))*)"  # with all deeper lines
 _STATEMENT = re.compile(
     rf"""{_GAP}(?:\Z|(?P<indent>[ \t]*+)(?:
         (?:async[ ]++)?def[ ]++(?P<function>[\w\x80-\xff]++){_BLOCK}
         |(?:class[ ]++(?P<type>[\w\x80-\xff]++)|(?P<branch>if|elif|else|try|except|finally|with)\b)
-            (?:{_CODE})*+
+            (?>(?:{_CODE})*)
         |(?P<decorator>@)?(?![-+*/%|&,.\f]){_BLOCK}
     )\n)""".encode(),
     re.VERBOSE | re.DOTALL,
@@ -42,8 +40,6 @@ def cut(source: bytes) -> list[bytes]:
 
 def scan(source: bytes) -> list[Definition] | None:
     """Return the definitions of a source that ends with a newline, or None if in doubt."""
-    if not IS_USABLE:
-        return None
     found: list[Definition] = []
     classes: list[tuple[int, Definition]] = []  # those still open, with their indentation
     at = line = decorated = 0
