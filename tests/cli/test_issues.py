@@ -57,3 +57,11 @@ def test_a_test_command_checks_the_patch(asking, model, wanted, status):
     assert "needs a sandbox" in seagent(*command, status=2).stderr
     found = seagent_json(*command, "--sandbox=local", status=status)
     assert (found["tests"]["passed"], "hello" in found["patch"]) == (not status, True)
+
+
+def test_an_issue_that_is_not_utf_8_is_read_with_a_warning(asking):
+    asking[-1].write_bytes("The greeting\n\nis \u201chelo\u201d".encode("cp1252"))
+    done = seagent("localize", *asking)
+    said = " ".join(done.stderr.split())
+    assert "not valid UTF-8, so some characters are lost, the first on line 3" in said
+    assert "greet.py" in done.stdout

@@ -6,6 +6,7 @@ import typer
 
 from seagent.cli import options
 from seagent.cli import solver_options as solving
+from seagent.cli.texts import read_text
 from seagent.client import files
 from seagent.console.session import LOCALIZING, services
 from seagent.core.messages import chosen
@@ -32,7 +33,7 @@ async def ask(
 ) -> None:
     """Answer a question about a repository, citing its files and lines."""
     request = AskRequest(
-        question=files.read_text("-") if question == "-" else question,
+        question=read_text("-") if question == "-" else question,
         context=chosen(Retrieval, "--context", context),
         model=model or "",
         api=chosen(ModelApi, "--api", api),

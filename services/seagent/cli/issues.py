@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from seagent.cli.texts import read_text
 from seagent.client import files
 from seagent.core.errors import InvalidInputError
 from seagent.core.settings import load_settings
@@ -19,7 +20,7 @@ def find_issue(argument: str, repo: str | None, revision: str) -> Issue:
     if "://" not in argument:
         if not repo:
             raise InvalidInputError("pass --repo, or give --issue the issue's URL on GitHub")
-        return Issue(files.read_text(argument), files.repo_of(repo), revision)
+        return Issue(read_text(argument), files.repo_of(repo), revision)
     from seagent.github.conversations import Conversation, issue_at  # keeps start-up short
 
     github, number = issue_at(argument, load_settings())

@@ -7,6 +7,7 @@ import typer
 
 from seagent.cli import options, qa_run
 from seagent.cli.commands import Commands
+from seagent.cli.texts import read_text
 from seagent.client import files
 from seagent.console.session import services
 from seagent.core.messages import enum_name
@@ -30,7 +31,7 @@ async def check(
     as_json: options.Json = False,
 ) -> None:
     """Find the paths and symbols in an answer that the repository lacks. It needs no model."""
-    text = files.read_text(answer)
+    text = read_text(answer)
     async with services(server, _CHECKING) as stubs:
         snapshot = await resolve_snapshot(stubs.snapshot, files.repo_of(repo), commit)
         request = pb.CheckNamesRequest(snapshot=snapshot, text=text)

@@ -1,9 +1,7 @@
 """Reads the user's files. A server never reads a path, so local ones are uploaded."""
 
 import asyncio
-import json
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -15,7 +13,7 @@ from typing import Any, BinaryIO
 
 from seagent.core import archives
 from seagent.core.errors import InvalidInputError
-from seagent.core.limits import MAX_ISSUE_BYTES, require_size, require_uploadable
+from seagent.core.limits import require_uploadable
 from seagent.core.messages import file_pieces
 from seagent.formats.folders import task_folders
 from seagent.v1.evaluation_pb2 import DatasetSource, UploadDatasetRequest, UploadPredictionsRequest
@@ -23,16 +21,6 @@ from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
 _DATA_SUFFIXES = (".json", ".jsonl", ".parquet", ".tar", ".gz", ".tgz", ".xz", ".bz2", ".zip")
 _UPLOAD_SECONDS = 1800  # `seagent gc` spares an upload for longer than that
-
-
-def read_text(name: str) -> str:
-    with sys.stdin.buffer if name == "-" else open_file(name) as file:
-        data = file.read(MAX_ISSUE_BYTES + 1)
-    require_size(name, len(data), MAX_ISSUE_BYTES)
-    text = data.decode(json.detect_encoding(data), errors="replace")
-    if not text.strip():
-        raise InvalidInputError(f"{name} is empty")
-    return text
 
 
 def repo_of(argument: str | os.PathLike[str]) -> str:
