@@ -27,7 +27,7 @@ MAX_FILE_BYTES = MIB
 _BATCH_BYTES = 16 * MIB
 _LEAST_BYTES = 2048  # a file counts as at least this, so that a batch stays within a call's limit
 _MEMORY_BYTES = 256 * MIB  # for corpora. A larger one is kept alone.
-_MAX_ABSENT = 0.01  # a clone may leave its largest files out, which we would skip anyway
+_MAX_ABSENT = 0.5  # Snapshot has warned of them. Past this share, a ranking means nothing.
 
 Key = tuple[str, str, str]  # repository, commit and folder
 
@@ -80,7 +80,8 @@ class Indexer:
         absent = sum(file.kind == FILE_KIND_ABSENT for file in files)
         if absent > _MAX_ABSENT * len(files):
             raise NotFoundError(
-                f"the clone lacks {absent:,} of the commit's files. Use its URL instead."
+                f"the partial clone lacks {absent:,} of the commit's {len(files):,} files, and "
+                "they cannot be fetched. Check the network and the login, or use a full clone."
             )
         return files
 

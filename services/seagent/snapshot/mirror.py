@@ -14,6 +14,7 @@ from seagent.snapshot.fetching import Remote, fetch
 from seagent.snapshot.repository import OBJECT_ID, Repository
 
 _BRANCHES_AND_TAGS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+_OBJECTS_AT_ONCE = 10_000  # they become git's arguments
 _LEFTOVERS = ("**/*.lock", "packed-refs.new", "objects/*/tmp_*", "objects/pack/.tmp-*")
 
 
@@ -39,6 +40,15 @@ class Mirror:
             await self._fetch(f"+{base}:{kept}")
             return await self._complete_commit(kept + steps)
         return None
+
+    async def complete(self, clone: Repository, commit: str) -> Repository:
+        """Fetch only what a partial clone lacks of a commit, and return the two as one."""
+        await asyncio.to_thread(self._prepare)
+        both = clone.borrowing_from(self.repository)
+        absent = await asyncio.to_thread(both.absent_objects, commit)
+        for start in range(0, len(absent), _OBJECTS_AT_ONCE):
+            await self._fetch(*absent[start : start + _OBJECTS_AT_ONCE])
+        return both
 
     def _prepare(self) -> None:
         if not Repository.open(self._folder):

@@ -1,5 +1,6 @@
 """One git directory, which is only read."""
 
+import json
 import os
 import re
 import subprocess
@@ -21,6 +22,8 @@ OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 MAX_PATH = 4096
 
 _MESSAGE_BYTES = 2000
+_ABSENT = b"BAD"  # what git gives as the size
+_PARTIAL = r"^(remote\..*\.promisor|extensions\.partialclone)$"
 _ENVIRONMENT = {
     **UNATTENDED,
     "GIT_NO_LAZY_FETCH": "1",  # reading a partial clone would otherwise write to it
@@ -36,8 +39,9 @@ _KINDS = {
 
 
 class Repository:
-    def __init__(self, git_dir: Path) -> None:
+    def __init__(self, git_dir: Path, lender: Path | None = None) -> None:
         self._git_dir = git_dir
+        self._lender = lender  # a git directory with the objects that this one lacks
 
     @classmethod
     def open(cls, folder: Path) -> "Repository | None":
@@ -57,7 +61,18 @@ class Repository:
         return cls(folder)
 
     def exists(self) -> bool:
-        return self._git_dir.exists()
+        return self._git_dir.exists() and (self._lender is None or self._lender.exists())
+
+    def borrowing_from(self, other: "Repository") -> "Repository":
+        return Repository(self._git_dir, other._git_dir)
+
+    def absent_objects(self, commit: str) -> list[str]:
+        """Return the commit's blobs and trees that a partial clone has left out."""
+        if not self._git().config("--get-regexp", _PARTIAL, with_exceptions=False):
+            return []
+        options = "--objects", "--no-walk", "--missing=print", "--quiet"
+        with self._output([], "rev-list", *options, commit) as output:
+            return OBJECT_ID.findall(output.read().decode())
 
     def commit(self, revision: str) -> str | None:
         """Return the commit that a revision names here, or on the branch that origin had."""
@@ -84,11 +99,7 @@ class Repository:
         inside = [path for path in paths if is_inside(path) and len(path) <= MAX_PATH]
         if paths and not inside:
             return
-        with self._output([], "ls-tree", "-rlz", commit, "--", *inside) as output:
-            listing = output.read()
-        for entry in listing.split(b"\0")[:-1]:
-            details, _, path = entry.partition(b"\t")
-            mode, _, blob_id, size = details.split()
+        for mode, blob_id, size, path in self._entries(commit, inside):
             try:
                 name = path.decode()
             except UnicodeDecodeError:
@@ -98,7 +109,7 @@ class Repository:
                 blob_id=blob_id.decode(),
                 size=int(size) if size.isdigit() else 0,
                 kind=FileKind.FILE_KIND_ABSENT
-                if size == b"BAD"
+                if size == _ABSENT
                 else _KINDS.get(mode, FileKind.FILE_KIND_REGULAR),
             )
 
@@ -139,6 +150,25 @@ class Repository:
         with self._output([], "rev-list", "--objects", "--no-walk", commit) as objects:
             self._run(("pack-objects", "--stdout", "-q"), objects.read(), pack)
 
+    def _entries(self, commit: str, paths: Collection[str]) -> list[list[bytes]]:
+        """Return each file's mode, blob id, size and path."""
+        # Asked for the size of a blob that a partial clone lacks, git may give up.
+        absent = set(self.absent_objects(commit))
+        with self._output([], "ls-tree", "-rz" if absent else "-rlz", commit, "--", *paths) as out:
+            lines = [line.partition(b"\t") for line in out.read().split(b"\0")[:-1]]
+        entries = [(details.split(), path) for details, _, path in lines]
+        if not absent:
+            return [[mode, blob_id, size, path] for (mode, _, blob_id, size), path in entries]
+        present = {
+            blob_id.decode() for (_, kind, blob_id), _ in entries if kind == b"blob"
+        } - absent
+        with self._output(present, "cat-file", "--batch-check", "--buffer") as out:
+            sizes = {words[0]: words[-1] for words in map(bytes.split, out)}
+        return [
+            [mode, blob_id, sizes.get(blob_id, _ABSENT) if kind == b"blob" else b"-", path]
+            for (mode, kind, blob_id), path in entries
+        ]
+
     @contextmanager
     def _output(
         self, object_ids: Iterable[str], *command: str, check: bool = True
@@ -167,4 +197,7 @@ class Repository:
         # Naming the git directory also lets us read a clone that another user owns.
         command = git.Git(self._git_dir)
         command.update_environment(GIT_DIR=str(self._git_dir), **_ENVIRONMENT)
+        if self._lender:  # quoted, since a colon would split it
+            quoted = json.dumps(str(self._lender / "objects"), ensure_ascii=False)
+            command.update_environment(GIT_ALTERNATE_OBJECT_DIRECTORIES=quoted)
         return command

@@ -3,8 +3,11 @@
 import asyncio
 import re
 import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
+import structlog
 from cachetools import TTLCache
 
 from seagent.core.disk import size_on_disk
@@ -19,6 +22,8 @@ from seagent.snapshot.mirror import Mirror
 from seagent.snapshot.repository import MAX_PATH, Repository
 
 _URL = re.compile(r"(https?|git|ssh|file)://\S+|\w[\w.-]*@\w[\w.-]*:\S+")
+
+log = structlog.get_logger()
 
 
 class Sources:
@@ -42,7 +47,7 @@ class Sources:
     async def _find(self, repo: str, revision: str) -> tuple[Repository, str]:
         clone, url = await asyncio.to_thread(self._locate, repo)
         if clone and (commit := await asyncio.to_thread(clone.commit, revision)):
-            return clone, commit
+            return await self._completed(clone, commit, repo, url), commit
         missing = f"{without_secrets(repo)} has no commit, branch or tag {revision}"
         try:
             found = url and await self._from_mirror(self._remote(repo, url), revision)
@@ -98,11 +103,26 @@ class Sources:
         return Remote(url, self._login, follow_redirects=not allowed)  # git cannot ask us first
 
     async def _from_mirror(self, remote: Remote, revision: str) -> tuple[Repository, str] | None:
-        name = safe_name(without_secrets(remote.url))
-        mirror = Mirror(self._mirrors / name, remote)
-        async with locked(self._settings.home, f"mirror-{name}"):
+        async with self._mirror(remote) as mirror:
             commit = await mirror.commit(revision)
         return (mirror.repository, commit) if commit else None
+
+    async def _completed(self, clone: Repository, commit: str, repo: str, url: str) -> Repository:
+        """A user's clone is never written to, so what it lacks goes into our mirror."""
+        if not await asyncio.to_thread(clone.absent_objects, commit):
+            return clone
+        try:
+            async with self._mirror(self._remote(repo, url)) as mirror:
+                return await mirror.complete(clone, commit)
+        except (SeagentError, OSError) as error:
+            log.warning("going on without the files that a partial clone lacks", reason=str(error))
+            return clone
+
+    @asynccontextmanager
+    async def _mirror(self, remote: Remote) -> AsyncIterator[Mirror]:
+        name = safe_name(without_secrets(remote.url))
+        async with locked(self._settings.home, f"mirror-{name}"):
+            yield Mirror(self._mirrors / name, remote)
 
 
 def _login(settings: Settings) -> dict[str, str]:
