@@ -13,7 +13,7 @@ model:
   name: ""
   # chat, responses or messages. Empty chooses the one that suits each model.
   api: ""
-  # For the semantic and hybrid methods.
+  # For the semantic and hybrid methods: a model of that server, or onnx:OWNER/NAME.
   embeddingName: ""
   # Any OpenAI-compatible server. Empty means OpenAI's.
   baseUrl: ""
@@ -120,6 +120,8 @@ jobs:
   # Such as gvisor.
   runtimeClassName: ""
   priorityClassName: ""
+  # A service account of yours, for admission alone: no Job gets its token. Empty means `default`.
+  serviceAccountName: ""
   # Added to each Job and its pod.
   labels: {}
   annotations:
@@ -135,6 +137,9 @@ networkPolicy:
   blockedCidrs: [10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 100.64.0.0/10, 169.254.0.0/16]
   # What it can reach all the same, such as a package mirror: a list of NetworkPolicyEgressRule.
   jobEgress: []
+
+# true or false. With auto, the chart looks for OpenShift's API, which `helm template` cannot do.
+openshift: auto
 
 crd:
   # Turn this off where an administrator installs the CRD.

@@ -58,6 +58,8 @@ def failing(*faults):
         (errors.InvalidInputError("bad"), Fault.PERMANENT, False),
         (errors.NotReadyError("no key"), Fault.PERMANENT, False),
         (FULL, Fault.PERMANENT, True),
+        (errors.PullLimitError("429"), Fault.PERMANENT, True),
+        (errors.AbortedError(str(errors.PullLimitError("429"))), Fault.TRANSIENT, True),
         (asyncio.CancelledError(), Fault.PERMANENT, False),
     ],
 )

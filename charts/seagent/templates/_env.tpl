@@ -70,16 +70,18 @@
 {{- end }}
 
 {{- if eq $component "index" }}
+{{- include "seagent.var" (list "HF_HOME" "/data/huggingface") }}
 {{- include "seagent.var" (list "SEAGENT_MILVUS_URI" $values.milvus.uri) }}
 {{- include "seagent.secretVar" (list "SEAGENT_MILVUS_TOKEN" $values.milvus.existingSecret $values.milvus.secretKey) }}
 {{- end }}
 
 {{- if eq $component "execution" }}
 {{- $pod := dict "imagePullSecrets" $values.imagePullSecrets }}
-{{- range $field, $value := pick $values.jobs "nodeSelector" "tolerations" "affinity" "runtimeClassName" "priorityClassName" }}
+{{- range $field, $value := pick $values.jobs "nodeSelector" "tolerations" "affinity" "runtimeClassName" "priorityClassName" "serviceAccountName" }}
 {{- if $value }}{{ $_ := set $pod $field $value }}{{ end }}
 {{- end }}
 {{- $jobs := dict "pod" $pod "labels" ($values.jobs.labels | default dict) "annotations" ($values.jobs.annotations | default dict) "image_pull_policy" $values.jobs.imagePullPolicy }}
+{{- if include "seagent.openshift" $root }}{{ $_ := set $jobs "seccomp" false }}{{ end }}
 {{- with $values.agents }}
 {{- $_ := set $jobs "agents_claim" (.existingClaim | default "") }}
 {{- include "seagent.var" (list "NPM_CONFIG_REGISTRY" .npmRegistry) }}

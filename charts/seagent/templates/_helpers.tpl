@@ -44,14 +44,22 @@ snapshot index localization suggestion execution controller
 {{ include "seagent.grpcComponents" . }}{{ if .Values.github.enabled }} github{{ end }}{{ if .Values.ui.enabled }} ui{{ end }}
 {{- end }}
 
+{{/* Not empty on OpenShift. */}}
+{{- define "seagent.openshift" -}}
+{{- $found := .Capabilities.APIVersions.Has "security.openshift.io/v1" }}
+{{- if kindIs "bool" .Values.openshift | ternary .Values.openshift $found }}yes{{ end }}
+{{- end }}
+
 {{/* The fields that every pod of ours shares. They meet the restricted Pod Security level. */}}
 {{- define "seagent.pod" -}}
 enableServiceLinks: false
 securityContext:
   runAsNonRoot: true
+  {{- if not (include "seagent.openshift" .) }}{{/* which gives each namespace ids of its own */}}
   runAsUser: 10001
   runAsGroup: 10001
   fsGroup: 10001
+  {{- end }}
   fsGroupChangePolicy: OnRootMismatch
   seccompProfile: {type: RuntimeDefault}
 imagePullSecrets: {{ toJson .Values.imagePullSecrets }}

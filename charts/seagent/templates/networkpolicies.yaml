@@ -45,6 +45,10 @@ spec:
   policyTypes: [Egress]
   egress:
     - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+    {{- if include "seagent.openshift" . }}
+    - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: openshift-dns}}}]
+      ports: [{port: 5353, protocol: UDP}, {port: 5353, protocol: TCP}]
+    {{- end }}
     - to:
         - ipBlock: {cidr: 0.0.0.0/0, except: {{ toJson .Values.networkPolicy.blockedCidrs }}}
     {{- range .Values.networkPolicy.jobEgress }}

@@ -95,8 +95,7 @@ async def _services(
 
     async def sandbox() -> str:
         checked = await stubs.execution.CheckSandbox(wanted)
-        arm = any(name in checked.engine for name in ("aarch64", "arm64"))
-        caveat = ". Published images are for x86_64: expect slow emulation." if arm else ""
+        caveat = f". {checked.warning}" if checked.warning else ""
         return f"{checked.engine}; {checked.grader_version}{caveat}"
 
     async def isolation() -> list[Finding]:

@@ -13,6 +13,7 @@ from kubernetes.aio import client, config
 from prometheus_client import Counter
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from seagent.cluster.proxies import proxy_for
 from seagent.cluster.streams import ExecStream
 from seagent.core.errors import (
     AlreadyExistsError,
@@ -88,7 +89,7 @@ class Cluster:
         tls, settings = self._client.rest_client.ssl_context, self._client.configuration
         with _translating_errors():
             async with (
-                aiohttp.ClientSession(trust_env=True) as session,  # holds no pooled connection
+                aiohttp.ClientSession() as session,  # holds no pooled connection
                 session.ws_connect(
                     url,
                     params=query,
@@ -139,11 +140,12 @@ class Cluster:
         settings = client.Configuration()
         try:
             if os.environ.get("KUBERNETES_SERVICE_HOST") and not os.environ.get("KUBECONFIG"):
-                config.load_incluster_config(settings)
+                config.load_incluster_config(settings)  # an address that no proxy could reach
                 default = _OWN_NAMESPACE.read_text()
             else:
                 loaded = await config.load_kube_config(os.environ.get("KUBECONFIG"), None, settings)
                 settings.refresh_api_key_hook = loaded.load_and_set  # a cloud's token expires
+                settings.proxy = settings.proxy or proxy_for(settings.host)
                 default = loaded.current_context["context"].get("namespace", "default")
         except (config.ConfigException, OSError) as error:
             raise NotReadyError(
@@ -151,6 +153,7 @@ class Cluster:
             ) from None
         self.namespace = self.namespace or default
         settings.connection_pool_maxsize = _CONNECTIONS
+        settings.client_session_kwargs = {"trust_env": False}  # the proxy has been chosen
         return client.ApiClient(settings)
 
 

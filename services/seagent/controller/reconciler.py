@@ -12,7 +12,13 @@ from seagent.cluster import EVALUATION_RUN, Cluster, Object
 from seagent.controller import specs, status
 from seagent.controller.status import Standing
 from seagent.controller.uploads import Uploads
-from seagent.core.errors import NotFoundError, SeagentError, blames_the_model, status_of
+from seagent.core.errors import (
+    NotFoundError,
+    SeagentError,
+    blames_the_model,
+    is_pull_limit,
+    status_of,
+)
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 from seagent.v1.execution_pb2 import Owner
@@ -65,9 +71,10 @@ class Reconciler:
                 return Standing(
                     status.SUSPENDED, "BudgetSpent", "Raise spec.runBudget to go on.", run
                 )
-            elif self._awaits_its_model(run, spec, generation):
+            elif self._awaits_its_owner(run, spec, generation):
                 advice = f"To go on, run `seagent resume {self.run_id}`, or change the spec."
-                return Standing(status.SUSPENDED, "ModelUnusable", f"{run.error} {advice}", run)
+                reason = "PullLimit" if is_pull_limit(run.error) else "ModelUnusable"
+                return Standing(status.SUSPENDED, reason, f"{run.error} {advice}", run)
             elif run.state == pb.RUN_STATE_FAILED and self._status.get("phase") == status.RUNNING:
                 return self._setback("RunFailed", run.error)
             elif run.state != pb.RUN_STATE_COMPLETE:
@@ -81,9 +88,10 @@ class Reconciler:
             self._failures = 0
         return status.standing_of(run)
 
-    def _awaits_its_model(self, run: pb.Run, spec: Object, generation: int) -> bool:
+    def _awaits_its_owner(self, run: pb.Run, spec: Object, generation: int) -> bool:
         is_untouched = spec["suspend"] or self._status.get("observedGeneration") == generation
-        return run.state == pb.RUN_STATE_FAILED and blames_the_model(run.error) and is_untouched
+        lasts = blames_the_model(run.error) or is_pull_limit(run.error)
+        return run.state == pb.RUN_STATE_FAILED and lasts and is_untouched
 
     def _setback(self, reason: str, message: str) -> Standing:
         self._failures += 1

@@ -13,6 +13,7 @@ from grpc.aio import AioRpcError, UsageError
 _DISK_FULL = re.compile("no space left on device|disk quota exceeded|or disk is full", re.I)
 _FULL = "a disk is full"
 _UNUSABLE = "the model cannot be used"
+_PULL_LIMIT = "a registry limits pulls"
 _CANNOT_START = "the agent cannot start"
 _OF_THE_MACHINE = (StatusCode.UNAVAILABLE, StatusCode.INTERNAL, StatusCode.FAILED_PRECONDITION)
 
@@ -61,6 +62,17 @@ class AgentCannotStartError(NotReadyError):
         super().__init__(f"{_CANNOT_START}: {problem}")
 
 
+class PullLimitError(NotReadyError):
+    """A registry gives no more images for now, so every other instance would fail too."""
+
+    def __init__(self, said: str) -> None:
+        super().__init__(
+            f"{_PULL_LIMIT} ({said[-400:]}). Log in, with `docker login` or the chart's "
+            "imagePullSecrets, or pull from a mirror, with SEAGENT_IMAGE_MIRROR or the chart's "
+            "jobs.imageMirror. Or wait for the limit to pass."
+        )
+
+
 class AbortedError(SeagentError):
     """What the call worked in is gone. The work must start again from its beginning."""
 
@@ -102,6 +114,10 @@ def is_disk_full(error: BaseException) -> bool:
 def blames_the_model(message: str) -> bool:
     """Tell a ModelUnusableError by its words, which are all that gRPC and a stopped run keep."""
     return message.startswith(_UNUSABLE)
+
+
+def is_pull_limit(message: str) -> bool:
+    return message.startswith(_PULL_LIMIT)
 
 
 def is_failed_start(error: BaseException) -> bool:

@@ -1,9 +1,13 @@
 """The names of container images, and where an operator's copies of them are."""
 
+import re
 from collections.abc import Mapping
 
 BUILT = "localhost/seagent-task"  # on no public registry, where a stranger could take the name
 HOW_TO_PUSH = "seagent images build --dataset DATASET --push REGISTRY"
+# What registries say. Docker Hub's quota of pulls lasts for hours, and a throttle may pass soon.
+QUOTA_SPENT = re.compile("pull rate limit", re.IGNORECASE)
+THROTTLED = re.compile("too ?many ?requests|rate limit", re.IGNORECASE)
 
 
 def built_image(context_sha256: str) -> str:

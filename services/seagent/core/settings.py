@@ -35,9 +35,13 @@ class JobSettings(BaseModel, extra="forbid", frozen=True):
     """What the operator adds to every Job. No run's spec can change it."""
 
     labels: dict[str, str] = {}
-    annotations: dict[str, str] = {}
+    annotations: dict[str, str] = {  # an autoscaler would evict running tests to free a node
+        "cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
+        "karpenter.sh/do-not-disrupt": "true",
+    }
     pod: dict[str, Any] = {"nodeSelector": {"kubernetes.io/arch": "amd64"}}  # fields of a PodSpec
     image_pull_policy: Literal["IfNotPresent", "Always", "Never"] = "IfNotPresent"
+    seccomp: bool = True  # OpenShift's anyuid SCC refuses a pod that names a profile
     agents_claim: str = ""  # the volume claim that holds SEAGENT_HOME/agents
 
 

@@ -58,6 +58,7 @@ class Grading:
         )
         sandbox = await self._stub.CheckSandbox(request)
         sandbox.grader_version = self._verifier.version
+        sandbox.ClearField("warning")  # its wording is no part of a verdict's key
         self._cache = VerdictCache(self._store, sandbox)
         self._lost_sandboxes = await self._records.lost_sandboxes()
 

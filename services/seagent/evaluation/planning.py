@@ -129,6 +129,7 @@ class Planner:
         )
         spec.sandbox = checked.sandbox
         spec.limits.CopyFrom(checked.limits)
+        selection.warnings.extend(filter(None, [checked.warning]))
         provenance.engine, provenance.grader_version = checked.engine, verifier.version
 
 

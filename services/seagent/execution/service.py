@@ -48,10 +48,15 @@ class SandboxService(ImageCalls, WorkspaceCalls, AgentCalls, Service):
     ) -> pb.CheckSandboxResponse:
         self._require_offered(request.sandbox)
         limits = completed_limits(request.limits)
-        engine = await self._sandbox.check(limits)
-        response = pb.CheckSandboxResponse(sandbox=self._sandbox.kind, engine=engine, limits=limits)
+        checked = await self._sandbox.check(limits)
+        response = pb.CheckSandboxResponse(
+            sandbox=self._sandbox.kind,
+            engine=checked.engine,
+            limits=limits,
+            warning=checked.warning,
+        )
         if request.probe_network:
-            response.warning = await network_warning(self._sandbox, self._settings)
+            response.warning += await network_warning(self._sandbox, self._settings)
         return response
 
     async def StartSandbox(

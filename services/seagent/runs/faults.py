@@ -5,7 +5,13 @@ from enum import Enum, auto
 from grpc import StatusCode
 from tenacity import wait_exponential
 
-from seagent.core.errors import blames_the_model, is_disk_full, is_failed_start, status_of
+from seagent.core.errors import (
+    blames_the_model,
+    is_disk_full,
+    is_failed_start,
+    is_pull_limit,
+    status_of,
+)
 from seagent.store.blobs import StoreError
 from seagent.v1.evaluation_pb2 import Counts
 
@@ -45,4 +51,5 @@ def stops_the_run(error: BaseException, counts: Counts) -> bool:
         isinstance(error, StoreError)
         or is_disk_full(error)
         or blames_the_model(status_of(error)[1])
+        or is_pull_limit(status_of(error)[1])
     )

@@ -18,7 +18,7 @@ IMAGE_USER = "image-user"  # a file with the user that the image names, as keepe
 class Sandbox(Protocol):
     kind: pb.Sandbox.ValueType
 
-    async def check(self, limits: pb.Limits) -> str:
+    async def check(self, limits: pb.Limits) -> "Checked":
         """Describe the engine, and cut the limits to those it enforces. Or raise an error."""
 
     async def image_digest(self, image: str, ask_registry: bool) -> str:
@@ -65,6 +65,12 @@ class Stream(Protocol):
 
     async def read(self) -> bytes:
         """Return the next output, or nothing at its end."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    engine: str
+    warning: str = ""
 
 
 @dataclass(frozen=True)

@@ -579,7 +579,7 @@ class CheckSandboxResponse(_message.Message):
     grader_version: _builtins.str
     """As in Verdict.grader_version."""
     warning: _builtins.str
-    """What the probe found wrong, or why it could not tell."""
+    """What the engine does badly, what the probe found wrong, or why it could not tell."""
     @_builtins.property
     def limits(self) -> Global___Limits:
         """The limits that will be enforced. Those that cannot be are zero."""

@@ -17,9 +17,18 @@ from seagent.core.errors import UnavailableError
 from seagent.core.limits import MIB
 from seagent.core.locks import locked
 from seagent.core.sanitize import without_secrets
-from seagent.sandboxes import IMAGE_USER, Finished, Selection, name_of, seconds_of, supervision
+from seagent.sandboxes import (
+    IMAGE_USER,
+    Checked,
+    Finished,
+    Selection,
+    name_of,
+    seconds_of,
+    supervision,
+)
 from seagent.sandboxes.docker import builds, containers, images, volumes
 from seagent.sandboxes.docker.engine import Engine
+from seagent.sandboxes.docker.host import Host
 from seagent.sandboxes.docker.streams import ExecStream, start_exec
 from seagent.sandboxes.supervision import OWN_FOLDER, TIMEOUT_SLACK_SECONDS, Exit
 from seagent.sdk.sandboxes import Files
@@ -35,10 +44,10 @@ class DockerSandbox:
 
     def __init__(self) -> None:
         self._engine = Engine()
-        self._cpus = 0
+        self._host = Host({})
         self._building = WeakValueDictionary[str, asyncio.Lock]()
 
-    async def check(self, limits: pb.Limits) -> str:
+    async def check(self, limits: pb.Limits) -> Checked:
         try:
             info = await self._engine.ask(lambda api: api.info())
         except UnavailableError as error:
@@ -47,9 +56,9 @@ class DockerSandbox:
                 f"no Docker engine answers at {where} ({error}). Start Docker or Podman, or set "
                 "DOCKER_HOST."
             ) from None
-        self._cpus = info["NCPU"]
-        limits.cpus = min(limits.cpus, self._cpus)
-        return f"Docker {info['ServerVersion']} on {info['Architecture']}"
+        self._host = Host(info)
+        limits.CopyFrom(self._host.enforced(limits))
+        return self._host.describe()
 
     async def image_digest(self, image: str, ask_registry: bool) -> str:
         digest = await self._engine.ask(lambda api: images.local_digest(api, image))
@@ -72,7 +81,7 @@ class DockerSandbox:
         arguments = supervision.arguments_for(spec, *self.paths(spec.environment))
 
         def start(api: docker.APIClient) -> None:
-            containers.create(api, spec, arguments, self._cpus)
+            containers.create(api, spec, arguments, self._host)
             container = api.inspect_container(name)
             supervision.require_same(spec, container["Config"]["Labels"].get(containers.INPUTS))
             if container["State"]["Status"] == "created":
@@ -95,7 +104,7 @@ class DockerSandbox:
         def start(api: docker.APIClient) -> None:
             binds = [f"{volumes.name_of(b)}:{OWN_FOLDER}/{name}:ro" for name, b in mounts.items()]
             command = ["-c", spec.command]
-            containers.create(api, spec, command, self._cpus, auto_remove=True, binds=binds)
+            containers.create(api, spec, command, self._host, auto_remove=True, binds=binds)
             if spec.environment.native:
                 user = api.inspect_image(image)["Config"].get("User") or "0"
                 containers.put_files(api, container, {IMAGE_USER: f"{user}\n".encode()})
@@ -130,8 +139,8 @@ class DockerSandbox:
         self._engine.close()
 
     async def _prepare(self, image: str) -> str:
-        """Learn the engine's number of CPUs, have the image at hand, and return its digest."""
-        if not self._cpus:
+        """Learn what the engine enforces, have the image at hand, and return its digest."""
+        if not self._host.info:
             await self.check(pb.Limits())
         if digest := await self.image_digest(image, ask_registry=False):
             return digest

@@ -9,8 +9,10 @@ from typing import IO
 import anyio
 
 from seagent.core import archives
-from seagent.core.errors import NotReadyError
+from seagent.core.errors import NotReadyError, PullLimitError
+from seagent.core.images import QUOTA_SPENT
 from seagent.core.sanitize import without_secrets
+from seagent.sandboxes.docker.images import platform
 
 _PUSH_SECONDS = 3600
 
@@ -20,7 +22,8 @@ async def build(image: str, context: IO[bytes], seconds: int) -> None:
         await asyncio.to_thread(archives.unpack, context, Path(folder), "the image's folder")
         if Path(folder, "Dockerfile").is_symlink():  # `docker` would read it on this machine
             raise NotReadyError("the image cannot be built: its Dockerfile is a link")
-        await _docker("the image cannot be built", seconds, "build", "--tag", image, folder)
+        options = "--platform", platform(), "--tag", image
+        await _docker("the image cannot be built", seconds, "build", *options, folder)
 
 
 async def push(image: str, name: str) -> None:
@@ -39,4 +42,6 @@ async def _docker(failure: str, seconds: int, *arguments: str) -> None:
         raise NotReadyError(f"{failure}: there is no `docker` command on PATH") from None
     if ran.returncode:
         said = without_secrets(ran.stdout[-1000:].decode(errors="replace").strip())
+        if QUOTA_SPENT.search(said):
+            raise PullLimitError(said)
         raise NotReadyError(f"{failure}: {said}")

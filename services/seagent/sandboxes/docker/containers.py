@@ -10,6 +10,7 @@ import docker
 from seagent.core.errors import UnavailableError
 from seagent.core.limits import MIB
 from seagent.sandboxes import Selection, name_of
+from seagent.sandboxes.docker.host import Host
 from seagent.sandboxes.supervision import OWN_FOLDER
 from seagent.sdk.sandboxes import Files
 from seagent.v1 import execution_pb2 as pb
@@ -26,12 +27,12 @@ def create(
     api: docker.APIClient,
     spec: pb.SandboxSpec,
     arguments: list[str],
-    engine_cpus: int,
+    host: Host,
     auto_remove: bool = False,
     binds: Sequence[str] = (),
 ) -> None:
     """Create a container that runs bash, unless the name is taken: then it is to be adopted."""
-    limits, native = spec.limits, spec.environment.native
+    limits, native = host.enforced(spec.limits), spec.environment.native
     try:
         api.create_container(
             spec.environment.image,
@@ -49,7 +50,7 @@ def create(
             },
             use_config_proxy=False,  # a proxy's URL can hold a password
             host_config=api.create_host_config(
-                nano_cpus=int(min(limits.cpus, engine_cpus) * 1e9),
+                nano_cpus=int(limits.cpus * 1e9),
                 mem_limit=limits.memory_mib * MIB,
                 memswap_limit=limits.memory_mib * MIB,
                 pids_limit=_MAX_PROCESSES,

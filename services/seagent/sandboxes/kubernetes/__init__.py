@@ -16,11 +16,12 @@ from seagent.core.errors import (
     NotFoundError,
     SeagentError,
     UnavailableError,
+    is_pull_limit,
 )
 from seagent.core.images import HOW_TO_PUSH
 from seagent.core.messages import file_pieces
 from seagent.core.settings import Settings
-from seagent.sandboxes import Finished, Selection, Stream, name_of, supervision
+from seagent.sandboxes import Checked, Finished, Selection, Stream, name_of, supervision
 from seagent.sandboxes.kubernetes import jobs, manifests, transfer
 from seagent.sandboxes.kubernetes.pods import image_digest_of, is_in_state, report_of
 from seagent.sandboxes.kubernetes.registries import Registries
@@ -49,11 +50,13 @@ class KubernetesSandbox:
         self._pods: dict[str, Object] = {}  # by their Job's uid
         self._waiters: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
 
-    async def check(self, limits: pb.Limits) -> str:
+    async def check(self, limits: pb.Limits) -> Checked:
         version = (await self._cluster.call("GET", "/version"))["gitVersion"]
         await self._cluster.call("GET", "pods", limit="1")  # fails without the right to
         runtime = self._settings.pod.get("runtimeClassName")
-        return f"Kubernetes {version}" + (f" with the runtime {runtime}" if runtime else "")
+        return Checked(
+            f"Kubernetes {version}" + (f" with the runtime {runtime}" if runtime else "")
+        )
 
     async def image_digest(self, image: str, ask_registry: bool) -> str:
         return await self._registries.digest(image)
@@ -68,6 +71,8 @@ class KubernetesSandbox:
         try:
             await self.open(spec, {})
         except AbortedError as error:
+            if is_pull_limit(str(error)):
+                raise
             raise NotFoundError(
                 f"the cluster cannot have {spec.environment.image} ({error}). "
                 f"Build and push the tasks' images first: {HOW_TO_PUSH}"

@@ -5,8 +5,9 @@ import time
 from contextlib import suppress
 
 from seagent.cluster import Cluster, Object, QuotaError
-from seagent.core.errors import AbortedError, AlreadyExistsError, NotFoundError
+from seagent.core.errors import AbortedError, AlreadyExistsError, NotFoundError, is_pull_limit
 from seagent.sandboxes import name_of, seconds_of
+from seagent.sandboxes.kubernetes.admission import denial, with_limits_kept
 from seagent.sandboxes.kubernetes.manifests import SANDBOX_LABEL, scheduling_of
 from seagent.sandboxes.kubernetes.pods import is_in_state, report_of
 from seagent.v1 import execution_pb2 as pb
@@ -15,18 +16,21 @@ _QUOTA_CHECK_SECONDS = 5
 _SLOWEST_CHECK_SECONDS = 10
 
 
-async def create(cluster: Cluster, resource: str, manifest: Object, deadline: float) -> Object:
+async def create(
+    cluster: Cluster, resource: str, manifest: Object, deadline: float, **query: str
+) -> Object:
     while time.monotonic() + _QUOTA_CHECK_SECONDS < deadline:
         with suppress(QuotaError):
-            return await cluster.call("POST", resource, manifest)
+            return await cluster.call("POST", resource, manifest, **query)
         await asyncio.sleep(_QUOTA_CHECK_SECONDS)
-    return await cluster.call("POST", resource, manifest)
+    return await cluster.call("POST", resource, manifest, **query)
 
 
 async def create_or_adopt(cluster: Cluster, manifest: Object, deadline: float) -> Object | None:
     """Return None if a Job of that name is being deleted."""
     try:
-        return await create(cluster, "jobs", manifest, deadline)
+        admitted = await create(cluster, "jobs", manifest, deadline, dryRun="All")
+        return await create(cluster, "jobs", with_limits_kept(manifest, admitted), deadline)
     except AlreadyExistsError:
         return await find(cluster, manifest["metadata"]["name"])
 
@@ -59,7 +63,8 @@ async def until_running(cluster: Cluster, job: Object | None, spec: pb.SandboxSp
         else:
             fault = await why_no_pod(cluster, job, spec) if job else "it was deleted"
         if fault:
-            raise AbortedError(f"the workspace did not start: {fault}")
+            problem = fault if is_pull_limit(fault) else f"the workspace did not start: {fault}"
+            raise AbortedError(problem)
         await asyncio.sleep(pause := min(1.2 * pause, _SLOWEST_CHECK_SECONDS))
     return pod
 
@@ -75,8 +80,8 @@ async def why_no_pod(cluster: Cluster, earlier: Object, spec: pb.SandboxSpec) ->
     about = f"involvedObject.uid={uid},reason=FailedCreate"
     events = (await cluster.call("GET", "events", fieldSelector=about))["items"]
     refusal = events[-1]["message"] if events else ""
-    if "violates PodSecurity" in refusal:  # unlike a quota, it will not pass
-        return f"the namespace must allow the baseline Pod Security level. {refusal}"
+    if denied := denial(refusal):
+        return denied
     seconds = scheduling_of(spec).schedule_seconds
     late = time.time() - seconds_of(job["metadata"]["creationTimestamp"]) > seconds
     return f"the Job got no pod within {seconds:,} s. {refusal}".strip() if late else ""

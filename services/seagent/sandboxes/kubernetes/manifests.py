@@ -172,6 +172,7 @@ def _pod(spec: pb.SandboxSpec, script: str, settings: JobSettings) -> Object:
         "securityContext": {"allowPrivilegeEscalation": False},
         "volumeMounts": [{"name": "work", "mountPath": OWN_FOLDER}],
     }
+    seccomp = {"seccompProfile": {"type": "RuntimeDefault"}} if settings.seccomp else {}
     return {
         "containers": [container],
         "volumes": [{"name": "work", "emptyDir": {}}],
@@ -180,7 +181,7 @@ def _pod(spec: pb.SandboxSpec, script: str, settings: JobSettings) -> Object:
         "automountServiceAccountToken": False,
         "enableServiceLinks": False,
         # Eval scripts need root.
-        "securityContext": {"runAsUser": 0, "seccompProfile": {"type": "RuntimeDefault"}},
+        "securityContext": {"runAsUser": 0} | seccomp,
     }
 
 

@@ -2,7 +2,12 @@
 
 import re
 
+from kubernetes.utils import parse_quantity
+
 from seagent.cluster import Object
+from seagent.core.errors import PullLimitError
+from seagent.core.images import QUOTA_SPENT, THROTTLED
+from seagent.core.limits import MIB
 from seagent.sandboxes import seconds_of
 from seagent.sandboxes.kubernetes.manifests import CONTAINER, scheduling_of
 from seagent.sandboxes.supervision import Exit, exit_report
@@ -11,7 +16,7 @@ from seagent.v1 import execution_pb2 as pb
 _STARTING = ("ContainerCreating", "PodInitializing")
 # The kubelet's own retries get past these, so they have until the deadline for pulling.
 _BUSY_REGISTRY = re.compile(
-    "too ?many ?requests|rate limit|QPS exceeded|connection reset|unexpected EOF|handshake timeout"
+    f"{THROTTLED.pattern}|QPS exceeded|connection reset|unexpected EOF|handshake timeout"
     "|Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time",
     re.IGNORECASE,
 )
@@ -33,6 +38,8 @@ def report_of(pod: Object, spec: pb.SandboxSpec, now: float) -> pb.ExitReport | 
     # Tests that ran to their end stand, whatever happened to the pod afterwards.
     if disruption and (ended.get("exitCode") != Exit.SUCCEEDED or out_of_memory):
         return pb.ExitReport(fault=disruption)
+    if out_of_memory and (granted := _memory_mib(pod)) and granted < spec.limits.memory_mib:
+        return pb.ExitReport(fault=f"the cluster lowered the memory limit to {granted:,} MiB")
     # A node that runs out kills pods over their requests, which looks just like the limit.
     overcommitted = scheduling_of(spec).memory_mib < spec.limits.memory_mib
     if out_of_memory and overcommitted and spec.key.attempt == 1:
@@ -74,6 +81,12 @@ def _container(pod: Object) -> Object:
     return next((each for each in containers if each["name"] == CONTAINER), {})
 
 
+def _memory_mib(pod: Object) -> int:
+    ours = (each for each in pod.get("spec", {}).get("containers", ()) if each["name"] == CONTAINER)
+    limit = next((each["resources"].get("limits", {}).get("memory", 0) for each in ours), 0)
+    return int(parse_quantity(limit) / MIB)
+
+
 def _disruption(pod: Object, target: Object) -> str:
     status = pod.get("status", {})
     if status.get("phase") == "Failed" and status.get("reason"):  # such as Evicted
@@ -91,12 +104,16 @@ def _failure_to_start(
 ) -> str:
     waits, scheduled = scheduling_of(spec), conditions.get("PodScheduled", {})
     reason, said = waiting.get("reason", ""), waiting.get("message", "")
+    if QUOTA_SPENT.search(said):
+        return str(PullLimitError(said))
     # Before Kubernetes 1.32, a back-off does not repeat the error that it follows.
     unexplained = reason == "ImagePullBackOff" and "ErrImagePull" not in said
     if reason not in ("", *_STARTING) and not (unexplained or _BUSY_REGISTRY.search(said)):
         return f"{reason}: {said or spec.environment.image}"
     if scheduled.get("status") == "True":
         late = now - seconds_of(scheduled["lastTransitionTime"]) > waits.pull_seconds
+        if late and THROTTLED.search(said):
+            return str(PullLimitError(said))
         fault = f"{spec.environment.image} did not start within {waits.pull_seconds:,} s. {said}"
         return fault.strip() if late else ""
     if now - seconds_of(pod["metadata"]["creationTimestamp"]) > waits.schedule_seconds:

@@ -16,7 +16,7 @@ from typing import IO
 from seagent.agents.bundles import Bundle
 from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError, UnavailableError
 from seagent.core.messages import content_hash
-from seagent.sandboxes import Finished, Selection, Stream, name_of, supervision
+from seagent.sandboxes import Checked, Finished, Selection, Stream, name_of, supervision
 from seagent.sandboxes.local.processes import CHECKOUT, attached_bash, run_bash
 from seagent.sandboxes.supervision import TIMEOUT_SLACK_SECONDS
 from seagent.sdk.sandboxes import Files
@@ -44,13 +44,15 @@ class LocalSandbox:
         self._snapshots = snapshots
         self._started: dict[str, _Started] = {}
 
-    async def check(self, limits: pb.Limits) -> str:
+    async def check(self, limits: pb.Limits) -> Checked:
         if limits.no_network:
             raise InvalidInputError("the local sandbox cannot cut the network")
         limits.CopyFrom(pb.Limits(timeout_seconds=limits.timeout_seconds))
         if missing := [program for program in ("bash", "git") if not shutil.which(program)]:
             raise NotReadyError(f"the local sandbox needs {' and '.join(missing)} on PATH")
-        return f"{platform.system()} on {platform.machine()}, Python {platform.python_version()}"
+        return Checked(
+            f"{platform.system()} on {platform.machine()}, Python {platform.python_version()}"
+        )
 
     async def image_digest(self, image: str, ask_registry: bool) -> str:
         return ""
