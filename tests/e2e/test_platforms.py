@@ -15,8 +15,21 @@ from tests.e2e.test_kubernetes_sandbox import driver, fault
 from tests.support.calls import refusal
 from tests.support.cluster import Namespace, shell
 from tests.support.commands import ROOT, outcomes, seagent, seagent_json, write_jsonl
-from tests.support.registry import PULL_LIMIT, Registry
+from tests.support.registry import Registry
+from tests.support.servers import Server
 from tests.support.tasks import row
+
+PULL_LIMIT = "You have reached your unauthenticated pull rate limit."
+
+
+def limiting(said):
+    def respond(method, path, headers, body):
+        refusal = {"errors": [{"code": "TOOMANYREQUESTS", "message": said}]}
+        return (200, {}) if path == "/v2/" else (429, refusal)
+
+    registry = Server(respond)
+    registry.image = f"{registry.url.removeprefix('http://')}/limited:1"
+    return registry
 
 
 @pytest.mark.parametrize(
@@ -24,11 +37,10 @@ from tests.support.tasks import row
     [("docker", PULL_LIMIT), ("docker", "Slow down."), ("kubernetes", PULL_LIMIT)],
 )
 def test_a_pull_limit_stops_the_run_until_it_is_resumed(
-    sandbox, said, image, engine, tmp_path, monkeypatch
+    sandbox, said, image, tmp_path, monkeypatch
 ):
-    with Registry(engine, image) as registry, Namespace() as namespace:
+    with limiting(said) as registry, Namespace() as namespace:
         monkeypatch.setenv("SEAGENT_NAMESPACE", namespace.name)
-        registry.refusal = said
         tasks = write_jsonl(tmp_path / "d", [row("a", image=registry.image)])
         command = "run", "--dataset", tasks, "--predictions=gold", f"--sandbox={sandbox}"
         stopped = seagent(*command, "--retries=0", status=1)
@@ -40,9 +52,8 @@ def test_a_pull_limit_stops_the_run_until_it_is_resumed(
     assert (resumed["run_id"], outcomes(resumed)) == (run["run_id"], {"a": "resolved"})
 
 
-async def test_a_build_that_meets_the_pull_limit_says_so(image, engine, tmp_path):
-    with Registry(engine, image) as registry:
-        registry.refusal = PULL_LIMIT
+async def test_a_build_that_meets_the_pull_limit_says_so(tmp_path):
+    with limiting(PULL_LIMIT) as registry:
         (tmp_path / "Dockerfile").write_text(f"FROM {registry.image}\n")
         shell("tar", "-cf", tmp_path / "context", "-C", tmp_path, "Dockerfile")
         with (tmp_path / "context").open("rb") as context, pytest.raises(PullLimitError):
@@ -53,7 +64,7 @@ async def test_a_build_that_meets_the_pull_limit_says_so(image, engine, tmp_path
     ("wanted", "asked"), [("", ["linux/amd64"]), ("linux/arm64", ["linux/arm64", None])]
 )
 def test_a_pull_names_its_platform_and_else_takes_the_only_one(
-    wanted, asked, image, engine, monkeypatch
+    wanted, asked, engine, monkeypatch
 ):
     def pull(*arguments, **options):
         platforms.append(options["platform"])
@@ -62,9 +73,11 @@ def test_a_pull_names_its_platform_and_else_takes_the_only_one(
     real, platforms = engine.api.pull, []
     monkeypatch.setattr(engine.api, "pull", pull)
     monkeypatch.setenv("DOCKER_DEFAULT_PLATFORM", wanted)
-    with Registry(engine, image) as registry:
+    empty = json.loads(engine.api.import_image_from_data(bytes(10240)))["status"]
+    with Registry(engine, empty) as registry:
         images.pull(engine.api, registry.image)
         engine.images.remove(registry.image)
+    engine.images.remove(empty)
     assert platforms == asked
 
 

@@ -8,7 +8,6 @@ import tarfile
 from tests.support.servers import Server
 
 MANIFEST = "application/vnd.docker.distribution.manifest.v2+json"
-PULL_LIMIT = "You have reached your unauthenticated pull rate limit."
 
 
 def digest_of(data):
@@ -20,7 +19,6 @@ class Registry(Server):
 
     def __init__(self, engine, image):
         super().__init__(self._respond)
-        self.refusal = ""  # once set, every manifest is answered with 429 and these words
         details = engine.api.inspect_image(image)
         layers = details["RootFS"]["Layers"]
         config = {
@@ -52,8 +50,6 @@ class Registry(Server):
 
     def _respond(self, method, path, headers, body):
         if path.startswith("/v2/twin/manifests/"):
-            if self.refusal:
-                return 429, {"errors": [{"code": "TOOMANYREQUESTS", "message": self.refusal}]}
             about = {"Content-Type": MANIFEST, "Docker-Content-Digest": self.digest}
             return 200, self._manifest, about
         if path.startswith("/v2/twin/blobs/"):
