@@ -15,17 +15,33 @@ from tests.e2e.test_kubernetes_sandbox import driver, fault
 from tests.support.calls import refusal
 from tests.support.cluster import Namespace, shell
 from tests.support.commands import ROOT, outcomes, seagent, seagent_json, write_jsonl
-from tests.support.registry import Registry
+from tests.support.registry import MANIFEST, Registry, digest_of
 from tests.support.servers import Server
 from tests.support.tasks import row
 
 PULL_LIMIT = "You have reached your unauthenticated pull rate limit."
 
 
+class Amd64Only(Registry):
+    """Its tag names a list of platforms."""
+
+    def _respond(self, method, path, headers, body):
+        if not path.endswith("/manifests/1"):
+            return super()._respond(method, path, headers, body)
+        kind = "application/vnd.docker.distribution.manifest.list.v2+json"
+        entry = {"mediaType": MANIFEST, "size": len(self._manifest), "digest": self.digest}
+        entry["platform"] = {"os": "linux", "architecture": "amd64"}
+        listed = json.dumps({"schemaVersion": 2, "mediaType": kind, "manifests": [entry]}).encode()
+        return 200, listed, {"Content-Type": kind, "Docker-Content-Digest": digest_of(listed)}
+
+
 def limiting(said):
+    """Like Docker Hub, it counts only a GET of a manifest as a pull."""
+
     def respond(method, path, headers, body):
-        refusal = {"errors": [{"code": "TOOMANYREQUESTS", "message": said}]}
-        return (200, {}) if path == "/v2/" else (429, refusal)
+        if method == "GET" and "/manifests/" in path:
+            return 429, {"errors": [{"code": "TOOMANYREQUESTS", "message": said}]}
+        return 200, b"{}", {"Content-Type": MANIFEST, "Docker-Content-Digest": digest_of(b"{}")}
 
     registry = Server(respond)
     registry.image = f"{registry.url.removeprefix('http://')}/limited:1"
@@ -63,9 +79,7 @@ async def test_a_build_that_meets_the_pull_limit_says_so(tmp_path):
 @pytest.mark.parametrize(
     ("wanted", "asked"), [("", ["linux/amd64"]), ("linux/arm64", ["linux/arm64", None])]
 )
-def test_a_pull_names_its_platform_and_else_takes_the_only_one(
-    wanted, asked, engine, monkeypatch
-):
+def test_a_pull_names_its_platform_and_else_takes_the_only_one(wanted, asked, engine, monkeypatch):
     def pull(*arguments, **options):
         platforms.append(options["platform"])
         return real(*arguments, **options)
@@ -74,7 +88,7 @@ def test_a_pull_names_its_platform_and_else_takes_the_only_one(
     monkeypatch.setattr(engine.api, "pull", pull)
     monkeypatch.setenv("DOCKER_DEFAULT_PLATFORM", wanted)
     empty = json.loads(engine.api.import_image_from_data(bytes(10240)))["status"]
-    with Registry(engine, empty) as registry:
+    with Amd64Only(engine, empty) as registry:
         images.pull(engine.api, registry.image)
         engine.images.remove(registry.image)
     engine.images.remove(empty)
