@@ -26,7 +26,7 @@ class Amd64Only(Registry):
     """Its tag names a list of platforms."""
 
     def _respond(self, method, path, headers, body):
-        if not path.endswith("/manifests/1"):
+        if "/manifests/" not in path or path.endswith(self.digest):
             return super()._respond(method, path, headers, body)
         kind = "application/vnd.docker.distribution.manifest.list.v2+json"
         entry = {"mediaType": MANIFEST, "size": len(self._manifest), "digest": self.digest}
