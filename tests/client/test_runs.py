@@ -38,7 +38,7 @@ def test_a_report_has_the_keys_and_values_of_the_commands(task, monkeypatch):
 def test_every_option_of_the_command_is_a_keyword():
     flags = {each.name for each in commands()["seagent run"].params}
     assert flags - {"dataset", "server", "as_json"} == set(options.RunOptions.__annotations__)
-    unused = {"predictions", "run_id", "retry", "env"}
+    unused = {"predictions", "run_id", "retry", "env", "instance_file"}
     assert set(options._FIELDS) == set(options.RunOptions.__annotations__) - unused
 
 

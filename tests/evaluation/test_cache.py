@@ -12,9 +12,11 @@ VERDICT = {"outcome": pb.OUTCOME_RESOLVED, "image_digest": "sha256:1", "grader_v
 
 @pytest.fixture
 def recalled():
-    async def after_storing(verdict=(), task=(), sandbox=(), trial=(), digest="sha256:1"):
+    async def after_storing(
+        verdict=(), task=(), sandbox=(), trial=(), digest="sha256:1", log=b"the log"
+    ):
         store = Store(load_settings())
-        await store.write("log", b"the log")
+        await store.write("log", log)
         stored = pb.Verdict(**VERDICT | dict(verdict))
         writer = VerdictCache(store, pb.CheckSandboxResponse(**SANDBOX))
         await writer.remember(pb.Execution(task=TASK, patch_sha256="p"), stored, "log")
@@ -22,7 +24,7 @@ def recalled():
         reader = VerdictCache(store, pb.CheckSandboxResponse(**SANDBOX | dict(sandbox)))
         asked = pb.Execution(task=TASK | dict(task), **{"patch_sha256": "p"} | dict(trial))
         found = await reader.recall(asked, digest, "copy")
-        return found == stored and await store.read_whole("copy") == b"the log"
+        return found == stored and await store.read_whole("copy") == log
 
     return after_storing
 
@@ -51,3 +53,9 @@ async def test_the_same_content_hits_under_any_image_name(recalled):
 )
 async def test_anything_else_misses(recalled, change):
     assert not await recalled(**change)
+
+
+async def test_a_failure_that_an_older_release_did_not_suspect_misses(recalled):
+    failed = {"outcome": pb.OUTCOME_TEST_ERRORED}
+    assert await recalled(verdict=failed)
+    assert not await recalled(verdict=failed, log=b"eval.sh: line 5: pytest: command not found")

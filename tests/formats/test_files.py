@@ -108,7 +108,7 @@ def test_parquet_and_test_lists_as_strings_give_the_same_instances(tmp_path):
         ({"FAIL_TO_PASS": "test_fix"}, "FAIL_TO_PASS is text that does not hold JSON"),
         ({"FAIL_TO_PASS": [1]}, "list of test names"),
         ({"eval_type": "other"}, "eval_type must be"),
-        ({"image_assets": '{"test_patch": [{"path": "a.png"}]}'}, "image_assets"),
+        ({"FAIL_TO_PASS": "['a' 'b' ... 'z']"}, "FAIL_TO_PASS is a list that NumPy cut short"),
     ],
 )
 def test_a_bad_row_is_refused(change, message):

@@ -99,11 +99,21 @@ spec:
                       type: string
                       maxLength: 256
                     instanceIds:
-                      description: Narrows the run to these instances.
+                      description: Narrows the run to these instances, or to patterns with * and ?.
                       type: array
                       minItems: 1
                       maxItems: 25000
                       items: {type: string, minLength: 1, maxLength: 256}
+                    sample:
+                      description: Takes only so many of the instances, by chance.
+                      type: integer
+                      format: int32
+                      minimum: 1
+                    seed:
+                      description: The seed of that sample. By default 0.
+                      type: integer
+                      format: int32
+                      minimum: 0
                 solver:
                   x-kubernetes-validations: *fixed
                   description: >-
@@ -387,6 +397,11 @@ spec:
                   type: object
                   maxProperties: 100
                   additionalProperties: {type: string, maxLength: 32768}
+                control:
+                  x-kubernetes-validations: *fixed
+                  description: Grades gold wherever an attempt fails, to find what is broken here.
+                  type: boolean
+                  default: false
                 cache:
                   x-kubernetes-validations: *fixed
                   description: Shares finished verdicts with other runs, by content.

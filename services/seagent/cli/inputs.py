@@ -1,8 +1,6 @@
 """The commands that prepare a run's inputs: `upload` and `images`."""
 
 import json
-from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Annotated
 
 import typer
@@ -10,6 +8,7 @@ import typer
 from seagent.cli import options
 from seagent.cli.commands import Commands
 from seagent.client import files
+from seagent.client.datasets import upload_dataset
 from seagent.console.session import GRADING, services
 from seagent.core.errors import InvalidInputError
 from seagent.core.images import BUILT, redirected
@@ -24,20 +23,21 @@ async def upload(
     kind: Annotated[
         str, typer.Argument(metavar="dataset|predictions", help="What the file holds.")
     ],
-    file: Annotated[str, typer.Argument(help="A parquet, JSON or JSONL file, or Harbor tasks.")],
+    file: Annotated[str, typer.Argument(help="A file or a folder, as for `run`.")],
     family: options.Family = None,
+    split: options.Split = "test",
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
     """Store a file, and print the uri that an EvaluationRun can call it by."""
-    send: dict[str, Callable[..., Awaitable[str]]] = {
-        "dataset": partial(files.upload_dataset, family=family or ""),
-        "predictions": files.upload_predictions,
-    }
-    if kind.lower() not in send:
+    if kind.lower() not in ("dataset", "predictions"):
         raise InvalidInputError(f"upload a dataset or predictions, not {kind!r}")
     async with services(server, ["evaluation"]) as stubs:
-        uri = await send[kind.lower()](stubs.evaluation, file)
+        if kind.lower() == "dataset":
+            source = pb.DatasetSource(family=family or "", split=split)
+            uri = await upload_dataset(stubs.evaluation, file, source)
+        else:
+            uri = await files.upload_predictions(stubs.evaluation, file)
     if as_json:
         print_json({"uri": uri})
     else:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from seagent.client.files import Uploads
+from seagent.client.datasets import Uploads
 from seagent.client.options import run_spec
 from seagent.core.messages import enum_names
 from seagent.v1.evaluation_pb2 import DatasetSource
@@ -57,7 +57,7 @@ Issue = Annotated[
 Commit = Annotated[
     str, typer.Option(help="A commit, branch or tag. Uncommitted changes are not seen.")
 ]
-Split = Annotated[str, typer.Option(help="The split of a Hugging Face dataset.")]
+Split = Annotated[str, typer.Option(help="The split of a Hugging Face dataset, or of a folder.")]
 Family = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The dataset's family, where its data does not tell."),
@@ -90,6 +90,14 @@ RemoveImages = Annotated[
         rich_help_panel=RUNNING,
     ),
 ]
+Control = Annotated[
+    bool,
+    typer.Option(
+        "--control",
+        help="Grade gold wherever an attempt fails, to find the instances that are broken here.",
+        rich_help_panel=TESTING,
+    ),
+]
 Retry = Annotated[
     list[str] | None,
     typer.Option(
@@ -119,8 +127,9 @@ class DatasetOptions:
     dataset: Annotated[
         str,
         typer.Option(
-            help="A name such as lite or verified; a Hugging Face id; a URL; a parquet, JSON or "
-            "JSONL file; or Harbor tasks as a folder, an archive or git+URL@COMMIT#FOLDER."
+            help="A name such as lite or verified; a Hugging Face id; a URL; a parquet, JSON, "
+            "JSONL or CSV file, or a folder of them; or Harbor tasks as a folder, an archive or "
+            "git+URL@COMMIT#FOLDER."
         ),
     ]
     family: Family = None
@@ -129,8 +138,14 @@ class DatasetOptions:
         str | None, typer.Option(help="The commit or tag of a Hugging Face dataset.")
     ] = None
     instance: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Take only this instance. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="ID", help="Take only this id, list a,b or pattern a*. Repeatable."),
     ] = None
+    instance_file: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Take the ids in this file, one a line.")
+    ] = None
+    sample: Annotated[int | None, number_option("Take only so many, by chance.")] = None
+    seed: Annotated[int | None, number_option("Of that sample; by default 0.", least=0)] = None
 
     async def source(
         self, stub: EvaluationServiceStub, complete_from: Iterable[str] = ()

@@ -9,6 +9,7 @@ import typer
 
 from seagent.cli import options
 from seagent.client import files
+from seagent.client.datasets import Uploads
 from seagent.console.session import services
 from seagent.core.messages import file_pieces
 from seagent.families.swebench.layout import logs_among
@@ -36,7 +37,7 @@ async def regrade(
     async with services(server, ["snapshot", "evaluation"]) as stubs:
         for each in dataset:
             source = first.datasets.add(split=split, family=family or "")
-            await files.Uploads().complete(stubs.evaluation, source, each)
+            await Uploads().complete(stubs.evaluation, source, each)
         run = (await stubs.evaluation.RegradeLogs(_requests(first, saved))).run
         await summary.print_report(stubs.evaluation, run, as_json)
 

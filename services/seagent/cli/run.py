@@ -52,6 +52,7 @@ async def run(
     ] = None,
     retry: options.Retry = None,
     remove_images: options.RemoveImages = None,
+    control: options.Control = False,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
@@ -78,6 +79,7 @@ async def run(
             retries=retries,
             retry=retry,
             remove_images=remove_images,
+            control=control,
         )
         return await _follow_and_report(client, started.message, bool(server), as_json)
 
@@ -88,6 +90,7 @@ async def resume(
     parallelism: options.Parallelism = None,
     run_budget: solving.RunBudget = None,
     remove_images: options.RemoveImages = None,
+    control: options.Control = False,
     env: options.Variables = None,
     server: options.Server = None,
     as_json: options.Json = False,
@@ -100,6 +103,7 @@ async def resume(
             parallelism=parallelism,
             run_budget=run_budget,
             remove_images=remove_images,
+            control=control,
             env=env,
         )
         return await _follow_and_report(client, resumed.message, bool(server), as_json)

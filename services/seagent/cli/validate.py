@@ -5,7 +5,6 @@ from dataclasses import asdict, replace
 from typing import Annotated
 
 from seagent.cli import options
-from seagent.client.files import Uploads
 from seagent.console.following import follow
 from seagent.console.session import GRADING, connect
 from seagent.core.messages import chosen
@@ -34,14 +33,13 @@ async def validate(
     run_ids = []
     chosen(execution.Sandbox, "--sandbox", testing.sandbox)
     async with connect(server, GRADING, sandbox=testing.sandbox) as client:
-        stub, source = (
-            (await client.stubs()).evaluation,
-            pb.DatasetSource(complete_from=complete_from, family=dataset.family or ""),
-        )
-        await Uploads().complete(stub, source, dataset.dataset)  # once, so all rounds see the same
+        stub = (await client.stubs()).evaluation
+        source = await dataset.source(stub, complete_from or ())  # once, so all rounds see the same
+        uploaded = replace(dataset, dataset=source.uri, split=source.split, instance_file=None)
+        uploaded = replace(uploaded, instance=list(source.instance_ids) or None)
         for patches in ("gold", "none") * repeat:
             started = await client.start(
-                **asdict(replace(dataset, dataset=source.uri)),
+                **asdict(uploaded),
                 **asdict(testing),
                 complete_from=source.complete_from,
                 predictions=patches,

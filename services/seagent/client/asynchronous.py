@@ -9,6 +9,7 @@ from typing import Self, Unpack
 from seagent.agents.uploads import agent_of
 from seagent.client import files
 from seagent.client.connections import Connection
+from seagent.client.datasets import Uploads
 from seagent.client.options import (
     EpisodeOptions,
     LocalizeOptions,
@@ -41,7 +42,7 @@ class AsyncClient:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._uploads = files.Uploads()
+        self._uploads = Uploads()
         self._started: dict[str, Stubs] = {}  # embedded, only these services can stop a run
         self._episodes: set[AsyncEpisode] = set()
 
@@ -99,6 +100,7 @@ class AsyncClient:
         parallelism: int | None = None,
         run_budget: float | None = None,
         remove_images: bool | None = None,
+        control: bool = False,
         env: Mapping[str, str] | Iterable[str] | None = None,
     ) -> Run:
         """Go on with a run, and return at once. The options are those of `seagent resume`."""
@@ -108,6 +110,7 @@ class AsyncClient:
             max_cost=run_budget,
             remove_images=remove_images,
             variables=variables(env),
+            control=control,
         )
         with our_errors():
             stubs, request.run_id = await self._find(run_id)

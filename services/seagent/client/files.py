@@ -1,26 +1,20 @@
 """Reads the user's files. A server never reads a path, so local ones are uploaded."""
 
-import asyncio
+import json
 import os
-import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+import sys
+from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from seagent.core import archives
 from seagent.core.errors import InvalidInputError
-from seagent.core.limits import require_uploadable
+from seagent.core.limits import MIB, require_size, require_uploadable
 from seagent.core.messages import file_pieces
-from seagent.formats.folders import task_folders
-from seagent.v1.evaluation_pb2 import DatasetSource, UploadDatasetRequest, UploadPredictionsRequest
+from seagent.v1.evaluation_pb2 import UploadPredictionsRequest
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
-_DATA_SUFFIXES = (".json", ".jsonl", ".parquet", ".tar", ".gz", ".tgz", ".xz", ".bz2", ".zip")
-_UPLOAD_SECONDS = 1800  # `seagent gc` spares an upload for longer than that
+_MAX_IDS_BYTES = 3 * MIB  # they travel in one message
 
 
 def repo_of(argument: str | os.PathLike[str]) -> str:
@@ -30,28 +24,17 @@ def repo_of(argument: str | os.PathLike[str]) -> str:
     return str(path.resolve()) if path.is_dir() or name.startswith((".", "~")) else name
 
 
-class Uploads:
-    """Sends a dataset once for the many episodes that name it, and again if the file changes."""
-
-    def __init__(self) -> None:
-        self._sent: dict[str, tuple[object, float, str]] = {}
-        self._sending = asyncio.Lock()
-
-    async def complete(self, stub: EvaluationServiceStub, source: DatasetSource, name: str) -> None:
-        """Give a source its dataset, and replace local files by their uploads."""
-        source.uri = await self._uri(stub, name, source.family)
-        source.complete_from[:] = [await self._uri(stub, each) for each in source.complete_from]
-
-    async def _uri(self, stub: EvaluationServiceStub, name: str, family: str = "") -> str:
-        if not _means_a_file(name):
-            return name
-        async with self._sending:
-            with _open_dataset(name) as (file, version):  # a pipe may not be opened twice
-                sent_version, good_until, uri = self._sent.get(name, (None, 0, ""))
-                if sent_version != (version, family) or time.monotonic() > good_until:
-                    uri = await _send_dataset(stub, file(), name, family)
-                    self._sent[name] = (version, family), time.monotonic() + _UPLOAD_SECONDS, uri
-        return uri
+def read_ids(name: str) -> list[str]:
+    """Read ids that stand one a line, or a JSON list of them."""
+    with sys.stdin.buffer if name == "-" else open_file(name) as file:
+        data = file.read(_MAX_IDS_BYTES + 1)
+    require_size(name, len(data), _MAX_IDS_BYTES)
+    text = data.decode(json.detect_encoding(data), errors="replace").strip()
+    lines = text.strip("[]").replace(",", "\n") if text.startswith("[") else text
+    ids = [line.partition(" #")[0].strip(" \t,\"'") for line in lines.splitlines()]
+    if found := [each for each in ids if each and each[0] != "#" and each.lower() != "instance_id"]:
+        return found
+    raise InvalidInputError(f"{name} holds no id")
 
 
 async def predictions_uri(stub: EvaluationServiceStub, argument: str) -> str:
@@ -59,74 +42,17 @@ async def predictions_uri(stub: EvaluationServiceStub, argument: str) -> str:
     return argument if named else await upload_predictions(stub, argument)
 
 
-async def upload_dataset(stub: EvaluationServiceStub, name: str, family: str = "") -> str:
-    with _open_dataset(name) as (file, _):
-        return await _send_dataset(stub, file(), name, family)
-
-
-async def _send_dataset(stub: EvaluationServiceStub, file: BinaryIO, name: str, family: str) -> str:
-    return await _upload(
-        stub.UploadDataset, partial(UploadDatasetRequest, family=family), file, name
-    )
-
-
-@contextmanager
-def _open_dataset(name: str) -> Iterator[tuple[Callable[[], BinaryIO], object]]:
-    """Yield what gives the file to send, and what changes when it does. A folder is packed."""
-    if not (root := Path(name).expanduser()).is_dir():
-        with open_file(name) as file:
-            yield lambda: file, _version(os.fstat(file.fileno()))
-        return
-    root = root.resolve()
-    found = task_folders(root, name, follow_links=True)
-    tasks = {str(task.relative_to(root.parent)): task.resolve() for task in found}
-    try:
-        paths = (path for task in tasks.values() for path in (task, *task.rglob("*")))
-        with tempfile.TemporaryFile() as packed:
-
-            def pack() -> BinaryIO:
-                archives.pack(tasks, packed)
-                packed.seek(0)
-                return packed
-
-            yield pack, hash(tuple(_version(path.lstat()) for path in paths))
-    except OSError as error:
-        raise InvalidInputError(f"cannot read {error.filename or name}: {error.strerror}") from None
-
-
-def _version(found: os.stat_result) -> tuple[int, int, int]:
-    return found.st_ino, found.st_ctime_ns, found.st_size
-
-
 async def upload_predictions(stub: EvaluationServiceStub, name: str, shown: str = "") -> str:
     with open_file(name) as file:
-        return await _upload(stub.UploadPredictions, UploadPredictionsRequest, file, shown or name)
+        return await upload(stub.UploadPredictions, UploadPredictionsRequest, file, shown or name)
 
 
-async def _upload(call: Any, request: Callable[..., object], file: BinaryIO, shown: str) -> str:
+async def upload(
+    call: Any, request: Callable[..., object], file: BinaryIO, shown: str, **about: Any
+) -> str:
     require_uploadable(shown, os.fstat(file.fileno()).st_size)
-    pieces = chain([b""], file_pieces(file))  # so that even an empty file sends its name
-    return str((await call(request(file_name=shown, data=data) for data in pieces)).name)
-
-
-def _means_a_file(argument: str) -> bool:
-    return (
-        "://" not in argument
-        and (
-            argument.lower().endswith(_DATA_SUFFIXES)
-            or argument.startswith((".", "/", "~"))
-            or Path(argument).is_file()
-            or (Path(argument).is_dir() and _holds_tasks(Path(argument)))
-        )
-        and not argument.startswith("git@")
-    )
-
-
-def _holds_tasks(folder: Path) -> bool:
-    """A folder of results may well be named like the dataset that they are of."""
-    with suppress(InvalidInputError):
-        return bool(task_folders(folder, "", follow_links=True))
-    return False
+    pieces = (request(data=data) for data in file_pieces(file))
+    return str((await call(chain([request(file_name=shown, **about)], pieces))).name)
 
 
 def open_file(name: str) -> BinaryIO:

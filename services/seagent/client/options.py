@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 
 from google.protobuf.message import Message
 
+from seagent.client.files import read_ids
 from seagent.core.errors import InvalidInputError
 from seagent.core.messages import chosen
 from seagent.v1.evaluation_pb2 import RunSpec
@@ -45,6 +46,9 @@ class RunOptions(EpisodeOptions, LocalizeOptions, total=False):
     """The options of `seagent run`, whose --help describes them."""
 
     instance: str | Iterable[str] | None
+    instance_file: Source | None
+    sample: int | None
+    seed: int | None
     predictions: Source | None
     strategy: str | None
     agent: Source | None
@@ -69,6 +73,7 @@ class RunOptions(EpisodeOptions, LocalizeOptions, total=False):
     retries: int | None
     retry: str | Iterable[str] | None
     remove_images: bool | None
+    control: bool | None
 
 
 _FIELDS = {
@@ -76,6 +81,8 @@ _FIELDS = {
     "split": "dataset.split",
     "revision": "dataset.revision",
     "instance": "dataset.instance_ids",
+    "sample": "dataset.sample",
+    "seed": "dataset.seed",
     "complete_from": "dataset.complete_from",
     "sandbox": "sandbox",
     "timeout": "limits.timeout_seconds",
@@ -109,6 +116,7 @@ _FIELDS = {
     "parallelism": "parallelism.grading",
     "solver_parallelism": "parallelism.solving",
     "retries": "retries",
+    "control": "control",
     "remove_images": "remove_images",
 }
 
@@ -122,6 +130,8 @@ def run_spec(options: Mapping[str, Any], kind: type = RunOptions) -> RunSpec:
         if value is not None and name in _FIELDS:
             _set(spec, _FIELDS[name], name, value)
     spec.variables.update(variables(options.get("env")))
+    if (file := options.get("instance_file")) is not None:
+        spec.dataset.instance_ids.extend(read_ids(os.fspath(file)))
     if options.get("instance") is not None and not spec.dataset.instance_ids:
         raise InvalidInputError("instance is empty: leave it out to take the whole dataset")
     if (predictions := options.get("predictions")) is not None:

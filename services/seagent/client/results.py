@@ -52,6 +52,7 @@ class Run:
     spec: dict[str, Any] = field(repr=False)
     message: pb.Run = field(repr=False)  # as the server sent it
     mean_reward: float | None = field(default=None, kw_only=True)
+    broken: int | None = field(default=None, repr=False, kw_only=True)
     rewarded: int = field(default=0, repr=False, kw_only=True)
     unsupported: dict[str, str] = field(default_factory=dict, repr=False, kw_only=True)
 
@@ -93,6 +94,8 @@ class Instance:
     gold_functions: list[dict[str, Any]]
     reward: float | None = None
     rewards: dict[str, float] = field(default_factory=dict)
+    broken: bool | None = None
+    control_reason: str | None = None
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ def run_spec(spec: Object) -> pb.RunSpec:
             split=dataset["split"],
             revision=dataset.get("revision", ""),
             instance_ids=dataset.get("instanceIds"),
+            sample=dataset.get("sample", 0),
+            seed=dataset.get("seed", 0),
         ),
         sandbox=SANDBOX_KUBERNETES,
         limits=Limits(
@@ -49,6 +51,7 @@ def run_spec(spec: Object) -> pb.RunSpec:
         parallelism=parallelism_of(spec),
         retries=spec["retries"],
         variables=spec.get("env"),
+        control=spec.get("control", False),
         no_cache=not spec["cache"],
         max_cost=spec.get("runBudget", 0),
     )

@@ -41,6 +41,8 @@ def standing_of(run: pb.Run) -> Standing:
     message = f"Resolved {counts.outcomes.get('resolved', 0)} of {counts.total}."
     if counts.rewarded:
         message += f" The mean reward is {_mean_reward(counts)}, over {counts.rewarded}."
+    if counts.broken:
+        message += f" {counts.broken} are broken here: gold fails too."
     if left_out := sum(len(each.instance_ids) for each in run.unsupported):
         message += f" {left_out} more cannot be run."
     if counts.turns:

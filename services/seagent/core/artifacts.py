@@ -7,4 +7,5 @@ AGENT_OUTPUT = "agent_output.txt"
 PATCH = "patch.diff"
 LOG = "test_output.txt"
 STRICT_LOG = "strict_test_output.txt"
-NAMES = (LOCATIONS, EXPLANATION, TRAJECTORY, AGENT_OUTPUT, PATCH, LOG, STRICT_LOG)
+CONTROL_LOG = "control_test_output.txt"
+NAMES = (LOCATIONS, EXPLANATION, TRAJECTORY, AGENT_OUTPUT, PATCH, LOG, STRICT_LOG, CONTROL_LOG)

@@ -16,8 +16,10 @@ from seagent.runs.sandboxes import PulledImages
 from seagent.runs.scheduler import Scheduler
 from seagent.runs.specs import removes_images
 from seagent.solvers import Solver
+from seagent.stats.controls import awaits_control
 from seagent.stats.rewards import reward_of
 from seagent.v1.evaluation_pb2 import Result
+from seagent.v1.execution_pb2 import Verdict
 from seagent.v1.suggestion_pb2 import CheckSolverRequest
 
 
@@ -28,6 +30,9 @@ class Method(Protocol):
 
     async def attempt(self, attempt: Attempt) -> tuple[Solved, Grade] | None:
         """Return None if the budget is spent."""
+
+    async def control(self, attempt: Attempt) -> Verdict:
+        """Grade the task's own solution."""
 
     async def release(self, result: Result) -> None: ...
 
@@ -62,23 +67,40 @@ class TaskWorkflow:
             with suppress(GaveUpError):  # at worst the image stays
                 image = attempt.entry.image
                 await self._retries.call(lambda: self._images.before_use(image), attempt)
-        if not (done := await self._method.attempt(attempt)):
-            return None
-        records = self._records.of(attempt.instance_id, attempt.number)
-        result = result_of(attempt, *done, await self._retries.call(records.artifacts, attempt))
-        is_traced = any(artifact.name == TRAJECTORY for artifact in result.artifacts)
-        if (
-            self._spec.solver.HasField("agent")
-            and is_traced
-            and (reward := reward_of(result)) is not None
-        ):
-            await self._retries.call(lambda: _add_reward(records, reward), attempt)
-        result.faults = attempt.faults
+        result = attempt.uncontrolled or await self._result(attempt)
+        if result and self._spec.control and awaits_control(result):
+            await self._add_control(attempt, result)
         return result
 
     async def release(self, result: Result) -> None:
         await self._method.release(result)
         await self._images.after_use(result.image)
+
+    async def _result(self, attempt: Attempt) -> Result | None:
+        if not (done := await self._method.attempt(attempt)):
+            return None
+        records = self._records.of(attempt.instance_id, attempt.number)
+        artifacts = await self._retries.call(records.artifacts, attempt)
+        result = result_of(attempt, *done, artifacts)
+        is_traced = self._spec.solver.HasField("agent") and TRAJECTORY in artifacts
+        if is_traced and (reward := reward_of(result)) is not None:
+            await self._retries.call(lambda: _add_reward(records, reward), attempt)
+        return result
+
+    async def _add_control(self, attempt: Attempt, result: Result) -> None:
+        if {"patch", "solution"} & set(attempt.entry.lacks):
+            result.warnings[:] = dict.fromkeys(
+                [*result.warnings, "it has no solution for a control"]
+            )
+            return
+        is_own = self._spec.predictions.uri == specs.GOLD
+        result.control_verdict.CopyFrom(
+            result.verdict if is_own else await self._method.control(attempt)
+        )
+        records = self._records.of(attempt.instance_id, attempt.number)
+        del result.artifacts[:]
+        for name in await self._retries.call(records.artifacts, attempt):
+            result.artifacts.add(name=name)
 
 
 async def _add_reward(records: AttemptRecords, reward: float) -> None:

@@ -1,5 +1,6 @@
 """Finished verdicts, shared between runs by their content and never by a run's name."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,6 +8,7 @@ import structlog
 
 from seagent.core.errors import SeagentError
 from seagent.core.messages import content_hash
+from seagent.families.diagnosis import suspicion
 from seagent.store import Store
 from seagent.v1 import execution_pb2 as pb
 
@@ -33,6 +35,8 @@ class VerdictCache:
         folder = self._folder(execution, image_digest)
         with _dispensable():
             if image_digest and (verdict := await self._store.get(f"{folder}/verdict", pb.Verdict)):
+                if await self._is_suspect(execution.task, verdict, _log(folder, verdict)):
+                    return None
                 await self._store.copy(_log(folder, verdict), log_key)
                 return verdict
         return None
@@ -48,6 +52,13 @@ class VerdictCache:
             with _dispensable():
                 await self._store.copy(log_key, _log(folder, verdict))
                 await self._store.put(f"{folder}/verdict", verdict)
+
+    async def _is_suspect(self, task: pb.Task, verdict: pb.Verdict, log_key: str) -> bool:
+        """An older release may have kept a failure whose signs of a fault it did not know."""
+        if verdict.outcome in (pb.OUTCOME_RESOLVED, pb.OUTCOME_NO_APPLY):
+            return False
+        log = (await self._store.read_whole(log_key)).decode(errors="replace")
+        return bool(await asyncio.to_thread(suspicion, task, verdict, log))
 
     def _folder(self, execution: pb.Execution, image_digest: str) -> str:
         pinned = pb.Task()

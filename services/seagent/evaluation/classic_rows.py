@@ -46,7 +46,8 @@ class Completion:
     async def _complete_from(self, uri: str, entries: list[Entry]) -> list[Entry]:
         """Return the entries that are still incomplete."""
         try:
-            published = await self._inputs.dataset(DatasetSource(uri=uri))
+            ids = [entry.instance_id for entry in entries]
+            published = await self._inputs.dataset(DatasetSource(uri=uri, instance_ids=ids))
         except SeagentError as error:
             self._problem = self._problem or str(error).rstrip(".")
             return entries

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from anyio import CapacityLimiter, to_thread
 
-from seagent.core.artifacts import LOG, PATCH, STRICT_LOG
+from seagent.core.artifacts import CONTROL_LOG, LOG, PATCH, STRICT_LOG
 from seagent.core.errors import AbortedError
 from seagent.core.messages import patch_hash
 from seagent.evaluation import specs
@@ -26,7 +26,7 @@ from seagent.v1.evaluation_pb2 import Result
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 from seagent.v1.records_pb2 import Instance
 
-_LOGS = {"grade": LOG, "strict": STRICT_LOG}  # by the step that writes it
+_LOGS = {"grade": LOG, "strict": STRICT_LOG, "control": CONTROL_LOG}  # by the step that writes it
 _JUDGED_AT_ONCE = 2  # each has its whole log in memory
 
 
@@ -75,6 +75,13 @@ class Grading:
         strict = await self._step(attempt, "strict", grade.strict_paths)
         return replace(grade, cached=grade.cached and strict.cached, strict_verdict=strict.verdict)
 
+    async def control(self, attempt: Attempt) -> pb.Verdict:
+        grade = await self._step(attempt, "control")
+        if not grade.cached:
+            purpose = specs.purpose("control", attempt.number)
+            await release(self._stub, self._run, attempt.instance_id, purpose)
+        return grade.verdict
+
     async def release(self, result: Result) -> None:
         if result.cached or result.unsubmitted:
             return
@@ -84,7 +91,7 @@ class Grading:
             await release(self._stub, self._run, result.instance_id)
 
     async def release_attempt(self, instance_id: str, number: int) -> None:
-        for step in _LOGS:
+        for step in ("grade", "strict"):
             await release(self._stub, self._run, instance_id, specs.purpose(step, number))
 
     async def _step(self, attempt: Attempt, step: str, restored: Sequence[str] = ()) -> Grade:
@@ -98,17 +105,20 @@ class Grading:
         if attempt.earlier:  # its log must not stand for this try's
             await records.delete_artifact(_LOGS[step])
         instance = await self._store.fetch(attempt.entry.instance, Instance)
-        is_unpatched = self._run.spec.predictions.uri == specs.NONE
-        patch = b"" if is_unpatched else await records.read_artifact(PATCH)
+        patch = instance.gold_patch if step == "control" else await self._patch(records)
         execution = self._execution(instance.task, specs.purpose(step, attempt.number))
         execution.patch_sha256, execution.restore_paths[:] = patch_hash(patch), restored
 
         recalled = await self._recall(execution, records.artifact_key(_LOGS[step]))
         verdict = recalled or await self._verify(execution, patch, records, _LOGS[step])
-        if verdict.outcome != pb.OUTCOME_RESOLVED or restored:
+        if verdict.outcome != pb.OUTCOME_RESOLVED or step != "grade":
             return Grade(verdict, bool(recalled))
         suspects = await asyncio.to_thread(self._verifier.suspect_paths, instance, patch)
         return Grade(verdict, bool(recalled), suspects)
+
+    async def _patch(self, records: AttemptRecords) -> bytes:
+        is_unpatched = self._run.spec.predictions.uri == specs.NONE
+        return b"" if is_unpatched else await records.read_artifact(PATCH)
 
     def _execution(self, task: pb.Task, purpose: str) -> pb.Execution:
         run, try_number = self._run, self._lost_sandboxes[task.instance_id, purpose] + 1

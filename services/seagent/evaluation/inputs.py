@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import re
 import tempfile
 from collections.abc import AsyncIterable, AsyncIterator, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager
@@ -18,9 +19,10 @@ from seagent.formats import downloads
 from seagent.formats.folders import folder_rows
 from seagent.formats.predictions import read_predictions
 from seagent.formats.rows import Row, read_rows
+from seagent.formats.selection import Selection
 from seagent.runs.uploads import add_upload, find_upload
 from seagent.store import Store
-from seagent.v1.evaluation_pb2 import DatasetSource
+from seagent.v1.evaluation_pb2 import DatasetSource, UploadDatasetRequest
 from seagent.v1.records_pb2 import Entry, Instance, Manifest, Prediction
 from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
 
@@ -37,9 +39,12 @@ class Inputs:
         self._allowed_hosts = allowed_hosts
         self._snapshots = snapshots
 
-    async def upload_dataset(self, name: str, data: Pieces, family: str) -> tuple[str, int]:
+    async def upload_dataset(self, about: UploadDatasetRequest, data: Pieces) -> tuple[str, int]:
         """Store a file, and return the uri that a spec calls it by and its number of instances."""
-        manifest = await self._dataset_file(name[:1000] or "the dataset file", data, family)
+        about.selection.family, name = about.family, about.file_name[:1000] or "the dataset file"
+        manifest = await self._dataset_file(name, data, about.selection)
+        if re.fullmatch("[0-9a-f]{64}", about.whole_sha256):
+            manifest.revision = f"sha256:{about.whole_sha256}"
         return await add_upload(self._store, "dataset", manifest), len(manifest.entries)
 
     async def upload_predictions(self, name: str, data: Pieces) -> tuple[str, int]:
@@ -47,22 +52,24 @@ class Inputs:
         return await add_upload(self._store, "predictions", manifest), len(manifest.entries)
 
     async def dataset(self, source: DatasetSource) -> Manifest:
+        """Of a dataset that is not stored yet, only the selected rows are read."""
         uri, family = source.uri, source.family and family_named(source.family).name
         if published := published_as(uri):
             split = published.split if source.split in ("", "test") else source.split
             arguments = published.hub_id, split, source.revision or published.revision
-            rows, commit = await asyncio.to_thread(downloads.published_rows, *arguments)
-            return await self._read(
-                Manifest(source=published.hub_id, revision=commit), rows, family
-            )
-        in_git = checkouts.git_folder(uri)
-        if source.split not in ("", "test") or (source.revision and not in_git):
-            raise InvalidInputError("only a Hugging Face dataset has splits and revisions")
-        if in_git:
+            selection = Selection(source)
+            rows, commit = await asyncio.to_thread(downloads.published_rows, *arguments, selection)
+            manifest = Manifest(source=published.hub_id, revision=commit)
+            return await self._read(manifest, rows, selection, family)
+        if in_git := checkouts.git_folder(uri):
             pinned = in_git._replace(revision=source.revision or in_git.revision)
-            return await self._git_folder(without_secrets(uri), pinned, family)
+            return await self._git_folder(pinned, source)
+        if source.revision:
+            raise InvalidInputError("only a dataset on Hugging Face or in git has revisions")
         if data := self._download("dataset", uri):
-            return await self._dataset_file(without_secrets(uri), data, family)
+            return await self._dataset_file(without_secrets(uri), data, source)
+        if source.split not in ("", "test"):
+            raise InvalidInputError("only a Hugging Face dataset or a folder has splits")
         manifest = await self._upload("dataset", uri, f"{', '.join(aliases())}, a Hugging Face id")
         if family not in ("", read_as := family_named(manifest.family).name):
             raise InvalidInputError(f"{uri} was read as {read_as}. Upload it with --family.")
@@ -94,23 +101,32 @@ class Inputs:
             "an https:// or s3:// URL, or an uploaded file"
         )
 
-    async def _git_folder(self, name: str, source: checkouts.GitFolder, family: str) -> Manifest:
+    async def _git_folder(self, place: checkouts.GitFolder, source: DatasetSource) -> Manifest:
+        name, selection = without_secrets(source.uri), Selection(source)
         with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch, safe_name(source.name))
-            commit = await checkouts.check_out(self._snapshots, source, folder)
-            manifest = Manifest(source=name, revision=commit)
-            return await self._read(manifest, folder_rows(folder, name), family)
+            folder = Path(scratch, safe_name(place.name))
+            commit = await checkouts.check_out(self._snapshots, place, folder)
+            rows = folder_rows(folder, name, selection, source.split)
+            return await self._read(
+                Manifest(source=name, revision=commit), rows, selection, source.family
+            )
 
-    async def _dataset_file(self, name: str, data: Pieces, family: str) -> Manifest:
+    async def _dataset_file(self, name: str, data: Pieces, source: DatasetSource) -> Manifest:
+        selection = Selection(source)
         async with _saved(name, data) as (file, manifest):
-            return await self._read(manifest, _rows_in(file, name), family)
+            rows = _rows_in(file, name, selection, source.split)
+            return await self._read(manifest, rows, selection, source.family)
 
-    async def _read(self, manifest: Manifest, rows: Iterator[Row], family: str) -> Manifest:
-        unread = _batches(read_instances(rows, family))
+    async def _read(
+        self, manifest: Manifest, rows: Iterator[Row], selection: Selection, family: str
+    ) -> Manifest:
+        unread = _batches(read_instances(_chosen(rows, selection), family))
         while batch := await asyncio.to_thread(next, unread, None):
             manifest.family = batch[0].task.family
             added = await asyncio.gather(*(add_instance(self._store, each) for each in batch))
             manifest.entries.extend(added)
+        others = dict.fromkeys(selection.ids).keys() - selection.chosen()
+        manifest.other_ids[:] = sorted(each.encode(errors="replace").decode() for each in others)
         return _not_empty(manifest)
 
     async def _predictions_file(self, name: str, data: Pieces) -> Manifest:
@@ -158,15 +174,26 @@ async def _saved(name: str, data: Pieces) -> AsyncIterator[tuple[Path, Manifest]
         yield path, Manifest(source=name, revision=f"sha256:{digest.hexdigest()}")
 
 
-def _rows_in(file: Path, name: str) -> Iterator[Row]:
-    if not archives.is_archive(file):
-        yield from read_rows(file, name)
+def _rows_in(file: Path, name: str, selection: Selection, split: str) -> Iterator[Row]:
+    if archives.is_archive(file):
+        # A task at the archive's top is named after it.
+        folder = file.with_name(safe_name(PurePath(name).stem.removesuffix(".tar")))
+        with file.open("rb") as archive:
+            archives.unpack(archive, folder, name)
+        yield from folder_rows(folder, name, selection, split)
+    elif split not in ("", "test"):
+        raise InvalidInputError("only a Hugging Face dataset or a folder has splits")
+    else:
+        yield from read_rows(file, name, selection)
+
+
+def _chosen(rows: Iterator[Row], selection: Selection) -> Iterator[Row]:
+    if selection.is_everything:
+        yield from rows
         return
-    # A task at the archive's top is named after it.
-    folder = file.with_name(safe_name(PurePath(name).stem.removesuffix(".tar")))
-    with file.open("rb") as archive:
-        archives.unpack(archive, folder, name)
-    yield from folder_rows(folder, name)
+    candidates = list(rows)  # only after the last row is a sample known
+    chosen = selection.chosen()
+    yield from (row for row in candidates if row.required("instance_id") in chosen)
 
 
 def _batches(records: Iterator[M]) -> Iterator[list[M]]:
@@ -175,6 +202,6 @@ def _batches(records: Iterator[M]) -> Iterator[list[M]]:
 
 
 def _not_empty(manifest: Manifest) -> Manifest:
-    if not manifest.entries:
+    if not (manifest.entries or manifest.other_ids):
         raise InvalidInputError(f"{manifest.source} is empty")
     return manifest

@@ -12,6 +12,7 @@ from seagent.runs.scheduler import Scheduler
 from seagent.solvers import Solver
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import Result
+from seagent.v1.execution_pb2 import Verdict
 
 
 class ByPatch:
@@ -49,6 +50,10 @@ class ByPatch:
             return solved, Grade(solved.verdict)
         async with self._scheduler.grading():
             return solved, await self._grading.grade(attempt, solved)
+
+    async def control(self, attempt: Attempt) -> Verdict:
+        async with self._scheduler.grading():
+            return await self._grading.control(attempt)
 
     async def release(self, result: Result) -> None:
         if specs.grades(self._spec):

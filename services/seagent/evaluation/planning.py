@@ -67,7 +67,7 @@ class Planner:
         dataset = await self._inputs.dataset(spec.dataset)
         spec.dataset.uri = without_secrets(spec.dataset.uri)
         provenance.dataset, provenance.dataset_revision = dataset.source, dataset.revision
-        provenance.dataset_size = len(dataset.entries)
+        provenance.dataset_size = len(dataset.entries) + len(dataset.other_ids)
         provenance.family = family_named(dataset.family).name
         provenance.predictions = provenance.model = spec.predictions.uri
         predictions = None
@@ -76,7 +76,7 @@ class Planner:
             spec.predictions.uri = without_secrets(spec.predictions.uri)
             provenance.predictions, provenance.model = predictions.source, predictions.model
             provenance.predictions_revision = predictions.revision
-        selection = select(dataset, spec.dataset.instance_ids, predictions)
+        selection = select(dataset, spec.dataset, predictions)
         await self._inputs.fetch_files(graded_entries(spec, selection))
         if specs.solves(spec) and specs.needs_sandbox(spec):
             mark_unsolvable(selection)
@@ -120,8 +120,7 @@ class Planner:
     async def _check_sandbox(
         self, spec: pb.RunSpec, provenance: pb.Provenance, selection: Manifest
     ) -> None:
-        # Checking parsers takes seconds, which is only worth it before a model is paid.
-        parsers = {e.log_parser for e in selection.entries if e.log_parser and specs.solves(spec)}
+        parsers = {entry.log_parser for entry in graded_entries(spec, selection)} - {""}
         verifier = family_named(provenance.family).verifier
         await asyncio.to_thread(verifier.check, parsers)
         checked = await self._stubs.execution.CheckSandbox(

@@ -2,30 +2,34 @@
 
 import difflib
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from seagent.core.errors import InvalidInputError
 from seagent.core.messages import grouped
 from seagent.core.words import abridged
 from seagent.evaluation import specs
 from seagent.evaluation.images import images_in
-from seagent.v1.evaluation_pb2 import RunSpec, Unsupported
+from seagent.formats.selection import Selection
+from seagent.v1.evaluation_pb2 import DatasetSource, RunSpec, Unsupported
 from seagent.v1.execution_pb2 import SANDBOX_LOCAL
 from seagent.v1.records_pb2 import Entry, Manifest
 
 _LISTED = 100  # of the tasks that cannot be run, in a warning
 
 
-def select(dataset: Manifest, wanted: Collection[str], predictions: Manifest | None) -> Manifest:
-    known = [entry.instance_id for entry in dataset.entries]
-    wanted = set(wanted)
-    if unknown := sorted(wanted.difference(known)):
+def select(dataset: Manifest, source: DatasetSource, predictions: Manifest | None) -> Manifest:
+    known = [*(entry.instance_id for entry in dataset.entries), *dataset.other_ids]
+    asked = Selection(source, known)
+    chosen = asked.among(known)
+    if unknown := asked.unmatched():
         raise InvalidInputError(
             f"{dataset.source} has no instance {abridged(unknown)}.{_hint(unknown[0], known)}"
         )
-    selection = Manifest(
-        entries=(entry for entry in dataset.entries if not wanted or entry.instance_id in wanted)
-    )
+    if absent := sorted(chosen.intersection(dataset.other_ids)):
+        raise InvalidInputError(f"{dataset.source} was uploaded without {abridged(absent)}")
+    selection = Manifest(entries=(each for each in dataset.entries if each.instance_id in chosen))
+    if source.sample > len(chosen):
+        selection.warnings.append(f"The sample has only {len(chosen):,}: there are no more.")
     if predictions:
         _pair(selection, predictions, dataset.source, known)
     return selection

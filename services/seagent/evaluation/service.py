@@ -22,6 +22,7 @@ from seagent.evaluation.pruning import prune
 from seagent.evaluation.recording import record
 from seagent.evaluation.regrading import Regrader
 from seagent.evaluation.selection import drop_unsupported, images_of, select
+from seagent.evaluation.specs import require_controllable
 from seagent.evaluation.variables import Variables
 from seagent.qa.kind import QuestionsKind
 from seagent.qa.uploads import store_cases
@@ -84,7 +85,7 @@ class EvaluationService(EpisodeCalls, Service):
     ) -> pb.UploadDatasetResponse:
         first = await anext(requests := aiter(request_iterator), pb.UploadDatasetRequest())
         data = _data(first, requests)
-        name, instances = await self._inputs.upload_dataset(first.file_name, data, first.family)
+        name, instances = await self._inputs.upload_dataset(first, data)
         return pb.UploadDatasetResponse(name=name, instances=instances)
 
     async def UploadPredictions(
@@ -104,7 +105,7 @@ class EvaluationService(EpisodeCalls, Service):
         self, request: pb.ListImagesRequest, context: Context
     ) -> AsyncIterator[pb.ListImagesResponse]:
         dataset = await self._inputs.dataset(request.dataset)
-        images = images_of(select(dataset, request.dataset.instance_ids, None), dataset.source)
+        images = images_of(select(dataset, request.dataset, None), dataset.source)
         for start in range(0, len(images), _IMAGES_AT_ONCE):
             yield pb.ListImagesResponse(images=images[start : start + _IMAGES_AT_ONCE])
 
@@ -112,7 +113,7 @@ class EvaluationService(EpisodeCalls, Service):
         self, request: pb.BuildImagesRequest, context: Context
     ) -> AsyncIterator[pb.BuildImagesResponse]:
         dataset = await self._inputs.dataset(request.dataset)
-        selection = select(dataset, request.dataset.instance_ids, None)
+        selection = select(dataset, request.dataset, None)
         drop_unsupported(selection)
         async for built in build_each(self._execution, self._store, selection.entries):
             yield built
@@ -169,6 +170,8 @@ class EvaluationService(EpisodeCalls, Service):
         terms = pb.Run()
         terms.CopyFrom(await self._states.get(records))
         terms.owner.CopyFrom(request.owner)
+        terms.spec.control = request.control
+        require_controllable(terms.spec)
         if request.HasField("max_cost"):
             terms.spec.max_cost = specs.checked_budget(request.max_cost)
         if request.HasField("remove_images"):

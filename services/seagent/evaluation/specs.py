@@ -36,6 +36,11 @@ def purpose(step: str, attempt: int) -> str:
     return f"{step}-{attempt}" if attempt else step
 
 
+def require_controllable(spec: pb.RunSpec) -> None:
+    if spec.control and not grades(spec):
+        raise InvalidInputError("--control is for a run that grades")
+
+
 def completed_spec(asked: pb.RunSpec) -> pb.RunSpec:
     """Check a spec, and return a copy with the defaults that are Evaluation's own."""
     spec = specs.completed_spec(asked)
@@ -48,6 +53,7 @@ def completed_spec(asked: pb.RunSpec) -> pb.RunSpec:
     spec.stop_after = spec.stop_after or pb.STAGE_GRADE
     if not solves(spec) and not grades(spec):
         raise InvalidInputError("stop_after needs a solver: predictions are only graded")
+    require_controllable(spec)
     if spec.predictions.uri.lower() in (GOLD, NONE):
         spec.predictions.uri = spec.predictions.uri.lower()
     if spec.solver.HasField("agent") and only_localizes(spec):

@@ -1,6 +1,5 @@
 """SWE-bench Pro, version 1. Each task's script and parser are fetched, and run in its sandbox."""
 
-import ast
 import json
 import re
 import shlex
@@ -79,16 +78,6 @@ class SweBenchPro(ScriptedFamily):
     verifier = SweBenchProVerifier()
     columns = ("before_repo_set_cmd", "selected_test_files_to_run", "dockerhub_tag")
 
-    def tests(self, row: Row, column: str) -> list[str]:
-        """Lists are Python's literals, which are not always JSON."""
-        value = row.fields.get(column := column.lower())
-        if isinstance(value, str):
-            try:
-                value = _literal(value.strip())
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                raise row.error(f"{column} is text that holds no list") from None
-        return super().tests(Row(row.place, {column: value}), column)
-
     def complete(self, instance: Instance, row: Row) -> None:
         task = instance.task
         if not re.fullmatch(r"\w[\w.-]*", task.instance_id):
@@ -119,12 +108,6 @@ class SweBenchPro(ScriptedFamily):
         ]
         task.eval_script = eval_script(before, 'cat "$files/output.json"')
         task.log_parser = "output_json"
-
-
-def _literal(text: str) -> object:
-    with suppress(ValueError):
-        return json.loads(text)
-    return ast.literal_eval(text)
 
 
 def _prose(row: Row, column: str) -> str:

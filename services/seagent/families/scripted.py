@@ -9,9 +9,10 @@ from importlib import resources
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MAX_TASK_BYTES, MIB
 from seagent.families.excerpts import excerpt
+from seagent.families import diagnosis
 from seagent.families.others import refusal
 from seagent.families.statuses import END, START, shortfall, statuses_in
-from seagent.families.swebench import logs, official
+from seagent.families.swebench import logs
 from seagent.families.swebench.family import SweBench, tests_in
 from seagent.families.swebench.verifier import SweBenchVerifier, patch_files
 from seagent.formats.git_diffs import changes_in
@@ -91,7 +92,7 @@ class ScriptedVerifier(SweBenchVerifier):
             is_skipped = any(statuses[test] == "SKIPPED" for test in task.fail_to_pass)
             suspicion = "tests_skipped" if is_skipped else ""
             return pb.Verdict(outcome=pb.OUTCOME_RESOLVED, suspicion=suspicion)
-        verdict = pb.Verdict(outcome=pb.OUTCOME_UNRESOLVED, suspicion=official.suspicion_in(log))
+        verdict = pb.Verdict(outcome=pb.OUTCOME_UNRESOLVED)
         if NO_TESTS in log.partition(START)[0]:
             verdict.outcome, verdict.reason = (
                 pb.OUTCOME_RESET_FAILED,
@@ -104,6 +105,8 @@ class ScriptedVerifier(SweBenchVerifier):
             )
         else:
             verdict.failed_tests[:], verdict.missing_tests[:] = failed, missing
+            verdict.reason = diagnosis.unread_results(verdict, log)
+        verdict.suspicion = diagnosis.suspicion(task, verdict, log)
         return verdict
 
     def _grade(self, task: pb.Task, log: bytes, is_whole: bool) -> pb.Verdict:

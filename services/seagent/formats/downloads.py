@@ -10,6 +10,7 @@ from seagent.core.git import REVISION
 from seagent.core.hosts import require_allowed_host
 from seagent.core.sanitize import is_inside, is_plain, without_secrets
 from seagent.formats.rows import Row, read_rows
+from seagent.formats.selection import Selection
 
 
 def is_url(uri: str) -> bool:
@@ -77,7 +78,9 @@ async def _from_web(url: str, allowed_hosts: Collection[str]) -> AsyncIterator[b
         raise UnavailableError(f"cannot download {shown}: {reason}") from None
 
 
-def published_rows(dataset: str, split: str = "", revision: str = "") -> tuple[Iterator[Row], str]:
+def published_rows(
+    dataset: str, split: str = "", revision: str = "", selection: Selection | None = None
+) -> tuple[Iterator[Row], str]:
     """Return a Hugging Face dataset's rows and commit. Offline, they come from the hub's cache."""
     import httpx2
     from huggingface_hub import errors, snapshot_download, utils
@@ -114,9 +117,9 @@ def published_rows(dataset: str, split: str = "", revision: str = "") -> tuple[I
             reason = without_secrets(str(error.__cause__ or error)).strip().partition("\n")[0]
             raise UnavailableError(
                 f"cannot download {dataset} from Hugging Face: {reason}. "
-                "Check the network, or pass a local parquet, JSON or JSONL file."
+                "Check the network, or pass a local file."
             ) from None
         if files := sorted({file for pattern in wanted for file in folder.glob(pattern)}):
-            rows = (read_rows(file, f"{dataset}/{file.name}") for file in files)
+            rows = (read_rows(file, f"{dataset}/{file.name}", selection) for file in files)
             return chain.from_iterable(rows), folder.name
     raise NotFoundError(f"{dataset} has no parquet, JSONL or JSON files for the split {split!r}")

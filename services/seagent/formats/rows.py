@@ -1,18 +1,29 @@
-"""Reads a parquet, JSON or JSONL file as rows, each with its place in the file.
+"""Reads a file of any format that datasets come in as rows, each with its place in the file.
 
 The content decides the format, because files are often named for another one.
 """
 
+import gzip
 import json
+import lzma
 import re
-from collections.abc import Iterator
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import starmap
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any
 
 from seagent.core.errors import InvalidInputError
+from seagent.core.limits import require_uploadable
+from seagent.core.messages import file_pieces
+from seagent.formats import tables
+from seagent.formats.json_rows import read_json
+from seagent.formats.lists import names_in
+from seagent.formats.selection import Selection
 
+_COMPRESSED: dict[bytes, Callable[[Path], Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7": lzma.open}
 _NO_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 
 
@@ -48,123 +59,65 @@ class Row:
         except (ValueError, RecursionError):
             raise self.error(f"{name} is text that does not hold JSON") from None
 
+    def names(self, name: str) -> object:
+        """Return a list of names, which a dataset may hold as text."""
+        value = self.fields.get(name.lower())
+        try:
+            return names_in(value) if isinstance(value, str) else value
+        except ValueError as error:
+            raise self.error(f"{name} is {error}") from None
+
     def required(self, name: str) -> str:
         if value := self.text(name).strip():
             return value
         raise self.error(f"{name} is missing")
 
 
-class _Object(dict[str, Any]):
-    """A JSON object that remembers the keys which it had more than once."""
+def read_rows(path: Path, name: str, selection: Selection | None = None) -> Iterator[Row]:
+    """Read the file at `path`, calling it `name` in messages. Skip what cannot be selected."""
 
-    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
-        super().__init__(pairs)
-        self.pairs = pairs
+    def wants(instance_id: object) -> bool:
+        """A row without an id is left for its reader to refuse."""
+        is_id = isinstance(instance_id, str) and instance_id.strip()
+        return not (selection and is_id) or selection.may_keep(str(instance_id).strip())
 
-
-def read_rows(path: Path, name: str) -> Iterator[Row]:
-    """Read the file at `path`, calling it `name` in messages."""
     with path.open("rb") as file:
         start = file.read(4)
-    values = _parquet(path, name) if start == b"PAR1" else _json(path, name, start)
-    for place, value in values:
-        if not isinstance(value, dict):
-            raise InvalidInputError(f"{place}: expected an object, not {_kind(value)}")
-        yield Row(place, {key.lower(): field for key, field in value.items()})
-
-
-def _parquet(path: Path, name: str) -> Iterator[tuple[str, Any]]:
-    import pyarrow.parquet
-
-    try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            rows = chain.from_iterable(batch.to_pylist() for batch in file.iter_batches(256))
-            yield from ((f"{name}, row {number}", row) for number, row in enumerate(rows, 1))
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InvalidInputError(f"{name}: broken parquet file, perhaps cut off: {error}") from None
-
-
-def _json(path: Path, name: str, start: bytes) -> Iterator[tuple[str, Any]]:
-    # Undecodable bytes get through here, so that _parse can name their line.
-    with path.open(encoding=json.detect_encoding(start), errors="surrogateescape") as file:
-        try:
-            yield from _lines(file, name) if _is_jsonl(file) else _document(file, name)
-        except UnicodeError:
-            raise InvalidInputError(f"{name}: not parquet, JSON or JSONL") from None
-
-
-def _is_jsonl(file: TextIO) -> bool:
-    """Tell whether either of the first two lines is a row, since the first may be broken."""
-    lines = (line for line in iter(file.readline, "") if line.strip())
-    first, second = next(lines, ""), next(lines, "")
-    file.seek(0)
-    if not first:
-        return True
-    return first.lstrip().startswith("{") and any(map(_is_row, (first, second)))
-
-
-def _is_row(line: str) -> bool:
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        return False
-    return isinstance(value, dict) and not _is_keyed(value)
-
-
-def _is_keyed(document: dict[str, Any]) -> bool:
-    """Tell whether an object maps instance ids to rows, rather than being a row."""
-    if "instance_id" in map(str.lower, document):
-        return False
-    return not document or any(isinstance(value, dict) for value in document.values())
-
-
-def _lines(file: TextIO, name: str) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(file, 1):
-        # Joining files leaves the byte-order mark of each at the start of a line.
-        if text := line.lstrip("\ufeff").rstrip():
-            yield f"{name}, line {number}", _parse(text, name, number)
-
-
-def _document(file: TextIO, name: str) -> Iterator[tuple[str, Any]]:
-    document = _parse(file.read().rstrip(), name, 1)
-    if isinstance(document, list):
-        yield from ((f"{name}, item {number}", item) for number, item in enumerate(document, 1))
-    elif isinstance(document, _Object) and _is_keyed(document):
-        for key, row in document.pairs:
-            yield (
-                f"{name}, key {key!r}",
-                {"instance_id": key} | row if isinstance(row, dict) else row,
-            )
+    if opener := _COMPRESSED.get(start[:2]):
+        with tempfile.NamedTemporaryFile() as plain:
+            _decompress(opener(path), plain, name)
+            yield from read_rows(Path(plain.name), name, selection)
+    elif start in tables.COLUMNAR:
+        yield from starmap(_row, tables.read_columnar(path, name, start, wants))
     else:
-        yield name, document
+        read = tables.read_csv if tables.is_csv(path, start) else read_json
+        rows = starmap(_row, read(path, name, start))
+        yield from (row for row in rows if wants(row.fields.get("instance_id")))
 
 
-def _parse(text: str, name: str, first_line: int) -> Any:
+def _row(place: str, value: object) -> Row:
+    if not isinstance(value, dict):
+        raise InvalidInputError(f"{place}: expected an object, not {_kind(value)}")
+    return Row(place, {key.lower(): field for key, field in value.items()})
+
+
+def _decompress(source: Any, target: IO[bytes], name: str) -> None:
     try:
-        text.encode()
-        return json.loads(text, object_pairs_hook=_Object)
-    except UnicodeEncodeError as error:
-        line = first_line + text.count("\n", 0, error.start)
-        raise InvalidInputError(f"{name}, line {line}: not UTF-8. Save it as UTF-8.") from None
-    except json.JSONDecodeError as error:
-        place = f"{name}, line {first_line + error.lineno - 1}, column {error.colno}"
-        problem = error.msg.removesuffix(" at").removesuffix(" starting")
-        cut_off = error.pos >= len(text) or problem == "Unterminated string"
+        with source:
+            for piece in file_pieces(source):
+                target.write(piece)
+                require_uploadable(f"{name}, unpacked,", target.tell())
+    except (gzip.BadGzipFile, lzma.LZMAError, zlib.error, EOFError) as error:
         raise InvalidInputError(
-            f"{place}: not valid JSON ({problem}){'. It looks cut off.' if cut_off else ''}"
+            f"{name}: broken compressed file, perhaps cut off: {error}"
         ) from None
-    except (RecursionError, ValueError):
-        raise InvalidInputError(
-            f"{name}, line {first_line}: JSON is nested too deeply, or a number is too long"
-        ) from None
+    target.flush()
+    with Path(target.name).open("rb") as file:
+        if file.read(2) in _COMPRESSED:
+            raise InvalidInputError(f"{name} is compressed twice")
 
 
 def _kind(value: object) -> str:
-    kinds = {
-        _Object: "an object",
-        dict: "an object",
-        list: "a list",
-        str: "text",
-        bool: "true or false",
-    }
-    return "null" if value is None else kinds.get(type(value), "a number")
+    kinds = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
+    named = (name for kind, name in kinds.items() if isinstance(value, kind))
+    return "null" if value is None else next(named, "a number")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from seagent.core.messages import enum_name
 from seagent.core.words import plural
-from seagent.reports import accuracy, rewards, scores
+from seagent.reports import accuracy, controls, rewards, scores
 from seagent.reports.terminal import print_line, print_table
 from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
@@ -18,6 +18,7 @@ _OVER = {
     "selection": "the instances chosen",
     "predictions": "the predictions made",
     "logs": "the logs",
+    "sound": "those that are not broken here",
 }
 
 
@@ -72,6 +73,7 @@ def headlines(run: pb.Run, results: list[pb.Result]) -> Iterator[tuple[str, str]
         advice = "" if run.state == pb.RUN_STATE_RUNNING else " The same command resumes it."
         done = f"with {counts.done:,} of {counts.total:,} done"
         yield f"Run {run.run_id}: {state}, {done}.{advice}", "bold"
+    yield from controls.lines(run, results)
 
 
 def _beside_the_rate(run: pb.Run, results: list[pb.Result], of: str) -> Iterable[tuple[str, str]]:
@@ -90,7 +92,8 @@ def _print_instances(run: pb.Run, results: list[pb.Result], everything: bool) ->
         if run.kind == pb.RUN_KIND_LOCALIZATION and not verdict.outcome:
             return [result.instance_id, "localized", accuracy.detail(result)]
         name = result.instance_id + (f" #{result.sample + 1}" if run.spec.attempts else "")
-        return [name, scores.outcome(verdict) or "not graded", scores.detail(verdict)]
+        detail = controls.reason(result) or scores.detail(verdict)
+        return [name, scores.outcome(verdict) or "not graded", detail]
 
     listed = sorted((r for r in results if everything or not r.unsubmitted), key=urgency)
     rows = list(map(row, listed if everything else listed[:_LISTED]))

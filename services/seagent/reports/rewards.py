@@ -8,6 +8,7 @@ from seagent.core.messages import grouped
 from seagent.core.words import plural
 from seagent.reports import scores
 from seagent.stats import rewards
+from seagent.stats.controls import is_broken
 from seagent.v1 import evaluation_pb2 as pb
 
 
@@ -48,6 +49,9 @@ def lines(run: pb.Run, results: list[pb.Result]) -> Iterator[tuple[str, str]]:
     yield f"Mean reward: {mean(run):.3f} (95% interval {low:.3f} to {high:.3f}) {over}", "bold"
     if len(named := found["mean_rewards"]) > 1:
         yield "By name: " + ", ".join(f"{name} {v:.3f}" for name, v in list(named.items())[:20]), ""
+    sound = [each.verdict for each in results if not is_broken(each)]
+    if counts.broken and (earned := [each.reward for each in sound if each.HasField("reward")]):
+        yield f"Over those that are not broken here, it is {fmean(earned):.3f}.", ""
     if without := counts.total - counts.rewarded:
         lower = f"{counts.reward_sum / counts.total:.3f}"
         yield f"{plural(without, 'attempt')} had no reward. As 0, the mean would be {lower}.", ""

@@ -41,7 +41,8 @@ def strict_faults(run: pb.Run) -> int:
 
 def is_sound(run: pb.Run) -> bool:
     """Return whether all the work was done, whatever the score."""
-    undone = faults(run) or strict_faults(run) or run.counts.judgements.get("failed")
+    lost = faults(run) or strict_faults(run) or run.counts.control_faults
+    undone = lost or run.counts.judgements.get("failed")
     return run.state == pb.RUN_STATE_COMPLETE and not undone
 
 
@@ -55,6 +56,8 @@ def denominators(run: pb.Run) -> dict[str, int]:
     over = {"dataset": whole} if total == whole else {"selection": total, "dataset": whole}
     if run.unsupported:  # which a rate over the dataset would score as failures
         over = {"selection": total}
+    if 0 < run.counts.broken < total:
+        over["sound"] = total - run.counts.broken
     if run.provenance.predictions_revision:
         over["predictions"] = total - run.counts.unsubmitted
     return over
@@ -112,7 +115,7 @@ def detail(verdict: execution.Verdict) -> str:
         verdict.HasField("reward") and f"reward {verdict.reward:g}",
         verdict.reason,
         verdict.failed_tests and f"failed: {abridged(list(verdict.failed_tests), 2)}",
-        verdict.missing_tests and f"missing: {abridged(list(verdict.missing_tests), 2)}",
+        verdict.missing_tests and f"no result: {abridged(list(verdict.missing_tests), 2)}",
         verdict.suspicion and f"the log hints at {verdict.suspicion}",
     ]
     return "; ".join(str(each) for each in details if each)

@@ -16,6 +16,7 @@ class Attempt:
     entry: Entry
     number: int  # from 0. Messages call it `sample`.
     earlier: Result | None = None  # how it had ended before a request to retry it
+    uncontrolled: Result | None = None  # its result, which lacks only a control
     faults: int = 0  # counted by `Retries`
 
     @property

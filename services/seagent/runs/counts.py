@@ -3,6 +3,7 @@
 from seagent.core.messages import enum_name
 from seagent.core.usage import add_usage
 from seagent.stats.answers import passes
+from seagent.stats.controls import is_broken
 from seagent.v1.evaluation_pb2 import Counts, Result
 from seagent.v1.execution_pb2 import Outcome
 from seagent.v1.questions_pb2 import Judgement
@@ -28,6 +29,8 @@ def count_outcome(counts: Counts, result: Result) -> None:
     )
     counts.rewarded += result.verdict.HasField("reward")
     counts.reward_sum += result.verdict.reward
+    counts.broken += bool(is_broken(result))
+    counts.control_faults += result.control_verdict.outcome == Outcome.OUTCOME_INFRA_ERROR
     counts.repeated += bool(result.sample)
     counts.retried += bool(result.earlier_outcomes)
     for turn in result.transcript.turns:

@@ -20,6 +20,7 @@ from seagent.runs.sandboxes import release_all
 from seagent.runs.scheduler import Scheduler
 from seagent.runs.specs import is_worked_by_caller, removes_images
 from seagent.runs.states import ActiveRun, States
+from seagent.stats.controls import awaits_control
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 
@@ -66,7 +67,7 @@ class Lifecycle:
                 _take_terms(run, terms)
             if is_worked_by_caller(run):
                 raise InvalidInputError(f"to resume {run.run_id}, repeat its `seagent qa run`")
-            if run.state != pb.RUN_STATE_COMPLETE or retry:
+            if run.state != pb.RUN_STATE_COMPLETE or retry or (terms and terms.spec.control):
                 await self._start(run, records, retry, lock)
         finally:
             if records.run_id not in self._states.active:
@@ -184,6 +185,7 @@ def _take_terms(run: pb.Run, terms: pb.Run) -> None:
     run.spec.retries, run.warnings[:] = terms.spec.retries, terms.warnings
     run.spec.max_cost = terms.spec.max_cost
     run.spec.remove_images = terms.spec.remove_images
+    run.spec.control |= terms.spec.control
     run.owner.CopyFrom(terms.owner)
     if terms.spec.HasField("questions"):  # a judge may have moved
         run.spec.questions.CopyFrom(terms.spec.questions)
@@ -193,19 +195,24 @@ def _take_terms(run: pb.Run, terms: pb.Run) -> None:
 async def _pending(run: pb.Run, records: RunRecords, kind: Kind, retry: Outcomes) -> list[Attempt]:
     """Set aside the results to retry, count the others in the run, and return what has none."""
     run.counts.CopyFrom(pb.Counts(total=run.counts.total))
-    done, unsettled = [], {}
+    done, unsettled, uncontrolled = [], {}, {}
     async for result in records.results():
         if kind.is_retried(result, ()):  # every start would, so it can stay until it is replaced
             unsettled[id_of(result)] = result
             add_usage(run.counts.usage, result.usage)
         elif kind.is_retried(result, retry):
             await records.supersede(result)
+        elif run.spec.control and awaits_control(result):
+            uncontrolled[id_of(result)] = result
+            add_usage(run.counts.usage, result.usage)
         else:
             count(run.counts, result)
             done.append(id_of(result))
     add_usage(run.counts.usage, await records.unfinished_usage())
     earlier = await records.superseded() | unsettled
     pending = pending_attempts(run.spec, await records.entries(), done, earlier)
+    for attempt in pending:
+        attempt.uncontrolled = uncontrolled.get((attempt.instance_id, attempt.number))
     if removes_images(run.spec):  # so that an image is needed for one stretch
         pending.sort(key=lambda attempt: attempt.entry.image)
     return pending

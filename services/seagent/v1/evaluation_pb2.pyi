@@ -131,6 +131,8 @@ class DatasetSource(_message.Message):
     INSTANCE_IDS_FIELD_NUMBER: _builtins.int
     COMPLETE_FROM_FIELD_NUMBER: _builtins.int
     FAMILY_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
     """An alias such as "verified", a Hugging Face id, an http(s):// or s3:// URL, an upload's
     name, or git+URL@COMMIT#FOLDER. Never a path: upload local files.
@@ -141,9 +143,15 @@ class DatasetSource(_message.Message):
     """The commit, branch or tag of a Hugging Face dataset. Empty means the newest."""
     family: _builtins.str
     """The family that reads it, such as "harbor". Empty means that the data tells."""
+    sample: _builtins.int
+    """Takes only so many of the instances, chosen by a hash of their ids and the seed."""
+    seed: _builtins.int
+    """The same seed gives the same sample, and a larger sample holds the smaller."""
     @_builtins.property
     def instance_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Narrows the run to these instances."""
+        """Narrows the run to these instances. One that is no id may be several with commas between
+        them, or a pattern with "*" and "?".
+        """
 
     @_builtins.property
     def complete_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -160,10 +168,12 @@ class DatasetSource(_message.Message):
         instance_ids: _abc.Iterable[_builtins.str] | None = ...,
         complete_from: _abc.Iterable[_builtins.str] | None = ...,
         family: _builtins.str = ...,
+        sample: _builtins.int = ...,
+        seed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete_from", b"complete_from", "family", b"family", "instance_ids", b"instance_ids", "revision", b"revision", "split", b"split", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete_from", b"complete_from", "family", b"family", "instance_ids", b"instance_ids", "revision", b"revision", "sample", b"sample", "seed", b"seed", "split", b"split", "uri", b"uri"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -289,6 +299,7 @@ class RunSpec(_message.Message):
     QUESTIONS_FIELD_NUMBER: _builtins.int
     VARIABLES_FIELD_NUMBER: _builtins.int
     OVERRIDES_FIELD_NUMBER: _builtins.int
+    CONTROL_FIELD_NUMBER: _builtins.int
     stop_after: Global___Stage.ValueType
     """The last step to take."""
     sandbox: _execution_pb2.Sandbox.ValueType
@@ -306,6 +317,10 @@ class RunSpec(_message.Message):
     remove_images: _builtins.bool
     """On Docker, removes each image that the run had to pull once its instances are finished.
     It may change when the run resumes.
+    """
+    control: _builtins.bool
+    """Grades the task's own solution wherever an attempt fails, to tell tasks that are broken here.
+    It may be turned on when the run resumes, even if it is complete.
     """
     @_builtins.property
     def dataset(self) -> Global___DatasetSource:
@@ -367,10 +382,11 @@ class RunSpec(_message.Message):
         questions: _questions_pb2.Questions | None = ...,
         variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         overrides: Global___Overrides | None = ...,
+        control: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "overrides", b"overrides", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "retries", b"retries", "scheduling", b"scheduling", "solver", b"solver"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "attempts", b"attempts", "dataset", b"dataset", "limits", b"limits", "max_cost", b"max_cost", "no_cache", b"no_cache", "overrides", b"overrides", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "remove_images", b"remove_images", "retries", b"retries", "sandbox", b"sandbox", "scheduling", b"scheduling", "solver", b"solver", "stop_after", b"stop_after", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "attempts", b"attempts", "control", b"control", "dataset", b"dataset", "limits", b"limits", "max_cost", b"max_cost", "no_cache", b"no_cache", "overrides", b"overrides", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "remove_images", b"remove_images", "retries", b"retries", "sandbox", b"sandbox", "scheduling", b"scheduling", "solver", b"solver", "stop_after", b"stop_after", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__retries: _TypeAlias = _typing.Literal["retries"]  # noqa: Y015
     _WhichOneofArgType__retries: _TypeAlias = _typing.Literal["_retries", b"_retries"]  # noqa: Y015
@@ -445,6 +461,8 @@ class Counts(_message.Message):
     PASSED_TURNS_FIELD_NUMBER: _builtins.int
     REWARDED_FIELD_NUMBER: _builtins.int
     REWARD_SUM_FIELD_NUMBER: _builtins.int
+    BROKEN_FIELD_NUMBER: _builtins.int
+    CONTROL_FAULTS_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """Instances in the run, times their attempts: the denominator of its rate."""
     done: _builtins.int
@@ -471,6 +489,10 @@ class Counts(_message.Message):
     """Results that were graded in place, and have a reward."""
     reward_sum: _builtins.float
     """The sum of their rewards."""
+    broken: _builtins.int
+    """Results whose control failed too."""
+    control_faults: _builtins.int
+    """Results whose control was lost to a fault."""
     @_builtins.property
     def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """Results by outcome, in lower case, such as "infra_error"."""
@@ -502,10 +524,12 @@ class Counts(_message.Message):
         passed_turns: _builtins.int = ...,
         rewarded: _builtins.int = ...,
         reward_sum: _builtins.float = ...,
+        broken: _builtins.int = ...,
+        control_faults: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "done", b"done", "judgements", b"judgements", "outcomes", b"outcomes", "passed_turns", b"passed_turns", "repeated", b"repeated", "retried", b"retried", "reward_sum", b"reward_sum", "rewarded", b"rewarded", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "turns", b"turns", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["broken", b"broken", "cached", b"cached", "control_faults", b"control_faults", "done", b"done", "judgements", b"judgements", "outcomes", b"outcomes", "passed_turns", b"passed_turns", "repeated", b"repeated", "retried", b"retried", "reward_sum", b"reward_sum", "rewarded", b"rewarded", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "turns", b"turns", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -847,6 +871,7 @@ class Result(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     TRANSCRIPT_FIELD_NUMBER: _builtins.int
     IN_PLACE_FIELD_NUMBER: _builtins.int
+    CONTROL_VERDICT_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
     """The instance."""
     repo: _builtins.str
@@ -907,6 +932,10 @@ class Result(_message.Message):
     def transcript(self) -> _questions_pb2.Transcript:
         """For a case of questions, whose label is the instance_id."""
 
+    @_builtins.property
+    def control_verdict(self) -> _execution_pb2.Verdict:
+        """The verdict on the task's own solution, if the attempt failed and the run has a control."""
+
     def __init__(
         self,
         *,
@@ -930,10 +959,11 @@ class Result(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         transcript: _questions_pb2.Transcript | None = ...,
         in_place: _builtins.bool = ...,
+        control_verdict: _execution_pb2.Verdict | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "gold_ranks", b"gold_ranks", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "control_verdict", b"control_verdict", "gold_ranks", b"gold_ranks", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "artifacts", b"artifacts", "cached", b"cached", "earlier_outcomes", b"earlier_outcomes", "faults", b"faults", "gold_ranks", b"gold_ranks", "image", b"image", "in_place", b"in_place", "instance_id", b"instance_id", "repo", b"repo", "sample", b"sample", "solve_seconds", b"solve_seconds", "source", b"source", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "unsubmitted", b"unsubmitted", "usage", b"usage", "verdict", b"verdict", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "artifacts", b"artifacts", "cached", b"cached", "control_verdict", b"control_verdict", "earlier_outcomes", b"earlier_outcomes", "faults", b"faults", "gold_ranks", b"gold_ranks", "image", b"image", "in_place", b"in_place", "instance_id", b"instance_id", "repo", b"repo", "sample", b"sample", "solve_seconds", b"solve_seconds", "source", b"source", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "unsubmitted", b"unsubmitted", "usage", b"usage", "verdict", b"verdict", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__strict_resolved: _TypeAlias = _typing.Literal["strict_resolved"]  # noqa: Y015
     _WhichOneofArgType__strict_resolved: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved"]  # noqa: Y015
@@ -950,22 +980,34 @@ class UploadDatasetRequest(_message.Message):
     FILE_NAME_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     FAMILY_FIELD_NUMBER: _builtins.int
+    SELECTION_FIELD_NUMBER: _builtins.int
+    WHOLE_SHA256_FIELD_NUMBER: _builtins.int
     file_name: _builtins.str
     """For messages and provenance. Read from the first message."""
     data: _builtins.bytes
     """The next bytes."""
     family: _builtins.str
     """As in DatasetSource. Read from the first message."""
+    whole_sha256: _builtins.str
+    """The SHA-256 of the user's file in hex, if rows outside the selection are sent as ids alone.
+    Read from the first message.
+    """
+    @_builtins.property
+    def selection(self) -> Global___DatasetSource:
+        """Its split, instance_ids, sample and seed say which rows to keep. Read from the first message."""
+
     def __init__(
         self,
         *,
         file_name: _builtins.str = ...,
         data: _builtins.bytes = ...,
         family: _builtins.str = ...,
+        selection: Global___DatasetSource | None = ...,
+        whole_sha256: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["selection", b"selection"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "family", b"family", "file_name", b"file_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "family", b"family", "file_name", b"file_name", "selection", b"selection", "whole_sha256", b"whole_sha256"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1568,12 +1610,15 @@ class ResumeRunRequest(_message.Message):
     MAX_COST_FIELD_NUMBER: _builtins.int
     REMOVE_IMAGES_FIELD_NUMBER: _builtins.int
     VARIABLES_FIELD_NUMBER: _builtins.int
+    CONTROL_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     """The run."""
     max_cost: _builtins.float
     """Replaces RunSpec.max_cost."""
     remove_images: _builtins.bool
     """Replaces RunSpec.remove_images, unless the run is running."""
+    control: _builtins.bool
+    """Turns RunSpec.control on."""
     @_builtins.property
     def retry(self) -> _containers.RepeatedScalarFieldContainer[_execution_pb2.Outcome.ValueType]:
         """Also runs the instances that ended so: infra_error, test_timeout or out_of_memory.
@@ -1602,10 +1647,11 @@ class ResumeRunRequest(_message.Message):
         max_cost: _builtins.float | None = ...,
         remove_images: _builtins.bool | None = ...,
         variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        control: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_cost", b"_max_cost", "_remove_images", b"_remove_images", "max_cost", b"max_cost", "owner", b"owner", "parallelism", b"parallelism", "remove_images", b"remove_images"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_cost", b"_max_cost", "_remove_images", b"_remove_images", "max_cost", b"max_cost", "owner", b"owner", "parallelism", b"parallelism", "remove_images", b"remove_images", "retry", b"retry", "run_id", b"run_id", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_cost", b"_max_cost", "_remove_images", b"_remove_images", "control", b"control", "max_cost", b"max_cost", "owner", b"owner", "parallelism", b"parallelism", "remove_images", b"remove_images", "retry", b"retry", "run_id", b"run_id", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_cost: _TypeAlias = _typing.Literal["max_cost"]  # noqa: Y015
     _WhichOneofArgType__max_cost: _TypeAlias = _typing.Literal["_max_cost", b"_max_cost"]  # noqa: Y015

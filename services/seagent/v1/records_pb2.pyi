@@ -301,6 +301,7 @@ class Manifest(_message.Message):
     ENTRIES_FIELD_NUMBER: _builtins.int
     PROVENANCE_FIELD_NUMBER: _builtins.int
     FAMILY_FIELD_NUMBER: _builtins.int
+    OTHER_IDS_FIELD_NUMBER: _builtins.int
     source: _builtins.str
     """The Hugging Face id, URL or file name."""
     revision: _builtins.str
@@ -321,6 +322,10 @@ class Manifest(_message.Message):
     def provenance(self) -> _evaluation_pb2.Provenance:
         """For cases: as in UploadCasesRequest."""
 
+    @_builtins.property
+    def other_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of the dataset's rows that were not selected, and so not stored."""
+
     def __init__(
         self,
         *,
@@ -331,10 +336,11 @@ class Manifest(_message.Message):
         entries: _abc.Iterable[Global___Entry] | None = ...,
         provenance: _evaluation_pb2.Provenance | None = ...,
         family: _builtins.str = ...,
+        other_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["provenance", b"provenance"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "family", b"family", "model", b"model", "provenance", b"provenance", "revision", b"revision", "source", b"source", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "family", b"family", "model", b"model", "other_ids", b"other_ids", "provenance", b"provenance", "revision", b"revision", "source", b"source", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

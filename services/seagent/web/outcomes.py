@@ -7,7 +7,7 @@ from typing import Any
 
 from seagent.core.artifacts import PATCH
 from seagent.core.usage import cost_of
-from seagent.reports import accuracy, instances, scores
+from seagent.reports import accuracy, controls, instances, scores
 from seagent.reports.artifacts import has_artifact
 from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
@@ -48,7 +48,7 @@ def overview(run: pb.Run, results: list[pb.Result], view: View) -> dict[str, Any
 def _row(result: pb.Result) -> Row:
     verdict, ranks = result.verdict, [gold.rank for gold in result.gold_ranks.files]
     outcome = scores.outcome(verdict) or ("localized" if ranks else "not graded")
-    detail = scores.strict_reason(result) or scores.detail(verdict)
+    detail = controls.reason(result) or scores.strict_reason(result) or scores.detail(verdict)
     detail = detail if verdict.outcome else accuracy.detail(result)
     return {
         "id": result.instance_id,

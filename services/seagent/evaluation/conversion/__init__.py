@@ -36,7 +36,7 @@ async def convert(
             "Only a dataset of patches can be converted."
         )
     verifier = patch_verifier(dataset.family)
-    selection = select(dataset, source.instance_ids, None)
+    selection = select(dataset, source, None)
     await inputs.fetch_files(selection.entries)
     drop_unsupported(selection)
     entries = list(selection.entries)

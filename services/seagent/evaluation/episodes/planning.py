@@ -52,7 +52,9 @@ class EpisodePlanner:
         await self._variables.take(asked.variables)
         plan = await self._planner.plan(asked)
         plan.run.spec.ClearField("predictions")
-        (entry,) = (await self._store.fetch(plan.manifest, Manifest)).entries
+        entry, *others = (await self._store.fetch(plan.manifest, Manifest)).entries
+        if others:
+            raise InvalidInputError("an episode is of one instance")
         # Without tests to fix, any change would earn the reward.
         if lacking := {"problem_statement", "FAIL_TO_PASS"}.intersection(entry.lacks):
             dataset = plan.run.provenance.dataset
@@ -72,7 +74,9 @@ class _RecentInputs(Inputs):
 
     async def dataset(self, source: DatasetSource) -> Manifest:
         key = content_hash(source.uri, source.split, source.revision, source.family)
-        read = self._reads.get(key)
+        read, whole = self._reads.get(key), DatasetSource()
+        whole.CopyFrom(source)
+        whole.ClearField("instance_ids")
         if not read or (read.done() and read.exception()):
-            read = self._reads[key] = asyncio.create_task(super().dataset(source))
+            read = self._reads[key] = asyncio.create_task(super().dataset(whole))
         return await asyncio.shield(read)

@@ -140,16 +140,11 @@ class Step(_Table, frozen=True):
     artifacts: Artifacts = []
 
 
-class Package(_Table, frozen=True):
-    name: str = ""
-
-
 class Solution(_Table, frozen=True):
     env: Variables = {}
 
 
 class Config(_Table, frozen=True):
-    task: Package = Package()
     environment: Environment = Environment()
     agent: Agent = Agent()
     verifier: Verifier = Verifier()

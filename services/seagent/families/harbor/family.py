@@ -36,7 +36,7 @@ class Harbor:
         if not row.folder:
             raise row.error(f"a Harbor task is a folder with a {TASK_FILE}, and not a row")
         try:
-            return _instance(Folder(row.folder.resolve()))
+            return _instance(row.required("instance_id"), Folder(row.folder.resolve()))
         except InvalidInputError as error:
             raise row.error(str(error)) from None
 
@@ -47,13 +47,13 @@ class Harbor:
         return [] if all(solved) else ["solution"]
 
 
-def _instance(folder: Folder) -> Instance:
+def _instance(name: str, folder: Folder) -> Instance:
     text = folder.text(TASK_FILE)
     try:
         config = read_config(text)
     except InvalidInputError as error:
         raise InvalidInputError(f"{TASK_FILE}: {error}") from None
-    task = Task(instance_id=config.task.name.strip() or folder.root.name, details={TASK_FILE: text})
+    task = Task(instance_id=name, details={TASK_FILE: text})
     instance, steps = Instance(task=task), list(steps_of(config, folder))
     places = [solvers_place(config), *filter(None, (step.separate for step in steps))]
     if reason := next(_unsupported(config, places, steps, folder), ""):

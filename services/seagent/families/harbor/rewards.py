@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from seagent.families.swebench.official import NO_NETWORK
+from seagent.families.diagnosis import NO_NETWORK
 from seagent.v1 import execution_pb2 as pb
 
 _MAX_REWARDS = 1000

@@ -43,9 +43,7 @@ class SweBench:
         if task.eval_type not in ("pass_and_fail", "fail_only"):
             raise row.error(f"eval_type must be pass_and_fail or fail_only, not {task.eval_type!r}")
         if _needs_assets(row):
-            raise row.error(
-                "its tests need image_assets (SWE-bench Multimodal), which are unsupported"
-            )
+            refused = "its tests need image_assets (SWE-bench Multimodal)"
         return Instance(
             task=task,
             problem_statement=row.text("problem_statement"),
@@ -70,7 +68,7 @@ class SweBench:
 
 
 def tests_in(row: Row, column: str) -> list[str]:
-    tests = row.structured(column)
+    tests = row.names(column)
     # Taken as empty, it would let patches pass. Only a row that is not for grading may lack it.
     if tests is None and any(row.fields.get(name) for name in ("eval_script", "fail_to_pass")):
         raise row.error(f"{column} is missing. Write [] if there are no such tests.")

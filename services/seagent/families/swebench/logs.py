@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 
 from seagent.core.errors import InvalidInputError
+from seagent.families.diagnosis import NO_NETWORK
 from seagent.families.statuses import END, START
 from seagent.families.swebench import classic, official
 from seagent.families.swebench.layout import HARNESS_LOG
@@ -116,7 +117,7 @@ def _name_the_stage(verdict: pb.Verdict, text: str) -> None:
         return
     for command, said in _STEP.findall(text.partition(START)[0]):
         # Without a network every install fails, and the image's own copy is tested instead.
-        offline = official.NO_NETWORK.search(said)
+        offline = NO_NETWORK.search(said)
         if _INSTALLS.search(command) and not offline and (error := _INSTALL_ERROR.search(said)):
             reason = f"{command}: {error[1]}"
             verdict.outcome, verdict.reason = pb.OUTCOME_INSTALL_FAIL, reason[:500]

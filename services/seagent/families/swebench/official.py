@@ -20,21 +20,11 @@ from typing import Any
 
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.families.excerpts import excerpt
+from seagent.families import diagnosis
 from seagent.v1.execution_pb2 import Outcome, Task, Verdict
 
 # Raise this when a change here or in a sandbox can change a verdict: it retires cached ones.
 _RULES = 1
-
-NO_NETWORK = re.compile(
-    "Network is unreachable|Name or service not known|failure in name resolution|ProxyError"
-    "|Max retries exceeded|(Read|Connection) timed out|Connection reset by peer|ReadTimeoutError"
-    "|429 Too Many Requests|50[234] (Bad Gateway|Service Unavailable|Gateway Time)"
-)
-# Signs of a broken environment that swebench's own list lacks.
-_MORE_SIGNS = {
-    "disk_full": re.compile("No space left on device|Disk quota exceeded"),
-    "network_unreachable": NO_NETWORK,
-}
 
 # Else importing swebench loads any .env file above its folder into our environment.
 os.environ.setdefault("PYTHON_DOTENV_DISABLED", "1")
@@ -56,7 +46,8 @@ def require_parsers(names: Iterable[str]) -> None:
         from swebench.harness.log_parsers import PARSER_REGISTRY
 
         if name not in PARSER_REGISTRY:
-            raise InvalidInputError(f"swebench has no log_parser {name!r}")
+            known = ", ".join(sorted(PARSER_REGISTRY))
+            raise InvalidInputError(f"swebench has no log_parser {name[:100]!r}. It has {known}.")
 
 
 def eval_script(task: Task) -> str:
@@ -81,12 +72,12 @@ def grade(task: Task, text: str) -> Verdict:
             reason = f"{task.log_parser} cannot read the log: {type(error).__name__}: {error}"
             verdict = Verdict(outcome=Outcome.OUTCOME_TEST_ERRORED, reason=reason[:500])
         classified = infra_failure.classify_logs(path)
-    verdict.suspicion = classified[0] if classified else suspicion_in(text)
+    named = classified[0] if classified else ""
+    if named == "no_tests_collected" and diagnosis.has_results(task, verdict):
+        named = ""  # the tests of a test runner print that
+    verdict.suspicion = named or diagnosis.suspicion(task, verdict, text)
+    verdict.reason = verdict.reason or diagnosis.unread_results(verdict, text)
     return verdict
-
-
-def suspicion_in(text: str) -> str:
-    return next((name for name, sign in _MORE_SIGNS.items() if sign.search(text)), "")
 
 
 def instance_report(task: Task, text: str) -> dict[str, Any] | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from importlib import resources
 
 from seagent.core.limits import MAX_LOG_BYTES, MIB
+from seagent.families.diagnosis import why_no_apply
 from seagent.families.swebench import logs, official, strict
 from seagent.sdk.sandboxes import LOG, Files
 from seagent.v1 import execution_pb2 as pb
@@ -84,11 +85,7 @@ class SweBenchVerifier:
             case pb.EXIT_CAUSE_EXITED if report.exit_code == _TESTED:
                 return self._grade(execution.task, log, is_whole=True)
             case pb.EXIT_CAUSE_EXITED if report.exit_code == _NO_APPLY:
-                said = log[:4096].decode(errors="replace").splitlines()
-                reason = next((line for line in said if line.startswith("error: ")), "")
-                return pb.Verdict(
-                    outcome=pb.OUTCOME_NO_APPLY, reason=reason.removeprefix("error: ")
-                )
+                return pb.Verdict(outcome=pb.OUTCOME_NO_APPLY, reason=why_no_apply(log))
             case pb.EXIT_CAUSE_EXITED:
                 last_line = log[-1000:].decode(errors="replace").strip().rpartition("\n")[2]
                 return pb.Verdict(outcome=pb.OUTCOME_INFRA_ERROR, reason=last_line)

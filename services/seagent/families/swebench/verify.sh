@@ -25,6 +25,16 @@ apply() {
   git apply --check --reverse "$1"
 }
 
+# compare_line_ends WHAT_GIT_SAID: git does not say when they are why a hunk does not match.
+compare_line_ends() {
+  local failed=$'error: patch failed: ([^\n]*):[0-9]+' in_file=LF in_patch=LF
+  [[ $1 =~ $failed && -f ${BASH_REMATCH[1]} ]] || return
+  ! grep -q $'\r$' -- "${BASH_REMATCH[1]}" || in_file=CRLF
+  ! grep -q $'^[ -].*\r$' "$files/patch.diff" || in_patch=CRLF
+  [[ $in_file == "$in_patch" ]] ||
+    echo "error: ${BASH_REMATCH[1]}: the file has $in_file line ends, and the patch has $in_patch"
+}
+
 # `restore` lists files whose changes must not count. They are copied aside and back, because
 # git knows neither the ignored ones nor the image's uncommitted changes.
 each_restored() {
@@ -47,6 +57,7 @@ main() {
   each_restored keep
   # git quotes the patch, so what it says stays out of a log that will be graded.
   if [[ -s $files/patch.diff ]] && ! said=$(apply "$files/patch.diff" 2>&1); then
+    compare_line_ends "$said"
     printf '%s\n' "$said"
     exit $NO_APPLY
   fi

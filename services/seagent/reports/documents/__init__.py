@@ -43,6 +43,7 @@ def run_document(run: pb.Run) -> dict[str, Any]:
             over: {"of": of, "rate": resolved / of, "interval": wilson_interval(resolved, of)}
             for over, of in scores.denominators(run).items()
         },
+        "broken": counts.broken if run.spec.control else None,
         "mean_reward": rewards.mean(run),
         "rewarded": rewards.rewarded(run),
         "unsupported": {i: each.reason for each in run.unsupported for i in each.instance_ids},

@@ -7,8 +7,9 @@ from seagent.core import artifacts
 from seagent.core.messages import enum_name, fields_of
 from seagent.core.usage import usage_document
 from seagent.families.swebench import classic
-from seagent.reports import accuracy, rewards, scores
+from seagent.reports import accuracy, controls, rewards, scores
 from seagent.reports.artifacts import has_artifact
+from seagent.stats.controls import is_broken
 from seagent.stats.rewards import reward_of, rewards_of
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
@@ -42,6 +43,8 @@ def result_document(result: pb.Result) -> dict[str, Any]:
         "missing_tests": list(verdict.missing_tests),
         "strict_paths": list(result.strict_paths),
         "strict_reason": scores.strict_reason(result) or None,
+        "broken": is_broken(result),
+        "control_reason": controls.reason(result) or None,
         "submitted": not result.unsubmitted,
         "sample": result.sample,
         "repo": result.repo,
