@@ -3,13 +3,20 @@
 import itertools
 import json
 import re
+import shutil
 import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import docker
 
+import seagent
+from benchmarks.workloads import Workload
 from seagent.rpc.channels import SERVICES
 from tests.support.cluster import Namespace, evaluation_run
 from tests.support.commands import start, until
@@ -28,8 +35,19 @@ class Deployment:
 
     def launch(self, part: str, *arguments: object) -> subprocess.Popen:
         with (self.folder / f"{part}.log").open("a") as log:
-            self.processes[part] = start(*arguments, env=self.environment, stderr=log)
+            self.processes[part] = start(*arguments, env=self.environment, stderr=log, cwd=self.folder)
         return self.processes[part]
+
+    def command(self, *arguments: object) -> dict:
+        """Give a command again only if it was killed, or refused before there was a run."""
+        options = "--no-cache", "--run-id", self.name, "--parallelism", PARALLELISM, "--json"
+        for _ in range(30):
+            process = self.launch("CLI", *arguments, *options)
+            output = process.communicate(timeout=_SECONDS)[0]
+            if process.returncode != -signal.SIGKILL and "run started" in self.logs():
+                break
+            time.sleep(3)
+        return json.loads(output or "{}")
 
     def logs(self) -> str:
         return "".join(log.read_text() for log in self.folder.glob("*.log"))
@@ -49,17 +67,8 @@ class Deployment:
 class Laptop(Deployment):
     """One command, which grades on Docker."""
 
-    def run(self, dataset: Path, strategy: str) -> dict:
-        command = "run", "--dataset", dataset, "--strategy", strategy, "--rerank", "--no-cache"
-        command += "--run-id", self.name, "--parallelism", PARALLELISM, "--json"
-        for _ in range(30):
-            process = self.launch("CLI", *command)
-            output = process.communicate(timeout=_SECONDS)[0]
-            # Only a command that was killed, or refused before there was a run, is given again.
-            if process.returncode != -signal.SIGKILL and "run started" in self.logs():
-                break
-            time.sleep(3)
-        return json.loads(output or "{}")
+    def run(self, work: Workload) -> dict:
+        return self.command(*work.command)
 
     def kill(self, part: str) -> None:
         self.processes[part].kill()
@@ -83,19 +92,28 @@ class Cluster(Deployment):
         until(lambda: self.logs().count("serving") == len(SERVICES), seconds=300)
         return self
 
-    def run(self, dataset: Path, strategy: str) -> dict:
-        spec = {
-            "solver": {"strategy": strategy, "rerank": True},
-            "parallelism": PARALLELISM,
-            "cache": False,
-        }
-        uri = self.namespace.config_map("tasks", dataset)
+    def run(self, work: Workload) -> dict:
+        server = self._addresses["evaluation"]
+        if work.rollouts:
+            with seagent.connect(server) as client, ThreadPoolExecutor(PARALLELISM) as pool:
+                return {"instances": list(pool.map(partial(_roll_out, client, work), work.rollouts))}
+        if not work.solver:
+            return self.command(*work.command, "--server", server)
+        solver, file = dict(work.solver), work.dataset
+        if work.agent:  # its ConfigMap stands for its folder
+            definition = json.loads(work.agent.read_text()) | {"files": "."}
+            files = f"--from-literal=a.json={json.dumps(definition)}", f"--from-file={work.agent.parent}/bin"
+            self.namespace.kubectl("create", "configmap", "agent", *files)
+            solver["agent"] = "configmap://agent/a.json"
+        if file.is_dir():
+            file = shutil.make_archive(self.folder / "tasks", "gztar", file)
+        spec = {"solver": solver, "parallelism": PARALLELISM, "cache": False}
+        uri = self.namespace.config_map("tasks", file)
         self.namespace.apply(evaluation_run(self.name, dataset={"uri": uri}, **spec))
         deadline, asking = time.monotonic() + _SECONDS, ("evaluationrun", self.name)
         while "completionTime" not in self.namespace.get(*asking).get("status", {}):
             assert time.monotonic() < deadline, f"{self.folder} does not end"
             time.sleep(2)
-        server = self._addresses["evaluation"]
         report = self.launch("CLI", "report", self.name, "--json", "--server", server)
         return json.loads(report.communicate()[0] or "{}")
 
@@ -111,7 +129,7 @@ class Cluster(Deployment):
         return [pod["name"] for pod in found if "deletionTimestamp" not in pod]
 
     def left_behind(self) -> list:
-        for _ in range(60):  # Kubernetes collects a Job's pod in its own time
+        for _ in range(180):  # Kubernetes collects a Job's pod in its own time
             if not (found := self.namespace.sandboxes()):
                 break
             time.sleep(1)
@@ -124,3 +142,17 @@ class Cluster(Deployment):
     def _serve(self, name: str) -> None:
         parts = [name, "controller"] if name == "evaluation" else [name]
         self.launch(name, "serve", *parts, "--listen", self._addresses[name])
+
+
+def _roll_out(client, work: Workload, instance_id: str) -> dict:
+    """As a trainer would, start a rollout again if it raises."""
+    for _ in range(30):
+        with (
+            suppress(seagent.SeagentError),
+            client.episode(work.dataset, instance_id, 90, cache=False) as episode,
+        ):
+            for command in work.rollouts[instance_id]:
+                episode.run(command)
+            return asdict(episode.grade()) | {"instance_id": instance_id}
+        time.sleep(3)
+    return {"instance_id": instance_id}

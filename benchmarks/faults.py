@@ -22,9 +22,11 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from benchmarks.deployments import Cluster, Deployment, Laptop
+from benchmarks.workloads import scripted_model, verdicts_in, workloads
 from tests.support import s3
 from tests.support.commands import read_jsonl, write_jsonl
 from tests.support.github import TOKEN, GitHub
@@ -36,11 +38,23 @@ OUTAGES = "model", "git", "store"
 # Each comes at a random request to a server that its victim is then working with.
 KILLS = {"snapshot": "git", "index": "git", "localization": "git", "suggestion": "model"}
 KILLS |= {"execution": "store", "evaluation": "store", "CLI": "store"}
-FAULTS = [(Cluster, fault) for fault in (*KILLS, *OUTAGES, "pod", "pod") if fault != "CLI"]
-FAULTS += [(Laptop, fault) for fault in (*OUTAGES, "CLI", "CLI")]
-STRATEGIES = "pipeline", "agent"
+_PLAN = {
+    (Cluster, "pipeline"): "snapshot index suggestion evaluation git pod",
+    (Cluster, "agent"): "localization execution model store pod evaluation+pod",
+    (Cluster, "installed"): "suggestion execution evaluation pod",
+    (Cluster, "harbor"): "suggestion execution evaluation pod execution+model",
+    (Cluster, "episodes"): "execution evaluation store pod",
+    (Cluster, "mining"): "snapshot execution evaluation pod",
+    (Laptop, "pipeline"): "model git CLI",
+    (Laptop, "agent"): "CLI+store",
+    (Laptop, "installed"): "model CLI",
+    (Laptop, "harbor"): "store CLI CLI+model",
+    (Laptop, "mining"): "git CLI",
+}
+# In turn from each way of running, so that a few trials already cover them all.
+_TURNS = zip_longest(*([(*way, each) for each in faults.split()] for way, faults in _PLAN.items()))
+TRIALS = list(filter(None, chain.from_iterable(_TURNS)))
 _NOTICED = re.compile(r"\] fault |run started.*run started", re.DOTALL)
-COMPARED = "outcome", "strict_resolved", "failed_tests", "missing_tests", "strict_paths"
 
 
 @dataclass
@@ -55,39 +69,22 @@ class Outcome:
     seconds: float
 
 
-def scripted_solver(rows: list[dict]):
-    """In turn: the fix, the fix with a test file that calls for a strict run, and a wrong patch."""
-
-    def reply(messages: list[dict]):
-        time.sleep(0.5)
-        row = row_of(rows, messages)
-        kind = rows.index(row) % 3
-        if "JSON array" in messages[0]["content"]:  # the reranker's question
-            return "[9, 8, 7, 6, 5, 4]"
-        extra = [None, "tests/test_more.py", "not_the_fix.py"][kind]
-        if "submit" not in messages[0]["content"]:
-            fix = edits_from_patch(row["patch"]) if kind < 2 else ""
-            return fix + (edit(extra, "", "pass") if extra else "")
-        steps = [call("bash", command=apply_command(row))] * (kind < 2)
-        steps += [call("edit", path=extra, search="", replace="pass")] * bool(extra)
-        steps += [call("bash", command="sleep 1"), call("submit", explanation="Done.")]
-        return steps[sum(message["role"] == "tool" for message in messages)]
-
-    return reply
-
-
 class Bench:
     def __init__(self, stack: ExitStack, rows: list[dict], repos: Path, folder: Path) -> None:
-        self.folder, self.dataset = folder, write_jsonl(folder / "tasks.jsonl", rows)
+        self.folder, hosted = folder, folder / "repos"
+        hosted.mkdir()
+        for owner in repos.iterdir():
+            (hosted / owner.name).symlink_to(owner)
+        self.workloads = workloads(rows, folder, hosted)
         model = stack.enter_context(ScriptedModel())
-        model.script = scripted_solver(rows)
+        model.script = scripted_model(rows)
         self.servers = {
             "model": model.url,
-            "git": stack.enter_context(GitHub(repos)).url,
+            "git": stack.enter_context(GitHub(hosted)).url,
             "store": stack.enter_context(s3.s3_server(folder / "s3")),
         }
 
-    def run(self, kind: type[Deployment], strategy: str, disturb=None) -> tuple[Outcome, Path]:
+    def run(self, kind: type[Deployment], work: str, *disturbances) -> tuple[Outcome, Path]:
         name = f"trial-{uuid.uuid4().hex[:8]}"
         (folder := self.folder / name).mkdir()
         with ExitStack() as stack:
@@ -104,20 +101,18 @@ class Bench:
             }
             deployment = stack.enter_context(kind(name, folder, environment))
             began, over = time.monotonic(), threading.Event()
-            with ThreadPoolExecutor(1) as pool:
-                disturbance = pool.submit(disturb or (lambda *_: False), deployment, relays, over)
+            with ThreadPoolExecutor(2) as pool:
+                hits = [pool.submit(each, deployment, relays, over) for each in disturbances]
                 try:
-                    report = deployment.run(self.dataset, strategy)
+                    report = deployment.run(self.workloads[work])
                 finally:
                     over.set()
-            instances = report.get("instances", ())
-            assert len(instances) == len({each["instance_id"] for each in instances}), folder
             return Outcome(
                 ranking=report.get("localization"),
                 noticed=bool(_NOTICED.search(deployment.logs())),
-                verdicts={each["instance_id"]: [each[k] for k in COMPARED] for each in instances},
+                verdicts=verdicts_in(report),
                 requests={key: relay.requests for key, relay in relays.items()},
-                disturbed=disturbance.result(),
+                disturbed=all(hit.result() for hit in hits),
                 seconds=time.monotonic() - began,
                 left_behind=len(deployment.left_behind()),
                 crashes=deployment.logs().count("Traceback"),
@@ -135,7 +130,8 @@ def disturbance(fault: str, chance: random.Random, usual: dict[str, int], instan
         return bool(relays[fault].refused)
 
     def kill(deployment: Deployment, relays: dict[str, Relay], over: threading.Event) -> bool:
-        while relays[KILLS[fault]].requests <= 0.7 * point * usual[KILLS[fault]]:
+        server = KILLS[fault] if usual[KILLS[fault]] else "store"
+        while relays[server].requests <= 0.7 * point * usual[server]:
             if over.wait(0.01):
                 return False
         time.sleep(delay * (2 if fault == "index" else 0.4))
@@ -165,10 +161,11 @@ def main(
     folder, totals = Path(tempfile.mkdtemp(prefix="faults-")), defaultdict(Counter)
 
     def trial(number: int) -> None:
-        chance, (kind, fault) = random.Random(f"{seed}-{number}"), FAULTS[number % len(FAULTS)]
-        usual = undisturbed[kind, strategy := chance.choice(STRATEGIES)]
-        disturb = disturbance(fault, chance, usual.requests, len(instances))
-        outcome, logs = bench.run(kind, strategy, disturb)
+        chance = random.Random(f"{seed}-{number}")
+        kind, work, fault = TRIALS[number % len(TRIALS)]
+        usual = undisturbed[kind, work]
+        faults = (disturbance(f, chance, usual.requests, len(usual.verdicts)) for f in fault.split("+"))
+        outcome, logs = bench.run(kind, work, *faults)
         expected, found = usual.verdicts, outcome.verdicts
         harm = Counter(
             lost=len(expected.keys() - found.keys()),
@@ -177,26 +174,27 @@ def main(
             left=outcome.left_behind,
             crashes=outcome.crashes,
         )
-        totals[kind.__name__, fault].update(
+        totals[kind.__name__, work].update(
             harm, trials=1, hit=outcome.disturbed, noticed=outcome.noticed, all=len(found)
         )
         said = f"{json.dumps(+harm)} in {logs}" if +harm else "unharmed"
-        how = f"{kind.__name__} {strategy} {fault}{'' if outcome.disturbed else ' (too late)'}"
+        how = f"{kind.__name__} {work} {fault}{'' if outcome.disturbed else ' (too late)'}"
         print(f"{number} {how}, {outcome.seconds:.0f} s: {said}", file=sys.stderr, flush=True)
 
     with ExitStack() as stack, ThreadPoolExecutor(at_once) as pool:
         bench = Bench(stack, [by_id[name] for name in instances], repos.resolve(), folder)
-        ways = [(kind, strategy) for kind in (Laptop, Cluster) for strategy in STRATEGIES]
+        ways = list(dict.fromkeys(each[:2] for each in TRIALS[:trials]))
         undisturbed = dict(zip(ways, pool.map(lambda way: bench.run(*way)[0], ways), strict=True))
-        for (kind, strategy), outcome in undisturbed.items():
+        for (kind, work), outcome in undisturbed.items():
             said = [verdict[:2] for verdict in outcome.verdicts.values()]
-            print(f"{kind.__name__} {strategy}, {outcome.seconds:.0f} s: {said}", file=sys.stderr)
-            assert {verdict[0] for verdict in said} == {"resolved", "unresolved"}, folder
+            print(f"{kind.__name__} {work}, {outcome.seconds:.0f} s: {said}", file=sys.stderr)
+            outcomes = {verdict[0] for verdict in said}
+            assert len(outcomes) == 2 and "infra_error" not in outcomes, folder  # noqa: PT018
         list(pool.map(trial, range(trials)))
 
     columns = (
         "On",
-        "Fault",
+        "Work",
         "Trials",
         "In mid-run",
         "Retried or resumed",
@@ -221,7 +219,7 @@ if __name__ == "__main__":
     parser.add_argument("tasks", type=Path)
     parser.add_argument("repos", type=Path, help="a folder of clones, as owner/name")
     parser.add_argument("instances", nargs="+", help="three or more")
-    parser.add_argument("--trials", type=int, default=50)
+    parser.add_argument("--trials", type=int, default=len(TRIALS))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--at-once", type=int, default=2)
     sys.exit(not main(**vars(parser.parse_args())))
