@@ -149,11 +149,21 @@ def test_validate(repo, tmp_path):
         row("flaky", before=every_third),
     ]
     dataset = write_jsonl(tmp_path / "d.jsonl", rows)
-    found = seagent_json("validate", "--dataset", dataset, "--repeat=2", *LOCAL)
+    command = "validate", "--dataset", dataset, *LOCAL
+    said = seagent(*command, "--repeat=2", "--fail-on-invalid", "--json", status=1)
+    found = json.loads(said.stdout)
     assert [found[name] for name in ("valid", "broken", "trivial", "flaky")] == [
         [r["instance_id"]] for r in rows
     ]
     assert len(set(found["runs"])) == 4
+    assert said.stderr.partition("error: ")[2].splitlines() == [
+        "--fail-on-invalid: 3 instances failed",
+        "  broken is broken: gold is unresolved. failed: test_fix",
+        "  flaky is flaky: of 2 rounds, gold resolved 1 and no patch 0. failed: test_fix",
+        "  trivial is trivial: it is resolved with no patch",
+    ]
+    seagent(*command, "--instance=valid", "--fail-on-invalid")
+    seagent(*command, "--instance=trivial")
 
 
 def test_the_example_script_uses_the_classic_flags(demo, tmp_path, monkeypatch):

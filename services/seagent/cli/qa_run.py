@@ -1,7 +1,6 @@
 """`seagent qa run`."""
 
 import json
-from collections.abc import Iterator
 from contextlib import aclosing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -20,9 +19,8 @@ from seagent.core.errors import InvalidInputError, SeagentError
 from seagent.core.messages import chosen
 from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings, load_settings
-from seagent.core.words import plural
-from seagent.reports import summary
-from seagent.reports.documents import questions, report_document
+from seagent.reports import gates, summary
+from seagent.reports.documents import report_document
 from seagent.reports.junit import write_junit
 from seagent.reports.terminal import print_error, warn
 from seagent.sdk.paging import every_result
@@ -84,6 +82,7 @@ async def run(
     api: solving.Api = None,
     reply_tokens: solving.ReplyTokens = None,
     parameters: solving.Parameters = None,
+    min_passed: Annotated[float | None, _share("Of answers, passing every check.")] = None,
     min_correct: Annotated[float | None, _share("Of answers, judged correct.")] = None,
     min_facts: Annotated[float | None, _share("Of facts, in the answers.")] = None,
     min_context_recall: Annotated[float | None, _share("Of facts, in the context.")] = None,
@@ -146,8 +145,13 @@ async def run(
     if junit:
         write_junit(junit, ended, results)
     summary.print_results(ended, results, as_json)
-    least = {"correct": min_correct, "facts": min_facts, "context_recall": min_context_recall}
-    unmet = list(_unmet(questions.summary(ended, results), least, max_hallucinations))
+    least = {
+        "passed": min_passed,
+        "correct": min_correct,
+        "facts": min_facts,
+        "context_recall": min_context_recall,
+    }
+    unmet = list(gates.unmet(ended, results, least, max_hallucinations))
     for each in unmet:
         print_error(each)
     return not unmet and all(map(is_settled, results))
@@ -183,17 +187,3 @@ async def _run(
     if started.state == pb.RUN_STATE_COMPLETE:  # named by --run-id: try its faults again
         started = await start_run(stub, spec, run_id, [OUTCOME_INFRA_ERROR])
     return await follow(client, started, remote)
-
-
-def _unmet(
-    found: dict[str, Any], least: dict[str, float | None], most: int | None
-) -> Iterator[str]:
-    """A threshold on something that was not measured is not met."""
-    for name, share in least.items():
-        option = f"--min-{name.replace('_', '-')} {share}"
-        if share is not None and not (found[name] and found[name]["rate"] >= share):
-            rate = f"{found[name]['rate']:.4g}" if found[name] else "not measured"
-            yield f"{option} is not met: it is {rate}"
-    if most is not None and ((count := found["hallucinations"]) is None or count > most):
-        said = "none were looked for" if count is None else f"there are {plural(count, 'name')}"
-        yield f"--max-hallucinations {most} is not met: {said}"

@@ -4,13 +4,17 @@ from collections import defaultdict
 from dataclasses import asdict, replace
 from typing import Annotated
 
+import typer
+
 from seagent.cli import options
 from seagent.console.following import follow
 from seagent.console.session import GRADING, connect
+from seagent.core.errors import SeagentError
 from seagent.core.messages import chosen
 from seagent.core.words import plural
 from seagent.reports import scores
-from seagent.reports.terminal import out, print_json, print_table
+from seagent.reports.gates import listed
+from seagent.reports.terminal import out, print_error, print_json, print_table
 from seagent.sdk.paging import every_result
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
@@ -23,6 +27,10 @@ async def validate(
     testing: options.SandboxOptions,
     complete_from: options.CompleteFrom = None,
     repeat: Annotated[int, options.number_option("Rounds; it takes two to show flakiness.")] = 1,
+    fail_on_invalid: Annotated[
+        bool,
+        typer.Option("--fail-on-invalid", help="Exit with 1 if one is broken, trivial or flaky."),
+    ] = False,
     parallelism: options.Parallelism = None,
     remove_images: options.RemoveImages = None,
     server: options.Server = None,
@@ -49,13 +57,19 @@ async def validate(
             )
             run = await follow(client, started.message, bool(server))
             if run.state != pb.RUN_STATE_COMPLETE:
-                return False
+                raise SeagentError(run.error or f"the run {run.run_id} was stopped")
             run_ids.append(run.run_id)
             for result in await every_result(stub, run.run_id):
                 verdicts[result.instance_id][patches].append(result.verdict)
     findings = {name: _finding(both["gold"], both["none"]) for name, both in verdicts.items()}
     _print(findings, repeat, run_ids, as_json)
-    return all(kind != "infra_error" for kind, _ in findings.values())
+    failing = _PROBLEMS if fail_on_invalid else ("infra_error",)
+    failed = [
+        f"{name} is {kind}: {why}" for name, (kind, why) in findings.items() if kind in failing
+    ]
+    if failed and fail_on_invalid:
+        print_error(f"--fail-on-invalid: {plural(len(failed), 'instance')} failed{listed(failed)}")
+    return not failed
 
 
 def _finding(gold: list[execution.Verdict], none: list[execution.Verdict]) -> tuple[str, str]:
@@ -67,10 +81,9 @@ def _finding(gold: list[execution.Verdict], none: list[execution.Verdict]) -> tu
         [v.outcome == execution.OUTCOME_RESOLVED for v in each] for each in (gold, none)
     )
     if len(set(fixed)) > 1 or len(set(unfixed)) > 1:
-        return (
-            "flaky",
-            f"of {len(gold)} rounds, gold resolved {sum(fixed)} and no patch {sum(unfixed)}",
-        )
+        rounds = f"of {len(gold)} rounds, gold resolved {sum(fixed)} and no patch {sum(unfixed)}"
+        lost = [scores.detail(v) for v, resolved in zip(gold, fixed, strict=True) if not resolved]
+        return "flaky", ". ".join(filter(None, [rounds, *lost[:1]]))
     if not any(fixed):
         return "broken", f"gold is {scores.outcome(gold[0])}. {scores.detail(gold[0])}".strip()
     return ("trivial", "it is resolved with no patch") if any(unfixed) else ("valid", "")
