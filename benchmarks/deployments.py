@@ -35,7 +35,9 @@ class Deployment:
 
     def launch(self, part: str, *arguments: object) -> subprocess.Popen:
         with (self.folder / f"{part}.log").open("a") as log:
-            self.processes[part] = start(*arguments, env=self.environment, stderr=log, cwd=self.folder)
+            self.processes[part] = start(
+                *arguments, env=self.environment, stderr=log, cwd=self.folder
+            )
         return self.processes[part]
 
     def command(self, *arguments: object) -> dict:
@@ -96,13 +98,18 @@ class Cluster(Deployment):
         server = self._addresses["evaluation"]
         if work.rollouts:
             with seagent.connect(server) as client, ThreadPoolExecutor(PARALLELISM) as pool:
-                return {"instances": list(pool.map(partial(_roll_out, client, work), work.rollouts))}
+                return {
+                    "instances": list(pool.map(partial(_roll_out, client, work), work.rollouts))
+                }
         if not work.solver:
             return self.command(*work.command, "--server", server)
         solver, file = dict(work.solver), work.dataset
         if work.agent:  # its ConfigMap stands for its folder
             definition = json.loads(work.agent.read_text()) | {"files": "."}
-            files = f"--from-literal=a.json={json.dumps(definition)}", f"--from-file={work.agent.parent}/bin"
+            files = (
+                f"--from-literal=a.json={json.dumps(definition)}",
+                f"--from-file={work.agent.parent}/bin",
+            )
             self.namespace.kubectl("create", "configmap", "agent", *files)
             solver["agent"] = "configmap://agent/a.json"
         if file.is_dir():

@@ -164,7 +164,9 @@ def main(
         chance = random.Random(f"{seed}-{number}")
         kind, work, fault = TRIALS[number % len(TRIALS)]
         usual = undisturbed[kind, work]
-        faults = (disturbance(f, chance, usual.requests, len(usual.verdicts)) for f in fault.split("+"))
+        faults = (
+            disturbance(f, chance, usual.requests, len(usual.verdicts)) for f in fault.split("+")
+        )
         outcome, logs = bench.run(kind, work, *faults)
         expected, found = usual.verdicts, outcome.verdicts
         harm = Counter(

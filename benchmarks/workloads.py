@@ -54,12 +54,16 @@ def workloads(rows: list[dict], folder: Path, repos: Path) -> dict[str, Workload
     mining = "--repo=owner/history", f"--image={rows[0]['image']}", f"--test-command={TEST_COMMAND}"
     return {
         **{
-            name: solved(tasks, "--strategy", name, "--rerank", solver={"strategy": name, "rerank": True})
+            name: solved(
+                tasks, "--strategy", name, "--rerank", solver={"strategy": name, "rerank": True}
+            )
             for name in ("pipeline", "agent")
         },
         "installed": solved(tasks, "--agent", agent, solver={"strategy": "agent"}, agent=agent),
         "harbor": solved(in_place, solver={"strategy": "agent"}),
-        "episodes": Workload(dataset=tasks, rollouts={r["instance_id"]: _commands(rows, r) for r in rows}),
+        "episodes": Workload(
+            dataset=tasks, rollouts={r["instance_id"]: _commands(rows, r) for r in rows}
+        ),
         "mining": Workload(("mine", *mining, "--output=mined.jsonl")),
     }
 
@@ -69,7 +73,9 @@ def verdicts_in(report: dict) -> dict[str, list]:
     assert len(instances) == len({each["instance_id"] for each in instances})
     found = {each["instance_id"]: [each.get(key) for key in _COMPARED] for each in instances}
     for each in report.get("candidates", ()):
-        found[each["instance_id"]] = [each[key] for key in ("result", "fail_to_pass", "pass_to_pass")]
+        found[each["instance_id"]] = [
+            each[key] for key in ("result", "fail_to_pass", "pass_to_pass")
+        ]
     return found
 
 

@@ -7,7 +7,7 @@ from seagent import stack
 from seagent.core.settings import load_settings
 from seagent.v1 import execution_pb2 as pb
 from tests.execution.contract import Driver, SandboxContract
-from tests.support.calls import refusal
+from tests.support.calls import eventually, refusal
 from tests.support.servers import free_port
 from tests.workspaces.contract import WorkspaceContract
 from tests.workspaces.session_contract import SessionContract
@@ -33,6 +33,22 @@ async def test_the_container_is_confined(sandbox, engine):
     host = container["HostConfig"]
     assert (host["NanoCpus"], host["Memory"], host["NetworkMode"]) == (5e8, 2**28, "none")
     assert not (container["Mounts"] or host["CapAdd"] or host["Privileged"])
+
+
+async def test_dropped_starts_leave_no_container_after_another_replicas_release(sandbox, engine):
+    async with sandbox.replica() as stub:
+        second, starts = Driver(stub, sandbox.where, run_uid=sandbox.run_uid), []
+        await second.start(sandbox.execution("sleep 600"))
+        await sandbox.release("nothing")
+        for number in range(8):
+            execution = sandbox.execution("sleep 600", name=str(number))
+            starts.append(asyncio.create_task(second.start(execution)))
+            await asyncio.sleep(0.02)
+        for start in starts:
+            start.cancel()
+        await sandbox.release()
+        await asyncio.sleep(5)  # for what is still being created to show
+        await eventually(lambda: not engine.ours(label=f"seagent.dev/run-uid={sandbox.run_uid}"))
 
 
 async def test_another_server_adopts_the_container(sandbox):

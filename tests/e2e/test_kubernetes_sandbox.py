@@ -4,6 +4,7 @@ import asyncio
 import base64
 import os
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import pytest
 
@@ -150,6 +151,27 @@ async def test_a_quota_on_jobs_is_waited_for(image):
             assert "exceeded quota" in await refusal(sandbox.start(hasty), "UNAVAILABLE")
             namespace.kubectl("delete", "quota", "none")
             assert (await waiting)[0].outcome == pb.OUTCOME_RESOLVED
+
+
+async def test_dropped_starts_leave_no_job_after_another_replicas_release(image):
+    """Some wait for the quota when they are dropped, and some are on their way to the API."""
+    with Namespace() as namespace:
+        namespace.kubectl("create", "quota", "few", "--hard=count/jobs.batch=10,pods=0")
+        until(lambda: namespace.get("quota/few")["status"])
+        async with driver(namespace, image) as first, first.replica() as stub:
+            second = replace(first, stub=stub)
+            await second.start(first.execution(name="connected"))
+            await first.release("nothing")
+            starts = []
+            for number in range(40):
+                starts.append(asyncio.create_task(second.start(first.execution(name=str(number)))))
+                await asyncio.sleep(0.002)
+            for start in starts:
+                start.cancel()
+            await first.release()
+            namespace.kubectl("delete", "quota", "few")
+            await asyncio.sleep(8)  # longer than a start pauses for a quota
+            await eventually(lambda: not namespace.get("jobs"))
 
 
 async def test_a_job_is_adopted_after_the_mirror_has_changed(sandbox, namespace, image):

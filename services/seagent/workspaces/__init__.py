@@ -65,7 +65,7 @@ class Workspaces:
             if ended.exit_code:
                 raise NotReadyError(f"the workspace could not be set up: {_end_of(said)}")
             self._keys[self.commands(name)] = spec.key
-        except Exception:
+        except BaseException:  # if cancelled too, as a release may not reach this replica
             await self.remove(name)
             raise
         return digest

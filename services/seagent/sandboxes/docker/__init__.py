@@ -79,9 +79,11 @@ class DockerSandbox:
     async def start(self, spec: pb.SandboxSpec, inputs: Files) -> None:
         name = name_of(spec.key)
         arguments = supervision.arguments_for(spec, *self.paths(spec.environment))
+        is_new = False
 
         def start(api: docker.APIClient) -> None:
-            containers.create(api, spec, arguments, self._host)
+            nonlocal is_new
+            is_new = containers.create(api, spec, arguments, self._host)
             container = api.inspect_container(name)
             supervision.require_same(spec, container["Config"]["Labels"].get(containers.INPUTS))
             if container["State"]["Status"] == "created":
@@ -89,7 +91,12 @@ class DockerSandbox:
                 api.start(name)
 
         await self._prepare(spec.environment.image)
-        await self._engine.change(start)
+        try:
+            await self._engine.change(start)
+        except asyncio.CancelledError:
+            if is_new:  # another replica may already have released the run's containers
+                await self.remove(name)
+            raise
 
     async def wait(self, spec: pb.SandboxSpec) -> Finished:
         # On a clock that stops while a laptop sleeps, as the command does.

@@ -30,8 +30,8 @@ def create(
     host: Host,
     auto_remove: bool = False,
     binds: Sequence[str] = (),
-) -> None:
-    """Create a container that runs bash, unless the name is taken: then it is to be adopted."""
+) -> bool:
+    """Create a container that runs bash. Return False if its name is taken, to be adopted."""
     limits, native = host.enforced(spec.limits), spec.environment.native
     try:
         api.create_container(
@@ -63,6 +63,8 @@ def create(
     except docker.errors.APIError as error:
         if error.status_code != 409 and "already in use" not in str(error):  # Podman says 500
             raise
+        return False
+    return True
 
 
 def set_network(name: str, online: bool, api: docker.APIClient) -> None:

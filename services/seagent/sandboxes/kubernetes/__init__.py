@@ -85,13 +85,13 @@ class KubernetesSandbox:
         contents = await asyncio.to_thread(transfer.pack, supervision.files_for(spec, inputs))
         manifest = manifests.job_manifest(spec, len(contents), self._settings)
         deadline = time.monotonic() + manifests.scheduling_of(spec).schedule_seconds
-        job = await jobs.create_or_adopt(self._cluster, manifest, deadline)
-        if not job:
-            raise UnavailableError(f"the Job {name_of(spec.key)} is being deleted")
-        supervision.require_same(spec, _fingerprint(job))
-        for config_map in manifests.config_map_manifests(job, contents):
-            with suppress(AlreadyExistsError):
-                await jobs.create(self._cluster, "configmaps", config_map, deadline)
+        async with jobs.starting(self._cluster, manifest, deadline) as job:
+            if not job:
+                raise UnavailableError(f"the Job {name_of(spec.key)} is being deleted")
+            supervision.require_same(spec, _fingerprint(job))
+            for config_map in manifests.config_map_manifests(job, contents):
+                with suppress(AlreadyExistsError):
+                    await jobs.create(self._cluster, "configmaps", config_map, deadline)
 
     async def wait(self, spec: pb.SandboxSpec) -> Finished:
         self._watch.start()
@@ -128,8 +128,8 @@ class KubernetesSandbox:
         shared = {name: each.place for name, each in mounts.items() if self._settings.agents_claim}
         manifest = manifests.workspace_manifest(spec, self._settings, shared)
         deadline = time.monotonic() + manifests.scheduling_of(spec).schedule_seconds
-        job = await jobs.create_or_adopt(self._cluster, manifest, deadline)
-        pod = await jobs.until_running(self._cluster, job, spec)
+        async with jobs.starting(self._cluster, manifest, deadline) as job:
+            pod = await jobs.until_running(self._cluster, job, spec)
         for name in mounts.keys() - shared.keys():
             await self._copy(mounts[name], name_of(spec.key), f"{supervision.OWN_FOLDER}/{name}")
         return image_digest_of(pod)

@@ -2,10 +2,17 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 
 from seagent.cluster import Cluster, Object, QuotaError
-from seagent.core.errors import AbortedError, AlreadyExistsError, NotFoundError, is_pull_limit
+from seagent.core.errors import (
+    AbortedError,
+    AlreadyExistsError,
+    NotFoundError,
+    SeagentError,
+    is_pull_limit,
+)
 from seagent.sandboxes import name_of, seconds_of
 from seagent.sandboxes.kubernetes.admission import denial, with_limits_kept
 from seagent.sandboxes.kubernetes.manifests import SANDBOX_LABEL, scheduling_of
@@ -19,20 +26,45 @@ _SLOWEST_CHECK_SECONDS = 10
 async def create(
     cluster: Cluster, resource: str, manifest: Object, deadline: float, **query: str
 ) -> Object:
+    return await _within_quota(lambda: cluster.call("POST", resource, manifest, **query), deadline)
+
+
+async def _within_quota(post: Callable[[], Awaitable[Object]], deadline: float) -> Object:
     while time.monotonic() + _QUOTA_CHECK_SECONDS < deadline:
         with suppress(QuotaError):
-            return await cluster.call("POST", resource, manifest, **query)
+            return await post()
         await asyncio.sleep(_QUOTA_CHECK_SECONDS)
-    return await cluster.call("POST", resource, manifest, **query)
+    return await post()
 
 
-async def create_or_adopt(cluster: Cluster, manifest: Object, deadline: float) -> Object | None:
-    """Return None if a Job of that name is being deleted."""
+@asynccontextmanager
+async def starting(
+    cluster: Cluster, manifest: Object, deadline: float
+) -> AsyncIterator[Object | None]:
+    """Create or adopt a Job. It is None if one of that name is being deleted.
+
+    If this is cancelled, a Job that it created is deleted: another replica may already have
+    released the run's Jobs.
+    """
+    name, posts = manifest["metadata"]["name"], list[asyncio.Task[Object]]()
+
+    def post() -> Awaitable[Object]:  # one that was dropped could still create the Job
+        posts.append(asyncio.create_task(cluster.call("POST", "jobs", manifest)))
+        return asyncio.shield(posts[-1])
+
     try:
-        admitted = await create(cluster, "jobs", manifest, deadline, dryRun="All")
-        return await create(cluster, "jobs", with_limits_kept(manifest, admitted), deadline)
-    except AlreadyExistsError:
-        return await find(cluster, manifest["metadata"]["name"])
+        try:
+            admitted = await create(cluster, "jobs", manifest, deadline, dryRun="All")
+            manifest = with_limits_kept(manifest, admitted)
+            job: Object | None = await _within_quota(post, deadline)
+        except AlreadyExistsError:
+            job = await find(cluster, name)
+        yield job
+    except asyncio.CancelledError:
+        with suppress(SeagentError):
+            if posts and await posts[-1]:
+                await delete(cluster, fieldSelector=f"metadata.name={name}")
+        raise
 
 
 async def delete(cluster: Cluster, **selectors: str) -> None:
