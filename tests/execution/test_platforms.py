@@ -80,7 +80,8 @@ async def test_limits_survive_autopilot(cluster_at, lowered, asked_disk, request
     spec.scheduling.disk_mib = asked_disk
     manifest = manifests.workspace_manifest(spec, JobSettings(), {})
     with Server(autopilot) as api:
-        await jobs.create_or_adopt(cluster_at(api.url), manifest, time.monotonic())
+        async with jobs.starting(cluster_at(api.url), manifest, time.monotonic()):
+            pass
     (job,) = created
     limits = {"cpu": "4000m", "memory": "8192Mi", DISK: disk}
     wanted = {"requests": dict(zip(limits, requests, strict=True)), "limits": limits}

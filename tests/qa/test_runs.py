@@ -76,9 +76,16 @@ def test_all_three_checks_over_two_turns(suite, model, judge, tmp_path, monkeypa
     model.script, judge.script = [GOOD, trick], [verdict("correct"), verdict("incorrect")]
     command = suite({"transcript": [TURN, TURN | {"question": "Really?"}]})
     files = "--output", tmp_path / "out/r.json", "--junit", tmp_path / "out/r.xml"
-    said = seagent(*command, *files, "--min-correct=0.5", "--min-facts=0.6", status=1)
-    assert "--min-facts 0.6 is not met: it is 0.5" in said.stderr
-    assert "--min-correct" not in said.stderr
+    gates = "--min-passed=1", "--min-correct=0.5", "--min-facts=0.6", "--max-hallucinations=0"
+    said = seagent(*command, *files, *gates, status=1)
+    assert said.stderr.partition("error: ")[2].splitlines() == [
+        "--min-passed 1.0 is not met: it is 0.5",
+        "  case-0 (turn 2): incorrect: Because.; missing: helo; invented: greet.nothing",
+        "error: --min-facts 0.6 is not met: it is 0.5",
+        "  case-0 (turn 2): missing: helo",
+        "error: --max-hallucinations 0 is not met: it found 1 name",
+        "  case-0 (turn 2): invented: greet.nothing",
+    ]
     assert "FAIL case-0 (turn 2)\n" in said.stdout
     assert "invented: greet.nothing" in said.stdout
 
@@ -187,7 +194,7 @@ def test_a_stopped_run_resumes_by_its_id(suite, model, held, stop):
     assert len(model.requests) == 4
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL, "cancel"])
 def test_a_judge_that_the_server_lacks_is_called_by_the_command(
     suite, model, held, stop, monkeypatch
 ):
@@ -199,8 +206,12 @@ def test_a_judge_that_the_server_lacks_is_called_by_the_command(
         command = *suite(), "--repeat=3", "--parallelism=1", "--judge-model=scripted", *there
         process = start(*command)
         until(lambda: len(model.requests) == 2 and states(*there) == [("running", 1)])
-        process.send_signal(stop)
-        said = finish(process, 1 if stop == signal.SIGINT else -stop).stderr
+        if stop == "cancel":
+            run_id = seagent_json("runs", *there)["runs"][0]["run_id"]
+            assert "is cancelled" in seagent("cancel", run_id, *there).stderr
+        else:
+            process.send_signal(stop)
+        said = finish(process, -stop if stop == signal.SIGKILL else 1).stderr
         assert "this command does the work" in said
         until(lambda: states(*there) in ([("interrupted", 1)], [("cancelled", 1)]))
         held.set()

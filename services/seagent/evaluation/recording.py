@@ -1,12 +1,15 @@
 """Stores a run of questions for the caller that works through it."""
 
+import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 
-from seagent.core.errors import InvalidInputError
+from seagent.core.errors import AbortedError, InvalidInputError
 from seagent.qa.kind import FINGERPRINT_PREFIX
 from seagent.qa.uploads import MAX_LABEL
 from seagent.runs.catalog import Catalog
+from seagent.runs.records import RunRecords
 from seagent.runs.states import States
+from seagent.runs.stopping import until_done_or_stopped
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.records_pb2 import Plan
 
@@ -27,11 +30,25 @@ async def record(
     plan = Plan(run=run, fingerprint=FINGERPRINT_PREFIX + first.fingerprint)
     async with catalog.lending(first.run.run_id, plan) as records:
         yield await states.get(records)
-        async for request in requests:
-            result = request.result
-            if not (0 < len(result.instance_id) <= MAX_LABEL and result.transcript.turns):
-                raise InvalidInputError("a result needs an instance_id and a transcript")
-            if not 0 <= result.sample < max(1, run.spec.attempts):
-                raise InvalidInputError(f"the run has no sample {result.sample}")
-            await records.add_result(result)
+        storing = asyncio.create_task(_store(requests, records, run))
+        try:
+            await until_done_or_stopped(states.home, records.run_id, storing)
+        finally:
+            storing.cancel()
+        if not storing.cancelled():
+            storing.result()
+    if storing.cancelled():  # only an error stops the caller's work
+        raise AbortedError(f"the run {records.run_id} was cancelled. The same command resumes it.")
     yield await states.get(records)
+
+
+async def _store(
+    requests: AsyncIterator[pb.RecordRunRequest], records: RunRecords, run: pb.Run
+) -> None:
+    async for request in requests:
+        result = request.result
+        if not (0 < len(result.instance_id) <= MAX_LABEL and result.transcript.turns):
+            raise InvalidInputError("a result needs an instance_id and a transcript")
+        if not 0 <= result.sample < max(1, run.spec.attempts):
+            raise InvalidInputError(f"the run has no sample {result.sample}")
+        await records.add_result(result)

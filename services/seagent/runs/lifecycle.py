@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 
 import structlog
 
@@ -21,6 +21,7 @@ from seagent.runs.scheduler import Scheduler
 from seagent.runs.specs import is_worked_by_caller, removes_images
 from seagent.runs.states import ActiveRun, States
 from seagent.stats.controls import awaits_control
+from seagent.runs.stopping import taken_over, until_done_or_stopped
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 
@@ -87,7 +88,7 @@ class Lifecycle:
 
     async def cancel(self, records: RunRecords) -> None:
         await self._stop(records.run_id)
-        async with self._locked(records):
+        async with self._taken_over(records):
             run = await self._states.get(records)
             if run.state == pb.RUN_STATE_RUNNING:  # nobody was at it: it had been interrupted
                 await self._record_stop(run, records, pb.RUN_STATE_CANCELLED)
@@ -96,7 +97,7 @@ class Lifecycle:
 
     async def delete(self, records: RunRecords) -> None:
         await self._stop(records.run_id)
-        async with self._locked(records):
+        async with self._taken_over(records):
             with suppress(NotReadyError):  # a damaged plan
                 await release_all(self._execution, (await records.plan()).run, records)
             await records.delete()
@@ -130,7 +131,7 @@ class Lifecycle:
         """Wait for the work, record how it stopped if it did not finish, and free the run."""
         reason = ""
         try:
-            await asyncio.wait([work])
+            await until_done_or_stopped(self._states.home, run.run_id, work)
             if work.cancelled():
                 if not self._states.is_closing:
                     await self._record_stop(run, records, pb.RUN_STATE_CANCELLED)
@@ -167,6 +168,10 @@ class Lifecycle:
         if active := self._states.active.get(run_id):
             active.work.cancel()
             await asyncio.wait([active.stopping])
+
+    def _taken_over(self, records: RunRecords) -> AbstractAsyncContextManager[None]:
+        self._states.unrecorded.pop(records.run_id, None)
+        return taken_over(self._states.home, records.run_id, self._states.lock(records))
 
     @asynccontextmanager
     async def _locked(self, records: RunRecords) -> AsyncIterator[None]:
