@@ -149,11 +149,11 @@ def _fill():
 
 
 def _isolate():
-    search_path = os.environ["PATH"]
+    paths = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
     os.environ.clear()
     os.environ.update(
         IDENTITY,
-        PATH=search_path,
+        **paths,
         HOME=str(FOLDER),
         TMPDIR=str(FOLDER),
         GIT_TEMPLATE_DIR="",  # no sample hooks

@@ -2,10 +2,19 @@
 
 import json
 import signal
+import sys
+from datetime import timedelta
 
 import obstore.store
 import pytest
 
+from seagent import stack
+from seagent.core.settings import load_settings
+from seagent.runs.attempts import id_of
+from seagent.runs.records import RunRecords, result_name
+from seagent.sdk.paging import every_result, some_runs
+from seagent.store import Store
+from seagent.v1 import evaluation_pb2 as pb
 from tests.support import s3
 from tests.support.commands import (
     finish,
@@ -17,6 +26,7 @@ from tests.support.commands import (
     write_jsonl,
 )
 from tests.support.outages import Relay
+from tests.support.stores import store_unlisted
 from tests.support.tasks import row
 
 
@@ -50,7 +60,7 @@ def test_a_run_is_stored_cached_read_and_deleted(relay, image, engine, tmp_path)
     log = seagent("artifact", "second", "../odd id").stdout
     assert (len(log) > 12_000_000, "PASSED test_fix" in log) == (True, True)
     left = {blob["path"].split("/")[1] for blob in bucket.list(tmp_path.name).collect()}
-    assert (left, (tmp_path / "home/store").exists()) == ({"runs", "content"}, False)
+    assert (left, (tmp_path / "home/store").exists()) == ({"runs", "content", "listing"}, False)
 
 
 def test_a_run_outlives_an_outage_and_its_machine(relay, repo, tmp_path, monkeypatch):
@@ -74,6 +84,31 @@ def test_a_run_outlives_an_outage_and_its_machine(relay, repo, tmp_path, monkeyp
     resumed = finish(start(*command, "--json"))
     assert "1 already done" in resumed.stderr
     assert outcomes(json.loads(resumed.stdout)) == {"a": "resolved", "b": "resolved"}
+
+
+async def test_pages_of_runs_and_results_do_not_list_everything(relay, monkeypatch):
+    monkeypatch.setattr("seagent.store.blobs._NAMES_IN_A_REPLY", 3)  # as if the store were large
+    store = Store(load_settings())
+    await store_unlisted(store, {"a": 1, "b": 2, "c": 3})
+    names = ["a", "a-b", "a.b", "B", "../odd id", *(f"n{n}" for n in range(70))]
+    attempts = [(name, sample) for name in names for sample in (0, 1)]
+    for name, sample in attempts:
+        await RunRecords(store, "a").add_result(pb.Result(instance_id=name, sample=sample))
+    async with stack.embedded(load_settings(), ["evaluation"]) as stubs:
+
+        async def ids(most):
+            return "".join(run.run_id for run in (await some_runs(stubs.evaluation, most))[0])
+
+        assert await ids(9) == "cba"
+        await store_unlisted(store, {"d": 4})
+        assert [await ids(9), await ids(sys.maxsize), await ids(9)] == ["cba", "dcba", "dcba"]
+        await store_unlisted(store, {"e": 5})
+        monkeypatch.setattr("seagent.runs.listing._TRUSTED_FOR", timedelta())
+        assert await ids(9) == "edcba"
+
+        monkeypatch.setattr("seagent.sdk.paging._PAGE_SIZE", 7)
+        found = [id_of(result) for result in await every_result(stubs.evaluation, "a")]
+        assert found == sorted(attempts, key=lambda attempt: result_name(*attempt))
 
 
 def test_a_wrong_key_is_explained_and_not_shown(relay, monkeypatch):

@@ -3,6 +3,7 @@
 import pytest
 
 from seagent import stack
+from seagent.core.locks import Lock
 from seagent.core.settings import load_settings
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import OUTCOME_INFRA_ERROR, OUTCOME_UNRESOLVED, Limits
@@ -36,15 +37,36 @@ async def test_a_cancelled_run_resumes_without_repeating_work(stubs, gated, tmp_
     assert (await create(stubs, gated, resume=True)).run_id != run.run_id
 
 
-async def test_another_process_follows_a_run_but_cannot_stop_it(stubs, gated, tmp_path):
+async def test_another_process_follows_cancels_and_deletes_a_run(stubs, gated, tmp_path):
     async with stack.embedded(load_settings(sandbox="local")) as owner:
         run = await create(owner, gated, run_id="shared")
         await eventually((tmp_path / "waiting").exists)
         await create(stubs, gated, run_id="shared", resume=True)
         assert await state(stubs, run) == ("RUNNING", 1)
-        cancel = stubs.evaluation.CancelRun(pb.CancelRunRequest(run_id="shared"))
-        assert "another process" in await refusal(cancel, "FAILED_PRECONDITION")
+        await stubs.evaluation.CancelRun(pb.CancelRunRequest(run_id="shared"))
+        assert await state(owner, run) == ("CANCELLED", 1)
+        (tmp_path / "waiting").unlink()
+        await create(owner, gated, run_id="shared", resume=True)
+        await eventually((tmp_path / "waiting").exists)
+        await stubs.evaluation.DeleteRun(pb.DeleteRunRequest(run_id="shared"))
+        assert await refusal(state(owner, run), "NOT_FOUND")
+    assert not (tmp_path / "home/store/runs/shared").exists()
+
+
+async def test_a_process_that_does_not_stop_is_named_and_the_request_lapses(
+    stubs, gated, tmp_path, monkeypatch
+):
+    async with stack.embedded(load_settings(sandbox="local")) as owner:
+        run = await create(owner, gated, run_id="r")
+        await eventually((tmp_path / "waiting").exists)
     assert await state(stubs, run) == ("INTERRUPTED", 1)
+    monkeypatch.setattr("seagent.runs.stopping.PATIENCE_SECONDS", 0.1)
+    with Lock(tmp_path / "home", "run-r"):  # as an older release holds it
+        cancel = stubs.evaluation.CancelRun(pb.CancelRunRequest(run_id="r"))
+        assert "another process" in await refusal(cancel, "FAILED_PRECONDITION")
+    (tmp_path / "gate").touch()
+    await create(stubs, gated, run_id="r", resume=True)
+    assert await outcomes(stubs, run) == {"a": "resolved", "b": "resolved"}
 
 
 async def test_a_retry_grades_again_without_paying_the_model_again(stubs, spec_of, model, repo):
@@ -132,6 +154,8 @@ async def test_runs_and_results_come_in_pages(stubs, spec_of):
     request = pb.ListResultsRequest(run_id="x", page_size=2)
     results = pages(stubs.evaluation.ListResults, request, "results", "instance_id")
     assert [page async for page in results] == [["a", "b"], ["c"]]
+    request.page_token = "../plan"
+    assert "page token" in await refusal(stubs.evaluation.ListResults(request), "INVALID_ARGUMENT")
 
 
 @pytest.mark.parametrize(

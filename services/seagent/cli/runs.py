@@ -6,29 +6,46 @@ from typing import Annotated
 import typer
 
 from seagent.cli import options
-from seagent.console.session import connect
+from seagent.console.session import connect, services
 from seagent.core.errors import InvalidInputError
 from seagent.core.messages import enum_name
 from seagent.reports import documents, scores, summary
 from seagent.reports.terminal import err, print_json, print_table
 from seagent.rpc.channels import SERVICES
+from seagent.sdk.paging import RUNS_SHOWN, some_runs
 from seagent.sdk.runs import find_run
 from seagent.v1 import evaluation_pb2 as pb
 
 _READING = ["evaluation"]
 
 
-async def runs(server: options.Server = None, as_json: options.Json = False) -> None:
+async def runs(
+    limit: Annotated[
+        int | None, options.number_option(f"Runs to list: {RUNS_SHOWN}, or all with --json.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every run.")] = False,
+    page_token: Annotated[
+        str | None, typer.Option(metavar="TOKEN", help="Go on where a list ended.")
+    ] = None,
+    server: options.Server = None,
+    as_json: options.Json = False,
+) -> None:
     """List runs, newest first."""
-    async with connect(server, _READING) as client:
-        found = [run.message for run in await client.runs()]
+    if limit and everything:
+        raise InvalidInputError("pass only one of --limit and --all")
+    most = limit or (sys.maxsize if everything or as_json else RUNS_SHOWN)
+    async with services(server, _READING) as stubs:
+        found, token = await some_runs(stubs.evaluation, most, page_token or "")
     if as_json:
-        print_json({"runs": list(map(documents.run_document, found))})
+        listed = list(map(documents.run_document, found))
+        print_json({"runs": listed} | ({"next_page_token": token} if token else {}))
     elif found:
         headers = ["RUN", "STATE", "DONE", "RESOLVED", "INFRA", "MODEL", "DATASET", "CREATED"]
         print_table(headers, list(map(_row, found)))
+        if token:
+            err.print(f"For older runs, pass --all or --page-token {token}")
     else:
-        err.print("No runs yet. Start one with `seagent run`.")
+        err.print("No older runs." if page_token else "No runs yet. Start one with `seagent run`.")
 
 
 async def report(

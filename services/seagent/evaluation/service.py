@@ -1,5 +1,6 @@
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import re
+from collections.abc import AsyncIterator
 from contextlib import aclosing
 from datetime import UTC
 from typing import TypeVar
@@ -31,10 +32,11 @@ from seagent.rpc.serving import Context, Service
 from seagent.runs import specs
 from seagent.runs.attempts import id_of
 from seagent.runs.capacity import Capacity
-from seagent.runs.catalog import Catalog, position
+from seagent.runs.catalog import Catalog
 from seagent.runs.comparing import Finished, compare
 from seagent.runs.kinds import Kind
 from seagent.runs.lifecycle import Lifecycle
+from seagent.runs.listing import position
 from seagent.runs.records import result_name
 from seagent.runs.states import States
 from seagent.store import Store
@@ -46,6 +48,7 @@ M = TypeVar("M", bound=Message)
 Upload = pb.UploadDatasetRequest | pb.UploadPredictionsRequest
 
 _IMAGES_AT_ONCE = 1000
+_LARGEST_PAGE = 1000
 
 
 class EvaluationService(EpisodeCalls, Service):
@@ -140,12 +143,11 @@ class EvaluationService(EpisodeCalls, Service):
         return pb.GetRunResponse(run=await self._states.get(records))
 
     async def ListRuns(self, request: pb.ListRunsRequest, context: Context) -> pb.ListRunsResponse:
-        runs = (
-            await self._states.get(self._catalog.records(run.run_id))
-            for run in [plan.run for plan in await self._catalog.plans()]
-            if not request.page_token or position(run) < request.page_token
-        )
-        page, token = await _page(runs, request.page_size, position)
+        size = _page_size(request.page_size)
+        wants_all = size == _LARGEST_PAGE and not request.page_token
+        runs = self._catalog.runs(request.page_token, size + 1, check=wants_all)
+        page, token = await _page(runs, size)
+        page.sort(key=position, reverse=True)  # one may have been listed in another's place
         return pb.ListRunsResponse(runs=page, next_page_token=token)
 
     async def WatchRun(
@@ -192,10 +194,11 @@ class EvaluationService(EpisodeCalls, Service):
     ) -> pb.ListResultsResponse:
         records = self._catalog.records(request.run_id)
         await records.plan()  # an unknown run is an error, not an empty list
+        if not re.fullmatch(r"[\w.=-]{0,200}", request.page_token, re.ASCII):  # it goes into a key
+            raise InvalidInputError("the page token is not one that a page of results gave")
         results = records.results(after=request.page_token)
-        page, token = await _page(
-            results, request.page_size, lambda result: result_name(*id_of(result))
-        )
+        named = ((result_name(*id_of(result)), result) async for result in results)
+        page, token = await _page(named, _page_size(request.page_size))
         return pb.ListResultsResponse(results=page, next_page_token=token)
 
     async def GetResult(
@@ -290,17 +293,20 @@ async def _data(first: Upload, rest: AsyncIterator[Upload]) -> AsyncIterator[byt
         yield request.data
 
 
-async def _page(
-    items: AsyncIterator[M], size: int, token_of: Callable[[M], str]
-) -> tuple[list[M], str]:
-    """Take a page that fits in a message, and return the token of the next."""
-    if size < 0:
+def _page_size(asked: int) -> int:
+    if asked < 0:
         raise InvalidInputError("page_size cannot be negative")
+    return min(asked or 100, _LARGEST_PAGE)
+
+
+async def _page(items: AsyncIterator[tuple[str, M]], size: int) -> tuple[list[M], str]:
+    """Take a page that fits in a message. Each item comes with the token of what follows it."""
     page: list[M] = []
-    used = 0
-    async for item in items:
+    used, last = 0, ""
+    async for token, item in items:
         used += item.ByteSize()
-        if page and (len(page) == min(size or 100, 1000) or used > PIECE_BYTES):
-            return page, token_of(page[-1])
+        if page and (len(page) == size or used > PIECE_BYTES):
+            return page, last
         page.append(item)
+        last = token
     return page, ""

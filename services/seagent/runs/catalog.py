@@ -1,25 +1,27 @@
 """All runs in the store: lists them, and finds the one that a request means."""
 
 import asyncio
+import re
 import secrets
 import uuid
-from collections.abc import AsyncIterator
+from bisect import bisect_left
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
 
 import structlog
 
 from seagent import __version__
-from seagent.core.errors import AlreadyExistsError, NotFoundError, NotReadyError
+from seagent.core.errors import AlreadyExistsError, InvalidInputError, NotFoundError, NotReadyError
 from seagent.core.locks import locked
-from seagent.core.sanitize import is_plain
 from seagent.runs.lifecycle import Lifecycle
-from seagent.runs.records import RunRecords
+from seagent.runs.listing import Listing, position
+from seagent.runs.records import READS_AT_ONCE, RunRecords
 from seagent.runs.specs import is_worked_by_caller
 from seagent.runs.states import States
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.v1.records_pb2 import Plan
+from seagent.v1.records_pb2 import ListedRun, Plan
 
 log = structlog.get_logger()
 
@@ -29,36 +31,50 @@ class Catalog:
         self._states = states
         self._store = store
         self._lifecycle = lifecycle
+        self._listing = Listing(store, states.home)
 
     def records(self, run_id: str) -> RunRecords:
         return RunRecords(self._store, run_id)
 
-    async def plans(self) -> list[Plan]:
-        """Return every run's plan, newest first."""
-        run_ids = filter(is_plain, await self._store.children("runs"))
-        plans = await asyncio.gather(*map(self._readable_plan, run_ids))
-        return sorted(filter(None, plans), key=lambda plan: position(plan.run), reverse=True)
+    async def runs(
+        self, before: str, wanted: int, check: bool
+    ) -> AsyncIterator[tuple[str, pb.Run]]:
+        """Yield the runs before a position, newest first, each with its own position."""
+        if before and not re.match(r"\d{20}-", before):
+            raise InvalidInputError("the page token is not one that a page of runs gave")
+        listed = await self._listing.runs(check)
+        end = bisect_left(listed, before, key=position) if before else len(listed)
+        step = min(wanted, READS_AT_ONCE)
+        for last in range(end, 0, -step):
+            batch = listed[max(0, last - step) : last][::-1]
+            for each, run in zip(batch, await asyncio.gather(*map(self._run, batch)), strict=True):
+                if run:
+                    yield position(each), run
 
     async def find(self, name: str) -> RunRecords:
         """Return the run of that id, or else the newest of an EvaluationRun of that name."""
         if not await self.records(name).find_plan():
-            owned = (plan.run for plan in await self.plans() if plan.run.owner.name == name)
-            name = next((run.run_id for run in owned), name)
+            owned = (each for each in await self._listing.runs() if each.owner_name == name)
+            async for plan in self._newest_first(owned):
+                if plan.run.owner.name == name:
+                    return self.records(plan.run.run_id)
         return self.records(name)
 
     async def start(self, request: pb.CreateRunRequest, plan: Plan) -> RunRecords:
         """Start the plan as a new run, or resume the run that the request means."""
         plan.run.owner.CopyFrom(request.owner)
         async with locked(self._states.home, "catalog"):
-            plans = await self.plans()
-            for other in plans:
-                if request.request_id and other.request_id == request.request_id:
+            listed, asked = await self._listing.runs(check=True), request.request_id
+            async for other in self._newest_first(
+                each for each in listed if asked and each.request_id == asked
+            ):
+                if other.request_id == asked:
                     records = self.records(other.run.run_id)
                     if await records.has_started():
                         return records
                     break
             else:
-                earlier = await self._earlier(request, plan, plans)
+                earlier = await self._earlier(request, plan, listed)
                 records = earlier or await self._new(request, plan)
                 if earlier and not (stored := await earlier.plan()).manifest:
                     stored.manifest = plan.manifest  # its caller did the work so far
@@ -84,7 +100,7 @@ class Catalog:
             plan.run.state = pb.RUN_STATE_COMPLETE
             plan.run.end_time.GetCurrentTime()
             await records.add_state(plan.run)
-            await records.add_plan(plan)
+            await self._listing.add(records, plan)
 
     @asynccontextmanager
     async def lending(self, run_id: str, plan: Plan) -> AsyncIterator[RunRecords]:
@@ -92,33 +108,46 @@ class Catalog:
         request = pb.CreateRunRequest(run_id=run_id, resume=True)
         async with AsyncExitStack() as stack:
             async with locked(self._states.home, "catalog"):
-                earlier = await self._earlier(request, plan, await self.plans())
+                earlier = await self._earlier(request, plan, await self._listing.runs(check=True))
                 records = earlier or await self._new(request, plan)
                 await stack.enter_async_context(self._lifecycle.lent(records))
             yield records
 
     async def resume_interrupted(self) -> None:
-        for plan in reversed(await self.plans()):
-            records = self.records(plan.run.run_id)
+        for listed in await self._listing.runs(check=True):
+            records = self.records(listed.run_id)
             try:
                 run = await self._states.get(records)
                 # Only the controller knows whether an EvaluationRun is still wanted.
                 is_ours = not (run.owner.uid or is_worked_by_caller(run))
                 if run.state == pb.RUN_STATE_INTERRUPTED and is_ours:
                     await self._lifecycle.resume(records)
+            except NotFoundError:
+                continue  # listed, but a crash left it with no plan
             except NotReadyError as error:
                 log.warning("cannot resume", run_id=records.run_id, reason=str(error))
 
-    async def _readable_plan(self, run_id: str) -> Plan | None:
-        """One damaged run must not hide the others."""
+    async def _run(self, listed: ListedRun) -> pb.Run | None:
+        """Return None for a run that is gone, or whose plan is damaged."""
+        records = self.records(listed.run_id)
         try:
-            return await self.records(run_id).find_plan()
-        except NotReadyError as error:
-            log.warning("skipping a run", run_id=run_id, reason=str(error))
+            run = await self._states.get(records)
+            if run.create_time != listed.create_time:
+                await self._listing.correct(await records.plan())
+        except NotFoundError:
             return None
+        except NotReadyError as error:
+            log.warning("skipping a run", run_id=listed.run_id, reason=str(error))
+            return None
+        return run
+
+    async def _newest_first(self, listed: Iterable[ListedRun]) -> AsyncIterator[Plan]:
+        for each in reversed(list(listed)):
+            if plan := await self._listing.plan(each.run_id):
+                yield plan
 
     async def _earlier(
-        self, request: pb.CreateRunRequest, plan: Plan, plans: list[Plan]
+        self, request: pb.CreateRunRequest, plan: Plan, listed: Sequence[ListedRun]
     ) -> RunRecords | None:
         if request.run_id:
             records = self.records(request.run_id)
@@ -127,8 +156,11 @@ class Catalog:
                 return records
             await self.vacant(request.run_id, " with other inputs or settings" * request.resume)
             return None
-        alike = (other for other in plans if _is_alike(other, plan))
-        match = next((other for other in alike if not other.run.owner.uid), None)
+        alike = self._newest_first(each for each in listed if each.fingerprint == plan.fingerprint)
+        ours = (
+            other async for other in alike if _is_alike(other, plan) and not other.run.owner.uid
+        )
+        match = await anext(ours, None)
         if request.retry and not (match and request.resume):
             raise NotFoundError(
                 "there is nothing to retry: no run has these inputs and settings. "
@@ -147,7 +179,7 @@ class Catalog:
     async def _new(self, request: pb.CreateRunRequest, plan: Plan) -> RunRecords:
         plan.request_id = request.request_id
         records = await self._claim(request.run_id, plan)
-        await records.add_plan(plan)
+        await self._listing.add(records, plan)
         return records
 
     async def _claim(self, run_id: str, plan: Plan) -> RunRecords:
@@ -164,11 +196,6 @@ def _is_alike(earlier: Plan, plan: Plan) -> bool:
     """A run that recorded no API goes on with any."""
     same_api = earlier.run.provenance.api in ("", plan.run.provenance.api)
     return earlier.fingerprint == plan.fingerprint and same_api
-
-
-def position(run: pb.Run) -> str:
-    """Return a key that orders runs by age."""
-    return f"{run.create_time.ToNanoseconds():020}-{run.run_id}"
 
 
 def _new_id() -> str:

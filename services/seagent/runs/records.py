@@ -31,7 +31,7 @@ from seagent.v1.localization_pb2 import LocalizeResponse
 from seagent.v1.records_pb2 import Entry, Manifest, Plan, PulledImage
 from seagent.v1.usage_pb2 import Receipt, Usage
 
-_READS_AT_ONCE = 64
+READS_AT_ONCE = 64
 
 
 class RunRecords:
@@ -146,9 +146,8 @@ class RunRecords:
 
     async def _all(self, part: str, kind: type[M], after: str = "") -> AsyncIterator[M]:
         folder = f"{self._folder}/{part}"
-        names = [name for name in await self._store.children(folder) if name > after]
-        for first in range(0, len(names), _READS_AT_ONCE):
-            keys = [f"{folder}/{name}" for name in names[first : first + _READS_AT_ONCE]]
+        async for names in self._store.names(folder, after, READS_AT_ONCE):
+            keys = [f"{folder}/{name}" for name in names]
             for record in await self._store.get_all(keys, kind):
                 yield record
 

@@ -20,6 +20,7 @@ from seagent.core.limits import PIECE_BYTES
 from seagent.core.settings import Settings
 
 STAGING = "staging"  # of files being written, and of those that a killed process was writing
+_NAMES_IN_A_REPLY = 1000  # of S3
 
 
 class StoreError(UnavailableError):
@@ -106,6 +107,24 @@ class Blobs:
             listing = await obstore.list_with_delimiter_async(self._objects, folder)
         paths = [*listing["common_prefixes"], *(blob["path"] for blob in listing["objects"])]
         return sorted(path.rpartition("/")[2] for path in paths)
+
+    def lists_at_once(self, names: int) -> bool:
+        """Tell whether `children` gets that many names in one request."""
+        return self._is_folder or names < _NAMES_IN_A_REPLY
+
+    async def names(self, folder: str, after: str, at_once: int) -> AsyncIterator[list[str]]:
+        """List a folder that has only blobs, in order, from past a name and as far as is read."""
+        if self._is_folder:
+            names = [name for name in await self.children(folder) if name > after]
+            for first in range(0, len(names), at_once):
+                yield names[first : first + at_once]
+            return
+        offset = f"{folder}/{after}" if after else None
+        with self._translating_errors():
+            async for blobs in obstore.list(
+                self._objects, folder, offset=offset, chunk_size=at_once
+            ):
+                yield [blob["path"].rpartition("/")[2] for blob in blobs]
 
     async def delete(self, key: str) -> None:
         with suppress(FileNotFoundError), self._translating_errors():

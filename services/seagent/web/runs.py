@@ -8,7 +8,7 @@ from seagent.reports import scores, summary
 from seagent.reports.documents import report_document
 from seagent.reports.spreadsheets import results_csv
 from seagent.rpc.http import read_body
-from seagent.sdk.paging import every_run
+from seagent.sdk.paging import some_runs
 from seagent.stats import rate
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.web.kinds import kind_of
@@ -20,9 +20,10 @@ router = APIRouter()
 
 
 @router.get("/")
-async def runs(request: Request, reader: Reading) -> Response:
-    found = await every_run(reader.stub)
-    return page(request, "runs", runs=[(run, _headline(run)) for run in found])
+async def runs(request: Request, reader: Reading, page_token: str = "") -> Response:
+    found, older = await some_runs(reader.stub, token=page_token)
+    shown = [(run, _headline(run)) for run in found]
+    return page(request, "runs", runs=shown, older=older, is_first=not page_token)
 
 
 @router.get("/runs/{name}")
