@@ -4,13 +4,13 @@ import ast
 import runpy
 
 import pytest
-from swebench.harness.log_parsers import PARSER_REGISTRY
 
 from seagent.families.registry import families, is_live
 from seagent.families.statuses import END, START
-from seagent.families.swebench import official
+from seagent.families.swebench import lean, official
 from seagent.v1 import execution_pb2 as pb
 
+PARSER_REGISTRY = lean.load("harness.log_parsers").PARSER_REGISTRY
 VERIFIERS = {name: family.verifier for name, family in families().items() if not is_live(name)}
 OUTPUTS = {
     "PASSED new\r\nPASSED old": True,

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from seagent.core.errors import InvalidInputError
@@ -47,3 +50,16 @@ def test_what_the_log_hints_at_is_only_a_suspicion():
 def test_an_unknown_parser_is_refused():
     with pytest.raises(InvalidInputError, match="no log_parser 'mine'"):
         official.eval_script(pb.Task(log_parser="mine"))
+
+
+def test_grading_imports_neither_the_swebench_package_nor_its_heavy_libraries():
+    program = """
+import sys
+from seagent.families.swebench import official
+task = official.Task(log_parser="parse_log_pytest", fail_to_pass=["a"], eval_script="true")
+log = ">>>>> Start Test Output\\nPASSED a\\n>>>>> End Test Output"
+print(official.Outcome.Name(official.grade(task, log).outcome))
+print(*sys.modules.keys() & {"swebench", "datasets", "modal", "pandas", "docker"})
+"""
+    said = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert said.split() == ["OUTCOME_RESOLVED"]

@@ -1,5 +1,6 @@
 """The `seagent` command."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -78,4 +79,4 @@ def _options(
 
 
 def main() -> None:
-    app(prog_name="seagent")
+    app.narrowed_to(sys.argv[1:])(prog_name="seagent")

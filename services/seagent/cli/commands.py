@@ -1,8 +1,9 @@
 """Lets a command be a plain `async def`, and take a group of options as one argument."""
 
+import copy
 import functools
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
 
@@ -28,6 +29,17 @@ class Commands(typer.Typer):
             return function
 
         return decorator
+
+    def narrowed_to(self, arguments: Sequence[str]) -> "Commands":
+        """Leave out the commands that the arguments do not name: Typer would build them all."""
+        name, narrowed = next(iter(arguments), ""), copy.copy(self)
+        narrowed.registered_groups = [g for g in self.registered_groups if g.name == name]
+        narrowed.registered_commands = [
+            c
+            for c in self.registered_commands
+            if c.callback and (c.name or c.callback.__name__) == name
+        ]
+        return narrowed if narrowed.registered_groups or narrowed.registered_commands else self
 
 
 def _for_typer(function: Callable[..., Awaitable[bool | None]]) -> Callable[..., None]:

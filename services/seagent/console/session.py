@@ -1,6 +1,7 @@
 """How a command reaches the services, and how its failures become exit statuses."""
 
 import asyncio
+import gc
 import sys
 from collections.abc import AsyncIterator, Collection, Coroutine
 from contextlib import asynccontextmanager
@@ -20,11 +21,13 @@ from seagent.rpc.channels import Stubs
 DONE, NOT_DONE, BAD_INPUT = 0, 1, 2
 LOCALIZING = ("snapshot", "index", "localization")
 GRADING = ("snapshot", "execution", "evaluation")  # the services that predictions need
+_OBJECTS_PER_COLLECTION = 50_000  # Python's 700 slows large imports down
 _USERS_MISTAKES = (StatusCode.INVALID_ARGUMENT, StatusCode.NOT_FOUND, StatusCode.ALREADY_EXISTS)
 
 
 def execute(command: Coroutine[Any, Any, bool]) -> None:
     """Run a command and exit. The command returns whether its work was done."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         status = DONE if asyncio.run(command) else NOT_DONE
     except (KeyboardInterrupt, BrokenPipeError):
@@ -36,6 +39,7 @@ def execute(command: Coroutine[Any, Any, bool]) -> None:
     except UnicodeEncodeError as error:
         print_error(f"{error.object!r} is not valid UTF-8")
         status = BAD_INPUT
+    gc.freeze()  # or leaving would search all that was imported for garbage
     sys.exit(status)
 
 

@@ -15,7 +15,12 @@ from pydantic import (
     SecretStr,
     ValidationError,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+from pydantic_settings import (
+    BaseSettings,
+    NoDecode,
+    SettingsConfigDict,
+    SettingsError,
+)
 
 from seagent.core.callers import Caller
 from seagent.core.errors import InvalidInputError
@@ -124,6 +129,11 @@ class Settings(BaseSettings):
 
     log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] | None = None
     log_format: Annotated[Literal["text", "json"], AnyCase] = "text"
+
+    @classmethod
+    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
+        """The other sources are unused, and asking them doubles the time."""
+        return sources["init_settings"], sources["env_settings"]
 
     @property
     def projects(self) -> Path:

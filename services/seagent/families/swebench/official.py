@@ -1,6 +1,6 @@
 """The one module that speaks to the swebench package, whose verdict is the official one.
 
-Importing swebench takes seconds, so it happens on first use: a cached run never pays for it.
+Its modules come from `load`, on first use, since importing the package takes seconds.
 """
 
 import codecs
@@ -19,8 +19,9 @@ from pathlib import Path
 from typing import Any
 
 from seagent.core.errors import InvalidInputError, NotReadyError
-from seagent.families.excerpts import excerpt
 from seagent.families import diagnosis
+from seagent.families.excerpts import excerpt
+from seagent.families.swebench.lean import load
 from seagent.v1.execution_pb2 import Outcome, Task, Verdict
 
 # Raise this when a change here or in a sandbox can change a verdict: it retires cached ones.
@@ -43,10 +44,8 @@ def require_utf8() -> None:
 
 def require_parsers(names: Iterable[str]) -> None:
     for name in names:
-        from swebench.harness.log_parsers import PARSER_REGISTRY
-
-        if name not in PARSER_REGISTRY:
-            known = ", ".join(sorted(PARSER_REGISTRY))
+        if name not in (parsers := load("harness.log_parsers").PARSER_REGISTRY):
+            known = ", ".join(sorted(parsers))
             raise InvalidInputError(f"swebench has no log_parser {name[:100]!r}. It has {known}.")
 
 
@@ -57,8 +56,7 @@ def eval_script(task: Task) -> str:
 
 def grade(task: Task, text: str) -> Verdict:
     """Judge the output of an eval script that ran to its end."""
-    from swebench.harness import grading, infra_failure
-
+    grading, infra_failure = load("harness.grading"), load("harness.infra_failure")
     spec = _test_spec(task)
     with _saved(text) as path:
         try:
@@ -106,6 +104,7 @@ def grader(task: Task) -> dict[str, bytes]:
 
 @cache
 def _grading_source(log_parser: str) -> str:
+    """An excerpt follows imports by their real names, so this needs the whole package."""
     from swebench.harness.grading import get_eval_report
     from swebench.harness.log_parsers import PARSER_REGISTRY
 
@@ -123,11 +122,9 @@ def _grading_source(log_parser: str) -> str:
 
 def conventional_parser(task: Task) -> str:
     """Return the parser that swebench names after the task's project, if it has one."""
-    from swebench.harness.log_parsers import PARSER_REGISTRY
-
     project = re.split("/|__", task.repo or task.instance_id)[-1]
     name = f"parse_log_{project.lower().partition('-')[0]}"
-    return name if name in PARSER_REGISTRY else ""
+    return name if name in load("harness.log_parsers").PARSER_REGISTRY else ""
 
 
 @contextmanager
@@ -141,15 +138,13 @@ def _saved(text: str) -> Iterator[Path]:
 
 
 def _report(spec: Any, path: Path) -> dict[str, Any]:
-    from swebench.harness.grading import get_eval_report
-
+    get_eval_report = load("harness.grading").get_eval_report
     prediction = {"instance_id": spec.instance_id, "model_patch": ""}
     return dict(get_eval_report(spec, prediction, path, True)[spec.instance_id])
 
 
 def _shortfall(report: dict[str, Any], mentioned: dict[str, str]) -> Verdict:
-    from swebench.harness.grading import _resolve_case
-
+    _resolve_case = load("harness.grading")._resolve_case
     if "tests_status" not in report:
         return Verdict(
             outcome=Outcome.OUTCOME_TEST_ERRORED, reason="the log holds no usable test results"
@@ -163,8 +158,7 @@ def _shortfall(report: dict[str, Any], mentioned: dict[str, str]) -> Verdict:
 
 
 def _test_spec(task: Task) -> Any:
-    from swebench.harness.utils import make_test_spec
-
+    make_test_spec = load("harness.utils").make_test_spec
     require_parsers([task.log_parser])
     return make_test_spec(
         {
