@@ -1,13 +1,17 @@
+import gc
 import os
 import runpy
 import signal
+from contextlib import ExitStack
 
+import certifi
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from seagent import stack
 from seagent.core.logs import configure_logging
 from seagent.core.settings import load_settings
+from tests.support import forking
 from tests.support.commands import ROOT
 from tests.support.github import SECRET, TOKEN, GitHub
 from tests.support.repos import Repo
@@ -15,6 +19,7 @@ from tests.support.servers import ScriptedModel, free_port
 
 OURS = "SEAGENT_", "OPENAI_", "ANTHROPIC_", "HF_", "AWS_", "GITHUB_", "PROJECTS_STORE"
 
+gc.set_threshold(50_000)  # as the commands do
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100
 )
@@ -24,6 +29,16 @@ if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
     signal.signal(signal.SIGHUP, lambda *_: None)
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):  # the workers share this process's
+        config.add_cleanup((cleanup := ExitStack()).close)
+        cleanup.enter_context(forking.server())
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the tests and their imports are never garbage
 
 
 @pytest.fixture(autouse=True)
@@ -44,9 +59,21 @@ def isolated(tmp_path, monkeypatch):
     configure_logging("warning")
 
 
+@pytest.fixture(scope="session")
+def one_certificate(tmp_path_factory):
+    """S3's client refuses to start with none."""
+    file = tmp_path_factory.mktemp("certificates") / "one.pem"
+    file.write_text("".join(certifi.contents().partition("-----END CERTIFICATE-----\n")[:2]))
+    return file
+
+
 @pytest.fixture(autouse=True)
-def forks(request, monkeypatch):
-    monkeypatch.setattr("tests.support.commands.FORKS", request.path.parent.name != "e2e")
+def shortcuts(request, monkeypatch, one_certificate):
+    """Fork the commands, and spare each client the loading of all public certificates."""
+    if request.path.parent.name != "e2e":
+        monkeypatch.setattr("tests.support.commands.FORKS", True)
+        monkeypatch.setenv("SSL_CERT_FILE", str(one_certificate))
+        monkeypatch.delenv("SSL_CERT_DIR", raising=False)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ CHECKS = """<reproduction>
 grep -q hello greet.py || { echo ISSUE REPRODUCED; exit 1; }
 ```
 </reproduction>
-<regression>python -m pytest -p no:cacheprovider tests</regression>"""
+<regression>python -m pytest --disable-plugin-autoload -p no:cacheprovider tests</regression>"""
 
 
 def returning(value):

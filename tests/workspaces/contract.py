@@ -10,6 +10,7 @@ from seagent.v1 import execution_pb2 as pb
 from tests.support.calls import refusal
 
 RECORD = "$(ls -d /seagent/base ../own/base 2>/dev/null | head -1)"
+LINES = f"yes {'y' * 200} | head -c"  # git is slow on millions of short ones
 
 
 class WorkspaceContract:
@@ -88,9 +89,9 @@ class WorkspaceContract:
             ('folder=$PWD; cd ..; rm -rf "$folder"; touch "$folder"', "folder was replaced"),
             (f"echo x >{RECORD}/index", "deleted or damaged"),
             (f"rm -rf {RECORD}", "deleted or damaged"),
-            ("yes | head -c 8000000 | tee {1..9}.txt >/dev/null", "over 64 MiB"),
-            ("yes | head -c 8000000 | tee {1..6}.txt >/dev/null", "over 64 MiB"),  # as a diff
-            ("yes | head -c 70000000 >>$(git ls-files '*.py' | head -1)", "over 64 MiB"),
+            (f"{LINES} 8000000 | tee {{1..9}}.txt >/dev/null", "over 64 MiB"),
+            (f"{LINES} 8380000 | tee {{1..8}}.txt >/dev/null", "over 64 MiB"),  # as a diff
+            (f"{LINES} 70000000 >>$(git ls-files '*.py' | head -1)", "over 64 MiB"),
         ],
     )
     async def test_a_wrecked_checkout_is_no_fault_and_no_empty_diff(self, sandbox, wreck, reason):
