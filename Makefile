@@ -63,7 +63,7 @@ protos: .venv/protoc
 		--python_out services --grpc_python_out services \
 		--mypy_out quiet:services --mypy_grpc_out quiet,only_async:services \
 		protos/seagent/v1/*.proto
-	cd services/seagent/v1 && for name in agents comparison episodes model questions records usage; do rm $${name}_pb2_grpc.py*; done
+	cd services/seagent/v1 && for name in agents comparison episodes mining model questions records usage; do rm $${name}_pb2_grpc.py*; done
 
 image:
 	$(DOCKER) build --platform $(PLATFORM) --file docker/Dockerfile --build-arg BASE=$(BASE) --tag $(IMAGE) .

@@ -108,6 +108,15 @@ def about(verb, *options, issue="The greeting is wrong", files=None):
     return command(verb, *REPO, "--issue", written("issue.md", issue), *options)
 
 
+def mine(*options, files=None):
+    snapshot({"a.py": ""})
+    snapshot({"a.py": "a = 1", "tests/test_a.py": ""} | (files or {}))
+    said = command("mine", *REPO, "--sandbox=local", "--output=tasks.jsonl", "--json", *options)
+    with suppress(ValueError):
+        return "{result}: {reason}".format(**json.loads(said)["candidates"][0])
+    return said
+
+
 def check(answer):
     return command("qa", "check", *REPO, "--answer", answer)
 
@@ -406,6 +415,15 @@ TRIALS = {
         lambda: calling(lambda call: call("PrepareEpisodes", count=1001)),
         "1,000",
     ),
+    "Files in a change to mine": (
+        lambda: mine(files={f"tests/{number}": "" for number in range(99)}),
+        "100",
+    ),
+    "Its fix, or its tests": (lambda: mine(files={"tests/data": "x" * MIB}), "1 MiB"),
+    "A Dockerfile for mining, with what it copies": (
+        lambda: mine("--dockerfile", written("Dockerfile", f"COPY {zeros('big', MIB)} /")),
+        "1 MiB",
+    ),
     "A new file in a workspace": (
         lambda: in_workspace(f"yes | head -c {8 * MIB + 1} >big.py", diff=True),
         "Left out: big.py",
@@ -483,6 +501,8 @@ TRIALS = {
         option(lambda *given: command("qa", "run", suite(), *given), "qa run --parallelism", 1000),
         field("ListFiles", "paths", 10_000, "a"),
         field("ReadBlobs", "blob_ids", 10_000, "a" * 40),
+        option(mine, "mine --repeat", 20),
+        option(mine, "mine --max-lines", 100_000),
         field("ListChanges", "commits", 10_000, "a" * 40),
         field("ListCommits", "limit", 100_000),
         field("SearchIndex", "limit", 1000),

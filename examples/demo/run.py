@@ -32,27 +32,41 @@ python3 -m unittest -v tests.test_plainwords
 """
 
 
-def build_repository(repo: Path) -> str:
-    """Commit the project, in a way that gives the same hash on every machine."""
-    shutil.rmtree(repo, ignore_errors=True)
-    ignored = shutil.ignore_patterns(".*", "__pycache__")
-    shutil.copytree(HERE / "project", repo, ignore=ignored, copy_function=shutil.copyfile)
+def git(repo: Path, *arguments: str | Path) -> str:
+    """Run git, in a way that gives the same hashes on every machine."""
     who = {"NAME": "seagent", "EMAIL": "demo@seagent.invalid", "DATE": "2025-01-01T00:00:00Z"}
     environment = {f"GIT_{role}_{key}": who[key] for role in ("AUTHOR", "COMMITTER") for key in who}
     environment |= {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    return subprocess.check_output(["git", *arguments], cwd=repo, env=environment, text=True)
 
-    def git(*arguments: str) -> str:
-        return subprocess.check_output(["git", *arguments], cwd=repo, env=environment, text=True)
 
-    git("init", "--quiet", "--initial-branch=main")
-    git("add", "--all")
-    git("commit", "--quiet", "--message=plainwords")
-    return git("rev-parse", "HEAD").strip()
+def commit(repo: Path, message: str) -> str:
+    git(repo, "add", "--all")
+    git(repo, "commit", "--quiet", f"--message={message}")
+    return git(repo, "rev-parse", "HEAD").strip()
+
+
+def build_repository(repo: Path) -> str:
+    shutil.rmtree(repo, ignore_errors=True)
+    ignored = shutil.ignore_patterns(".*", "__pycache__")
+    shutil.copytree(HERE / "project", repo, ignore=ignored, copy_function=shutil.copyfile)
+    git(repo, "init", "--quiet", "--initial-branch=main")
+    return commit(repo, "plainwords")
+
+
+def build_history(repo: Path) -> None:
+    """Make a repository in which each task has been fixed, by a commit with its tests."""
+    build_repository(repo)
+    shutil.copyfile(HERE / "run_tests.py", repo / "run_tests.py")
+    commit(repo, "Add a test runner")
+    for task in TASKS:
+        git(repo, "apply", task / "gold.patch", task / "tests.patch")
+        commit(repo, (task / "issue.md").read_text())
 
 
 def build(folder: Path) -> None:
     """Write repos/demo/plainwords, tasks.jsonl and predictions.jsonl."""
-    commit = build_repository(folder / "repos" / "demo" / "plainwords")
+    base = build_repository(folder / "repos" / "demo" / "plainwords")
     rows, predictions = [], []
     for task in TASKS:
         test_patch = (task / "tests.patch").read_text()
@@ -60,11 +74,11 @@ def build(folder: Path) -> None:
             {
                 "instance_id": task.name,
                 "repo": "demo/plainwords",
-                "base_commit": commit,
+                "base_commit": base,
                 "problem_statement": (task / "issue.md").read_text(),
                 "patch": (task / "gold.patch").read_text(),
                 "test_patch": test_patch,
-                "eval_script": EVAL_SCRIPT.format(commit=commit, test_patch=test_patch),
+                "eval_script": EVAL_SCRIPT.format(commit=base, test_patch=test_patch),
                 "log_parser": "parse_log_django",  # it reads any output of `unittest -v`
                 **json.loads((task / "tests.json").read_text()),
             }
@@ -104,11 +118,18 @@ def main(folder: Path) -> None:
     print("\n== 3. Mark answers to questions about the code. These are bundled too.")
     seagent("qa", "run", HERE / "questions.yaml", "--answers", HERE / "answers.jsonl")
 
+    print("\n== 4. Mine tasks from a repository's history, and grade its own fixes on them.")
+    build_history(folder / "history")
+    mined, local = folder / "mined.jsonl", ("--sandbox", "local")
+    tests = "--test-command", "python3 run_tests.py"
+    seagent("mine", "--repo", folder / "history", *tests, *local, "--output", mined)
+    seagent("run", "--dataset", mined, *local, "--predictions", "gold")
+
     if model := os.environ.get("SEAGENT_MODEL"):
-        print(f"\n== 4. Let {model} solve the issues. Its patches run on this machine, as you.")
+        print(f"\n== 5. Let {model} solve the issues. Its patches run on this machine, as you.")
         seagent(*run)
     else:
-        print("\n== 4. To have a model solve the issues, set SEAGENT_MODEL and OPENAI_API_KEY")
+        print("\n== 5. To have a model solve the issues, set SEAGENT_MODEL and OPENAI_API_KEY")
         print("(or OPENAI_BASE_URL), and run the demo again.")
 
     command = os.path.relpath(Path(sys.executable).with_name("seagent"))

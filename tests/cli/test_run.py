@@ -33,7 +33,8 @@ def test_the_demo_says_what_is_bundled_and_solves_with_a_model(demo, model, tmp_
     shown = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "predictions are bundled" in shown
     assert "1 no_apply, 1 resolved, 1 unresolved" in shown
-    assert "resolved 3 of 3" in shown
+    assert "3 tasks from 3 candidates" in shown
+    assert shown.count("resolved 3 of 3") == 2
 
 
 def test_a_report_has_its_keys_and_can_be_read_again(demo):

@@ -51,7 +51,7 @@ HARMLESS = re.compile(
 # And these name nothing. They are prose, or commands that are meant to run in a sandbox.
 TEXT = re.compile(
     r"issue|question|answer|text|reasons?|explanation|fault|model|parameters|(test_)?command"
-    r"|eval_script|eval_type|version|\w+_to_pass|setup|judge_model|warnings|price_sources"
+    r"|eval_script|eval_type|version|\w+_to_pass|setup|install|setup_command|judge_model|warnings|price_sources"
 )
 # A record that the caller wrote is stored as it is. Only its key names something.
 RECORDS = re.compile(
@@ -162,6 +162,8 @@ async def sound(stubs, repo, model, tmp_path):
     requests = {
         "ResolveSnapshot": {"repo": "owner/name"},
         "ListFiles ListCommits ListChanges ReadBlobs ReadPack": at,
+        "ReadHistory": at,
+        "ReadPatch": at | {"base_commit": commit},
         "BuildIndex SearchIndex ScoreFiles FindFiles FindSymbols CheckNames": at,
         "Localize": at | {"issue": "The greeting is wrong"},
         "Suggest": at | {"issue": "It is wrong", "locations": {"files": [{"path": "greet.py"}]}},

@@ -31,6 +31,7 @@ class GitHub(Server):
         super().__init__(self._respond, host)
         self.api_url = f"{self.url}/api/v3"
         self.issues, self.comments, self.troubles, self.requests = {}, {}, [], []
+        self.edits = {}  # by issue, as the GraphQL API gives them
         self._remotes, self._ids = remotes, itertools.count(1000)
 
     def open_issue(self, title, body="", repo="owner/name", **more):
@@ -73,6 +74,9 @@ class GitHub(Server):
     def _api(self, method, url, headers, body):
         if headers["Authorization"] not in (None, f"token {TOKEN}", f"Bearer {TOKEN}"):
             return error(401, "Bad credentials")
+        if url.path == "/api/graphql":
+            edits = self.edits.get(json.loads(body)["variables"]["number"])
+            return (200, {"data": {"repository": {"issue": edits}}}) if edits else error(404, "No")
         route = _ROUTE.fullmatch(url.path)
         if not (route and headers["Authorization"] and (self._remotes / route[1]).is_dir()):
             return error(404, "Not Found")

@@ -146,6 +146,9 @@ class DatasetOptions:
     ] = None
     sample: Annotated[int | None, number_option("Take only so many, by chance.")] = None
     seed: Annotated[int | None, number_option("Of that sample; by default 0.", least=0)] = None
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Take only instances created from then on.")
+    ] = None
 
     async def source(
         self, stub: EvaluationServiceStub, complete_from: Iterable[str] = ()

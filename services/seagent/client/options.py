@@ -3,12 +3,14 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import reduce
 from typing import Any, TypedDict
 
 from google.protobuf.message import Message
 
 from seagent.client.files import read_ids
+from seagent.core.dates import checked_date
 from seagent.core.errors import InvalidInputError
 from seagent.core.messages import chosen
 from seagent.v1.evaluation_pb2 import RunSpec
@@ -49,6 +51,7 @@ class RunOptions(EpisodeOptions, LocalizeOptions, total=False):
     instance_file: Source | None
     sample: int | None
     seed: int | None
+    since: str | date | None
     predictions: Source | None
     strategy: str | None
     agent: Source | None
@@ -129,6 +132,8 @@ def run_spec(options: Mapping[str, Any], kind: type = RunOptions) -> RunSpec:
             raise InvalidInputError(f"there is no option {name!r} here")
         if value is not None and name in _FIELDS:
             _set(spec, _FIELDS[name], name, value)
+    if (since := options.get("since")) is not None:
+        spec.dataset.since.CopyFrom(checked_date("--since", since))
     spec.variables.update(variables(options.get("env")))
     if (file := options.get("instance_file")) is not None:
         spec.dataset.instance_ids.extend(read_ids(os.fspath(file)))

@@ -110,6 +110,8 @@ class Report(Run):
     cases: list[dict[str, Any]] = field(default_factory=list, repr=False)
     reward_interval: tuple[float, float] | None = field(default=None, repr=False)
     mean_rewards: dict[str, float] = field(default_factory=dict, repr=False)
+    funnel: dict[str, int] = field(default_factory=dict, repr=False)  # of a mining run
+    candidates: list[dict[str, Any]] = field(default_factory=list, repr=False)
 
     @classmethod
     def with_results(cls, run: pb.Run, results: list[pb.Result]) -> Self:

@@ -31,7 +31,8 @@ def progress_bar() -> Iterator[Callable[[pb.Run], None]]:
     def show(run: pb.Run) -> None:
         nonlocal printed
         counts = run.counts
-        tally = ", ".join(f"{n} {outcome}" for outcome, n in sorted(counts.outcomes.items()))
+        ends = sorted([*counts.outcomes.items(), *counts.findings.items()])
+        tally = ", ".join(f"{n} {name}" for name, n in ends)
         bar.update(task, total=counts.total, completed=counts.done, description=tally)
         if printed is None:
             printed, done = counts.done, f", {counts.done:,} already done" * bool(counts.done)

@@ -14,6 +14,7 @@ MAX_OUTPUT_BYTES = MAX_FILE_BYTES = 64 * MIB  # of a command in a workspace, and
 MAX_COMMAND_SECONDS = 24 * 3600
 MAX_LOG_BYTES = 256 * MIB
 MAX_CONTEXT_BYTES = 1024 * MIB  # the folder that an image is built from
+MAX_RECIPE_BYTES = MIB  # such a folder, where each row of a dataset carries it
 _MAX_UPLOAD_BYTES = 2048 * MIB
 
 

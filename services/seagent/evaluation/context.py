@@ -119,8 +119,9 @@ class AttemptContext:
         purpose = specs.purpose("workspace", self._attempt.number)
         await release(stub, run, entry.instance_id, purpose)  # of an earlier try
         idle_seconds = self.options.max_seconds + _IDLE_SLACK_SECONDS
-        task = self._instance.task
-        request = await workspace_request(run, task, purpose, idle_seconds, self.snapshot)
+        request = await workspace_request(
+            self._stubs, run, self._instance, purpose, idle_seconds, self.snapshot
+        )
         async with self._scheduler.sandbox(), fresh_workspace(stub, request) as workspace:
             with self._within_budget(workspace):
                 yield workspace

@@ -13,7 +13,9 @@ from seagent.core.messages import patch_hash
 from seagent.evaluation import specs
 from seagent.evaluation.cache import VerdictCache
 from seagent.evaluation.results import Grade, Solved
+from seagent.evaluation.shared_images import ready_task
 from seagent.families import Verifier, sandbox_spec
+from seagent.rpc.channels import Stubs
 from seagent.runs.attempts import Attempt
 from seagent.runs.records import AttemptRecords, RunRecords
 from seagent.runs.retries import GaveUpError
@@ -23,7 +25,6 @@ from seagent.sdk import sandboxes
 from seagent.store import Store
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.evaluation_pb2 import Result
-from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 from seagent.v1.records_pb2 import Instance
 
 _LOGS = {"grade": LOG, "strict": STRICT_LOG, "control": CONTROL_LOG}  # by the step that writes it
@@ -40,13 +41,13 @@ class Grading:
         scheduler: Scheduler,
         records: RunRecords,
         store: Store,
-        stub: ExecutionServiceStub,
+        stubs: Stubs,
         verifier: Verifier,
     ) -> None:
         self._run = scheduler.run
         self._records = records
         self._store = store
-        self._stub = stub
+        self._stubs, self._stub = stubs, stubs.execution
         self._verifier = verifier
         self._retries = scheduler.retries()
         self._judging = CapacityLimiter(_JUDGED_AT_ONCE)
@@ -106,7 +107,8 @@ class Grading:
             await records.delete_artifact(_LOGS[step])
         instance = await self._store.fetch(attempt.entry.instance, Instance)
         patch = instance.gold_patch if step == "control" else await self._patch(records)
-        execution = self._execution(instance.task, specs.purpose(step, attempt.number))
+        task = await ready_task(self._stubs, self._run, instance)
+        execution = self._execution(task, specs.purpose(step, attempt.number))
         execution.patch_sha256, execution.restore_paths[:] = patch_hash(patch), restored
 
         recalled = await self._recall(execution, records.artifact_key(_LOGS[step]))

@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from grpc.aio import AioRpcError
 
 from seagent.core.errors import NotReadyError, status_of
-from seagent.core.messages import pieces
 from seagent.core.words import abridged
+from seagent.sdk.sandboxes import build_image
 from seagent.store import Store
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.evaluation_pb2 import BuildImagesResponse
@@ -25,12 +25,7 @@ def images_in(entries: Iterable[Entry]) -> list[str]:
 
 
 async def build(stub: ExecutionServiceStub, instance: Instance, wanted: Build) -> None:
-    if (await stub.InspectImage(pb.InspectImageRequest(image=wanted.image))).digest:
-        return
-    await stub.BuildImage(
-        pb.BuildImageRequest(data=piece, timeout_seconds=wanted.timeout_seconds)
-        for piece in pieces(instance.folders[wanted.folder])
-    )
+    await build_image(stub, wanted.image, instance.folders[wanted.folder], wanted.timeout_seconds)
 
 
 async def build_each(
@@ -59,7 +54,7 @@ async def check_images(
         built = {wanted.image for entry in entries for wanted in entry.needs.builds}
         named = [image for image in images_in(entries) if image not in built]
         return await _check_pulls(stub, named, has_others=bool(built))
-    unbuilt = [entry for entry in entries if entry.needs.builds]
+    unbuilt = [entry for entry in entries if entry.needs.builds and sandbox != pb.SANDBOX_LOCAL]
     async for found in build_each(stub, store, unbuilt[:_QUESTIONS]):
         if found.error:
             raise NotReadyError(f"{found.instance_id}: {found.error}")

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path, PurePath
 
 from seagent.core import archives
+from seagent.core.dates import timestamp_of
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MIB, require_uploadable
 from seagent.core.messages import M, batches
@@ -120,11 +121,19 @@ class Inputs:
     async def _read(
         self, manifest: Manifest, rows: Iterator[Row], selection: Selection, family: str
     ) -> Manifest:
-        unread = _batches(read_instances(_chosen(rows, selection), family))
+        dates = []
+
+        def noting_its_date(row: Row) -> Row:
+            dates.append(timestamp_of(row.fields.get("created_at")))
+            return row
+
+        unread = _batches(read_instances(map(noting_its_date, _chosen(rows, selection)), family))
         while batch := await asyncio.to_thread(next, unread, None):
             manifest.family = batch[0].task.family
             added = await asyncio.gather(*(add_instance(self._store, each) for each in batch))
             manifest.entries.extend(added)
+        for entry, date in zip(manifest.entries, dates, strict=True):
+            entry.MergeFrom(Entry(create_time=date))
         others = dict.fromkeys(selection.ids).keys() - selection.chosen()
         manifest.other_ids[:] = sorted(each.encode(errors="replace").decode() for each in others)
         return _not_empty(manifest)

@@ -4,8 +4,8 @@ from seagent.core.errors import NotFoundError
 from seagent.core.limits import MIB
 from seagent.runs.records import RunRecords
 from seagent.store import Store
-from seagent.v1.evaluation_pb2 import GetResultResponse
-from seagent.v1.records_pb2 import Instance
+from seagent.v1.evaluation_pb2 import RUN_KIND_MINING, GetResultResponse
+from seagent.v1.records_pb2 import Candidate, Instance
 
 
 async def result_in_context(
@@ -17,7 +17,11 @@ async def result_in_context(
     response = GetResultResponse(result=result)
     entries = () if result.HasField("transcript") else await records.entries()
     if entry := next((each for each in entries if each.instance_id == instance_id), None):
-        instance = await store.fetch(entry.instance, Instance)
+        if plan.run.kind == RUN_KIND_MINING:
+            instance = (await store.fetch(entry.instance, Candidate)).instance
+            instance.problem_statement = result.finding.subject
+        else:
+            instance = await store.fetch(entry.instance, Instance)
         issue = instance.problem_statement.encode()[:MIB]
         response.problem_statement = issue.decode(errors="ignore")
         attempts = [await records.result(instance_id, n) for n in range(plan.run.spec.attempts)]

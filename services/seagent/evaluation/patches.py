@@ -30,7 +30,7 @@ class ByPatch:
         self._scheduler = scheduler
         self._spec = scheduler.run.spec
         self._solving = Solving(scheduler, records, store, stubs, solver)
-        self._grading = Grading(scheduler, records, store, stubs.execution, verifier)
+        self._grading = Grading(scheduler, records, store, stubs, verifier)
 
     async def prepare(self) -> None:
         if specs.grades(self._spec):

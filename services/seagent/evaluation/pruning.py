@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from seagent.core.sanitize import is_plain
 from seagent.evaluation.cache import VERDICTS
+from seagent.mining.workflow import MINED
 from seagent.runs.records import RunRecords
 from seagent.store import CONTENT, Store
 from seagent.store.blobs import STAGING
@@ -21,7 +22,9 @@ async def prune(store: Store, before: datetime, verdicts: bool) -> int:
             needed |= {entry.instance, entry.prediction}
     freed = await store.delete_older(CONTENT, min(before, datetime.now(UTC) - _GRACE), needed)
     freed += await store.delete_older(STAGING, datetime.now(UTC) - _GRACE)
-    return freed + (await store.delete_older(VERDICTS, before) if verdicts else 0)
+    for folder in (VERDICTS, MINED) if verdicts else ():
+        freed += await store.delete_older(folder, before)
+    return freed
 
 
 async def _manifests(store: Store) -> set[str]:

@@ -4,6 +4,9 @@ import difflib
 from collections import defaultdict
 from collections.abc import Sequence
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from seagent.core.dates import day_of
 from seagent.core.errors import InvalidInputError
 from seagent.core.messages import grouped
 from seagent.core.words import abridged
@@ -27,12 +30,30 @@ def select(dataset: Manifest, source: DatasetSource, predictions: Manifest | Non
         )
     if absent := sorted(chosen.intersection(dataset.other_ids)):
         raise InvalidInputError(f"{dataset.source} was uploaded without {abridged(absent)}")
-    selection = Manifest(entries=(each for each in dataset.entries if each.instance_id in chosen))
-    if source.sample > len(chosen):
-        selection.warnings.append(f"The sample has only {len(chosen):,}: there are no more.")
+    entries = [entry for entry in dataset.entries if entry.instance_id in chosen]
+    if source.HasField("since"):
+        later = {each.instance_id: each for each in _since(entries, source.since, dataset.source)}
+        chosen = Selection(DatasetSource(sample=source.sample, seed=source.seed)).among(later)
+        entries = [entry for instance_id, entry in later.items() if instance_id in chosen]
+    selection = Manifest(entries=entries)
+    if source.sample > len(entries):
+        selection.warnings.append(f"The sample has only {len(entries):,}: there are no more.")
     if predictions:
         _pair(selection, predictions, dataset.source, known)
     return selection
+
+
+def _since(entries: list[Entry], since: Timestamp, dataset: str) -> list[Entry]:
+    if undated := [entry.instance_id for entry in entries if not entry.HasField("create_time")]:
+        raise InvalidInputError(
+            f"--since needs dates, and {dataset} has no date in created_at for {abridged(undated)}"
+        )
+    if later := [entry for entry in entries if entry.create_time.seconds >= since.seconds]:
+        return later
+    newest = max((entry.create_time for entry in entries), key=lambda time: time.seconds)
+    raise InvalidInputError(
+        f"{dataset} has no instance since {day_of(since)}. The newest is of {day_of(newest)}."
+    )
 
 
 def _pair(selection: Manifest, predictions: Manifest, dataset: str, known: list[str]) -> None:

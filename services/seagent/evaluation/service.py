@@ -25,6 +25,7 @@ from seagent.evaluation.regrading import Regrader
 from seagent.evaluation.selection import drop_unsupported, images_of, select
 from seagent.evaluation.specs import require_controllable
 from seagent.evaluation.variables import Variables
+from seagent.mining.kind import MiningKind
 from seagent.qa.kind import QuestionsKind
 from seagent.qa.uploads import store_cases
 from seagent.rpc.channels import Stubs
@@ -57,10 +58,11 @@ class EvaluationService(EpisodeCalls, Service):
     def __init__(self, settings: Settings, stubs: Stubs) -> None:
         self._store = Store(settings)
         self._inputs = Inputs(self._store, settings.allowed_hosts, stubs.snapshot)
-        self._execution = stubs.execution
+        self._execution, self._snapshots = stubs.execution, stubs.snapshot
         self._variables = Variables()
         self._tasks = TaskKind(settings, self._store, self._inputs, stubs, self._variables)
         self._questions = QuestionsKind(settings, self._store, stubs)
+        self._mining = MiningKind(settings, self._store, stubs)
         self._states = States(settings.home)
         capacity = Capacity(settings.max_sandboxes)
         self._lifecycle = Lifecycle(
@@ -72,6 +74,8 @@ class EvaluationService(EpisodeCalls, Service):
         self._token = settings.caller.token
 
     def _kind_of(self, spec: pb.RunSpec) -> Kind:
+        if spec.HasField("mining"):
+            return self._mining
         return self._questions if spec.HasField("questions") else self._tasks
 
     async def recover(self) -> None:
@@ -82,6 +86,7 @@ class EvaluationService(EpisodeCalls, Service):
         await self._lifecycle.close()
         await self._episodes.shut_down()
         await self._questions.models.aclose()
+        await self._mining.models.close()
 
     async def UploadDataset(
         self, request_iterator: AsyncIterator[pb.UploadDatasetRequest], context: Context
@@ -124,7 +129,7 @@ class EvaluationService(EpisodeCalls, Service):
     async def ConvertDataset(
         self, request: pb.ConvertDatasetRequest, context: Context
     ) -> AsyncIterator[pb.ConvertDatasetResponse]:
-        async for piece in convert(self._store, self._inputs, request.dataset):
+        async for piece in convert(self._store, self._inputs, self._snapshots, request.dataset):
             yield piece
 
     async def CreateRun(
@@ -222,6 +227,8 @@ class EvaluationService(EpisodeCalls, Service):
         plan = await self._catalog.records(request.run_id).plan()
         if plan.run.kind == pb.RUN_KIND_QUESTIONS:
             raise InvalidInputError(f"{request.run_id} is a run of questions, which has no tasks")
+        if plan.run.kind == pb.RUN_KIND_MINING:
+            raise InvalidInputError(f"{request.run_id} mined tasks: `seagent mine` writes them")
         for entry in (await self._store.fetch(plan.manifest, Manifest)).entries:
             task = (await self._store.fetch(entry.instance, Instance)).task
             task.repo = without_secrets(task.repo)

@@ -23,7 +23,9 @@ from seagent.execution.workspaces import WorkspaceCalls
 from seagent.rpc.channels import Stubs
 from seagent.rpc.serving import Context, Service
 from seagent.sandboxes import Finished, Sandbox, Selection, name_of
+from seagent.sandboxes.supervision import OWN_FOLDER, PACK, checking_out
 from seagent.sdk.sandboxes import Files, as_pieces, checksums
+from seagent.sdk.snapshots import SnapshotReader, resolve_snapshot
 from seagent.v1 import execution_pb2 as pb
 from seagent.workspaces import Workspaces
 
@@ -35,6 +37,7 @@ class SandboxService(ImageCalls, WorkspaceCalls, AgentCalls, Service):
         self._sandbox = _sandbox(settings, stubs)
         self._is_local = self._sandbox.kind == pb.SANDBOX_LOCAL
         self._settings = settings
+        self._snapshots = stubs.snapshot
         self._starts = Starts()
         self._bundles = Bundles(settings.home / "agents")
         self._workspaces = Workspaces(self._sandbox, stubs.snapshot)
@@ -123,7 +126,15 @@ class SandboxService(ImageCalls, WorkspaceCalls, AgentCalls, Service):
         spec = self._completed(asked)
 
         async def start() -> str:
-            await self._sandbox.start(spec, inputs)
+            files, environment = inputs, spec.environment
+            if environment.check_out and not self._is_local:  # which checks out in any case
+                found = await resolve_snapshot(
+                    self._snapshots, environment.repo, environment.revision
+                )
+                files = {**inputs, PACK: await SnapshotReader(self._snapshots, found).pack()}
+                first = checking_out(found.commit, environment.folder, OWN_FOLDER)
+                environment.setup, environment.folder = first + environment.setup, "/"
+            await self._sandbox.start(spec, files)
             return name_of(spec.key)
 
         return await self._starts.start(spec.key, start)

@@ -14,6 +14,9 @@ from seagent.sdk.sandboxes import Files
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1.records_pb2 import Instance
 
+# A key of Task.details: the image is shared, so each sandbox has the base commit put in first.
+CHECK_OUT = "check_out"
+
 
 class Published(NamedTuple):
     """A dataset on Hugging Face."""
@@ -102,4 +105,5 @@ def sandbox_spec(verifier: Verifier, execution: pb.Execution) -> pb.SandboxSpec:
         owner=execution.owner,
     )
     spec.MergeFrom(verifier.command(execution.task))
+    spec.environment.check_out = CHECK_OUT in execution.task.details
     return spec

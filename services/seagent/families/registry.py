@@ -11,6 +11,7 @@ from seagent.families import Family, Published, Verifier
 from seagent.families.gym import SweGym
 from seagent.families.harbor.family import Harbor
 from seagent.families.live import LiveVerifier
+from seagent.families.mined.family import Mined
 from seagent.families.pro import SweBenchPro
 from seagent.families.rebench import SweRebench
 from seagent.families.smith import SweSmith
@@ -28,7 +29,8 @@ _LOGIN = re.compile(r"https?://[^/]*@", re.IGNORECASE)
 @cache
 def families() -> dict[str, Family]:
     """In the order in which they are asked about a row. SWE-bench takes any."""
-    ours: list[Family] = [Harbor(), SweBenchPro(), SweSmith(), SweRebench(), SweGym(), SweBench()]
+    ours: list[Family] = [Harbor(), SweBenchPro(), SweSmith(), SweRebench(), SweGym()]
+    ours += [Mined(), SweBench()]
     return {family.name: family for family in (*_installed(), *ours)}
 
 

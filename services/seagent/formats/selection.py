@@ -18,7 +18,8 @@ class Selection:
         """An id may itself have a comma or a star. Unless it is `known`, it is taken both ways."""
         if source.sample < 0 or (source.seed and not source.sample):
             raise InvalidInputError("a sample is at least 1, and a seed needs one")
-        self._source = source
+        # Ids say nothing of dates, so a sample of the later rows is taken once those are read.
+        self._sample, self._seed = source.sample * (not source.HasField("since")), source.seed
         unknown = set(source.instance_ids).difference(known)
         self._listed = {word for each in unknown for word in _split(each) or [each]}
         self._words = {*source.instance_ids, *self._listed}
@@ -29,24 +30,24 @@ class Selection:
 
     @property
     def is_everything(self) -> bool:
-        return not (self._words or self._source.sample)
+        return not (self._words or self._sample)
 
     def may_keep(self, instance_id: str) -> bool:
         """Take note of the next row. In a sample, a later row may still take its place."""
         self.ids.append(instance_id)
         if not self._is_named(instance_id):
             return False
-        if not self._source.sample:
+        if not self._sample:
             return True
-        digest = hashlib.sha256(f"{self._source.seed} {instance_id}".encode(errors="replace"))
+        digest = hashlib.sha256(f"{self._seed} {instance_id}".encode(errors="replace"))
         ranked = int.from_bytes(digest.digest()), instance_id
-        if len(self._best) < self._source.sample:
+        if len(self._best) < self._sample:
             heapq.heappush(self._best, ranked)
             return True
         return heapq.heappushpop(self._best, ranked) is not ranked
 
     def chosen(self) -> set[str]:
-        if self._source.sample:
+        if self._sample:
             return {instance_id for _, instance_id in self._best}
         return set(filter(self._is_named, self.ids))
 

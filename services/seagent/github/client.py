@@ -21,6 +21,14 @@ if TYPE_CHECKING:
     from github.Issue import Issue
 
 MAX_COMMENT_CHARACTERS = 65_536
+_EDITS = """query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { issue(number: $number) {
+    userContentEdits(first: 100) { nodes { editedAt diff } }
+    timelineItems(first: 100, itemTypes: [RENAMED_TITLE_EVENT]) {
+      nodes { ... on RenamedTitleEvent { createdAt previousTitle } }
+    }
+  } }
+}"""
 
 
 class RateLimitedError(UnavailableError):
@@ -88,6 +96,14 @@ class GitHubRepo:
         with self.issue(number) as issue:
             # The public raw_data would fetch each comment again.
             return [comment._rawData for comment in issue.get_comments()]
+
+    def edits(self, number: int) -> dict[str, Any]:
+        """Return an issue's earlier titles and bodies, which only the GraphQL API has."""
+        owner, name = self.info.repo_full_name.split("/")
+        variables = {"owner": owner, "name": name, "number": number}
+        with self.client() as client, _translating_errors(f"issue {owner}/{name}#{number}"):
+            _, reply = client.requester.graphql_query(_EDITS, variables)
+        return dict(reply["data"]["repository"]["issue"])
 
     def post_comment(self, number: int, body: str) -> None:
         if len(body) > MAX_COMMENT_CHARACTERS:

@@ -33,3 +33,7 @@ def role_of(path: str) -> FileRole.ValueType:
 def is_generated(path: str) -> bool:
     """Tell whether no fix would edit a file by hand: a picture, translation, bundle or lock."""
     return bool(_GENERATED.search(path))
+
+
+def is_code(path: str) -> bool:
+    return bool(_CODE.search(path))

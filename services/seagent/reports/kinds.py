@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from seagent.reports import instances, questions
+from seagent.reports import instances, mining, questions
 from seagent.v1 import evaluation_pb2 as pb
 
 
@@ -18,6 +18,7 @@ _KINDS: dict[int, Kind] = {
     pb.RUN_KIND_SWE_BENCH: instances,
     pb.RUN_KIND_LOCALIZATION: instances,
     pb.RUN_KIND_QUESTIONS: questions,
+    pb.RUN_KIND_MINING: mining,
 }
 
 

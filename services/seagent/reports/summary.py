@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from seagent.core.dates import day_of
 from seagent.core.messages import enum_name
 from seagent.core.usage import usage_summary
 from seagent.core.words import plural
@@ -44,7 +45,9 @@ def provenance(run: pb.Run) -> dict[str, str]:
     split = f" ({spec.dataset.split})" if spec.dataset.split not in ("", "test") else ""
     revisions = ", ".join(each[:19] for each in source.dataset_revision.split(", "))
     kind = kind_of(run)
-    size = plural(source.dataset_size, kind.NOUN)
+    size = plural(source.dataset_size, "change" if spec.HasField("mining") else kind.NOUN)
+    if spec.dataset.HasField("since"):
+        size += f", from {day_of(spec.dataset.since)} on"
     has_strategy = spec.solver.strategy and run.kind != pb.RUN_KIND_LOCALIZATION
     method = (
         enum_name(LocalizationMethod, spec.solver.localization) + ", reranked" * spec.solver.rerank

@@ -6,6 +6,7 @@ from seagent.stats.answers import passes
 from seagent.stats.controls import is_broken
 from seagent.v1.evaluation_pb2 import Counts, Result
 from seagent.v1.execution_pb2 import Outcome
+from seagent.v1.mining_pb2 import Drop
 from seagent.v1.questions_pb2 import Judgement
 
 
@@ -19,6 +20,9 @@ def count_outcome(counts: Counts, result: Result) -> None:
     counts.done += 1
     if result.verdict.outcome:
         counts.outcomes[enum_name(Outcome, result.verdict.outcome)] += 1
+    elif result.HasField("finding"):
+        drop = result.finding.drop
+        counts.findings[enum_name(Drop, drop) if drop else "task"] += 1
     counts.cached += result.cached
     counts.unsubmitted += result.unsubmitted
     counts.suspected += bool(result.verdict.suspicion)

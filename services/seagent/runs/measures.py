@@ -15,6 +15,7 @@ MEASURES = [
     *("resolved", "strict_resolved", "reward"),
     *(f"{level}_acc@{k}" for level in ("files", "functions") for k in CUT_OFFS),
     *("correct", "all_facts", "no_hallucinations", "exact", "all_facts_in_context"),
+    "task",
 ]
 _HEADLINES = {"resolved", "reward", "correct", "all_facts", "no_hallucinations", "exact"}
 
@@ -25,7 +26,9 @@ def headlines(measured: list[str]) -> set[str]:
 
 def scores_of(run: pb.Run, result: pb.Result) -> Iterator[tuple[str, Scores]]:
     """Return each id that a result holds: an instance has one, and a case one for each turn."""
-    if run.kind != pb.RUN_KIND_QUESTIONS:
+    if run.kind == pb.RUN_KIND_MINING:
+        yield result.instance_id, {"task": not (result.finding.drop or result.verdict.outcome)}
+    elif run.kind != pb.RUN_KIND_QUESTIONS:
         yield result.instance_id, dict(_of_instance(result, run.spec.stop_after == pb.STAGE_GRADE))
     is_retrieved = result.transcript.context != questions.RETRIEVAL_NONE
     for number, turn in enumerate(result.transcript.turns):

@@ -1,5 +1,6 @@
 """This end of run.sh, which supervises a command in every kind of sandbox."""
 
+import shlex
 from collections.abc import Callable
 from enum import IntEnum
 from importlib.resources import files
@@ -11,7 +12,8 @@ from seagent.sdk.sandboxes import LOG, Files
 from seagent.v1 import execution_pb2 as pb
 
 OWN_FOLDER = "/seagent"
-OWN_FILES = ("run.sh", "command.sh", "pipe", "status", "packed", "blob", LOG)
+PACK = "seagent-commit.pack"  # the commit to check out
+OWN_FILES = ("run.sh", "command.sh", "pipe", "status", "packed", "blob", LOG, PACK)
 # run.sh keeps the time itself. Commands run as root and can stop it, so sandboxes do so too.
 TIMEOUT_SLACK_SECONDS = 15
 
@@ -41,6 +43,19 @@ def files_for(spec: pb.SandboxSpec, inputs: Files) -> Files:
     # In a function, so that a script which it sources is given no arguments.
     command = f"set_up() {{ :\n{spec.environment.setup}\n}}\nset_up\n{spec.command}"
     return {**inputs, "run.sh": _SCRIPT, "command.sh": command.encode()}
+
+
+def checking_out(commit: str, folder: str, own: str) -> str:
+    """Return bash that enters a folder, and puts PACK's commit there as workspace.sh does."""
+    return f"""command -v git >/dev/null || {{ echo "git is not installed" && exit 1; }}
+mkdir -p {shlex.quote(folder)} && cd {shlex.quote(folder)} || exit 1
+git config --global --add safe.directory "$PWD"
+rm -rf .git && git -c init.defaultBranch=main init -q &&
+  git index-pack --stdin <{own}/{PACK} >/dev/null && rm {own}/{PACK} &&
+  echo {commit} >.git/shallow && git checkout -q --force --detach {commit} &&
+  git clean -qfd && git clean -qfd && git clean -qfdx '*.pyc' ||
+  {{ echo "{commit} could not be checked out" && exit 1; }}
+"""
 
 
 def arguments_for(spec: pb.SandboxSpec, own: str, folder: str) -> list[str]:

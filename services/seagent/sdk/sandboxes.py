@@ -44,6 +44,14 @@ async def run_sandbox(
         yield report, outputs
 
 
+async def build_image(stub: ExecutionServiceStub, image: str, context: bytes, seconds: int) -> None:
+    """Build an image from a tar archive, unless it is there."""
+    if not (await stub.InspectImage(pb.InspectImageRequest(image=image))).digest:
+        await stub.BuildImage(
+            pb.BuildImageRequest(data=piece, timeout_seconds=seconds) for piece in pieces(context)
+        )
+
+
 def checksums(files: Files) -> dict[str, str]:
     return {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
 

@@ -16,7 +16,7 @@ from seagent.core.errors import NotFoundError, UnavailableError, is_disk_full
 from seagent.core.git import UNATTENDED, git_message
 from seagent.core.limits import PIECE_BYTES
 from seagent.core.sanitize import is_inside, without_secrets
-from seagent.v1.snapshot_pb2 import BlobPiece, Change, Commit, File, FileKind
+from seagent.v1.snapshot_pb2 import BlobPiece, Change, Commit, File, FileKind, HistoryEntry
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 MAX_PATH = 4096
@@ -24,6 +24,7 @@ MAX_PATH = 4096
 _MESSAGE_BYTES = 2000
 _ABSENT = b"BAD"  # what git gives as the size
 _PARTIAL = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+_HISTORY_MESSAGE_BYTES, _HISTORY_PATHS = 20_000, 1000
 _ENVIRONMENT = {
     **UNATTENDED,
     "GIT_NO_LAZY_FETCH": "1",  # reading a partial clone would otherwise write to it
@@ -146,6 +147,37 @@ class Repository:
                 else:
                     yield Change(commit=commit, path=word)
 
+    def is_shallow(self) -> bool:
+        return bool(self._git().rev_parse("--is-shallow-repository") == "true")
+
+    def last_before(self, newest: str, seconds: int) -> str:
+        """Return the newest first parent that was committed before a time, if there is one."""
+        options = ("--first-parent", "--max-count=1", f"--min-age={seconds - 1}")
+        with self._output([newest], "rev-list", *options, "--stdin") as output:
+            return output.read().decode().strip()
+
+    def history(
+        self, newest: str, without: Iterable[str], paths: Collection[str], limit: int
+    ) -> list[HistoryEntry]:
+        options = ["--topo-order", f"--max-count={limit}", "--encoding=UTF-8", "--stdin"]
+        options += ["--format=%P%n%ae%n%at %ct%n%B%x00", *["--first-parent"] * bool(paths)]
+        revisions = [newest, *(f"^{commit}" for commit in without)]
+        with self._output(revisions, "rev-list", *options, "--", *paths) as output:
+            entries = {e.commit: e for e in map(_entry, output.read().split(b"\0")[:-1])}
+        pairs = [f"{e.commit} {e.parents[0]}" for e in entries.values() if e.parents]
+        options = ["--stdin", "-r", "-z", "--name-only", "--no-renames"]
+        with self._output(pairs, "diff-tree", *options, "--", *paths) as output:
+            for word in output.read().decode(errors="replace").split("\0")[:-1]:
+                if word in entries:
+                    changed = entries[word].paths
+                elif len(changed) < _HISTORY_PATHS:
+                    changed.append(word)
+        return list(entries.values())
+
+    def write_patch(self, base: str, commit: str, paths: Iterable[str], patch: BinaryIO) -> None:
+        options = ("-r", "-p", "--binary", "--no-renames", "--ignore-submodules")
+        self._run(("diff-tree", *options, base, commit, "--", *paths), b"", patch)
+
     def write_pack(self, commit: str, pack: BinaryIO) -> None:
         with self._output([], "rev-list", "--objects", "--no-walk", commit) as objects:
             self._run(("pack-objects", "--stdout", "-q"), objects.read(), pack)
@@ -201,3 +233,16 @@ class Repository:
             quoted = json.dumps(str(self._lender / "objects"), ensure_ascii=False)
             command.update_environment(GIT_ALTERNATE_OBJECT_DIRECTORIES=quoted)
         return command
+
+
+def _entry(printed: bytes) -> HistoryEntry:
+    header, parents, author, times, message = printed.lstrip().split(b"\n", 4)
+    entry = HistoryEntry(
+        commit=header.removeprefix(b"commit ").decode(),
+        parents=parents.decode().split(),
+        author=author[:300].decode(errors="replace"),
+        message=message[:_HISTORY_MESSAGE_BYTES].decode(errors="replace").strip(),
+    )
+    written, _, committed = times.partition(b" ")
+    entry.author_time.seconds, entry.commit_time.seconds = int(written or 0), int(committed or 0)
+    return entry

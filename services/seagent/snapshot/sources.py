@@ -81,9 +81,10 @@ class Sources:
         if _URL.fullmatch(repo):
             return None, repo
         if Path(repo).is_absolute():
-            clone = Repository.open(Path(repo))
+            clone = Repository.open(Path(repo)) or self._moved(Path(repo))
             if clone is None:
-                raise NotFoundError(f"{repo} is not the top folder of a git repository")
+                hint = "" if Path(repo).exists() else ". If it has moved, put it in SEAGENT_REPOS"
+                raise NotFoundError(f"{repo} is not the top folder of a git repository{hint}")
             return clone, clone.origin()
         full_name = FULL_NAME.fullmatch(repo)
         if not full_name:
@@ -95,6 +96,14 @@ class Sources:
         root = self._settings.repos
         folders = (root / repo, root / f"{repo}.git") if root else ()
         return next(filter(None, map(Repository.open, folders)), None), url
+
+    def _moved(self, path: Path) -> Repository | None:
+        """Rows that were mined on another machine name its clone. SEAGENT_REPOS may have ours."""
+        root = self._settings.repos
+        if not root or path.exists() or ".." in path.parts:
+            return None
+        folders = (root / path.parent.name / path.name, root / path.name)
+        return next(filter(None, map(Repository.open, folders)), None)
 
     def _remote(self, repo: str, url: str) -> Remote:
         # owner/name leads to the operator's own URL. Any other is the caller's choice.

@@ -12,6 +12,7 @@ from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from seagent.v1 import comparison_pb2 as _comparison_pb2
 from seagent.v1 import execution_pb2 as _execution_pb2
 from seagent.v1 import localization_pb2 as _localization_pb2
+from seagent.v1 import mining_pb2 as _mining_pb2
 from seagent.v1 import questions_pb2 as _questions_pb2
 from seagent.v1 import snapshot_pb2 as _snapshot_pb2
 from seagent.v1 import suggestion_pb2 as _suggestion_pb2
@@ -69,6 +70,8 @@ class _RunKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunKind.Value
     """Rankings of files and functions, against the gold patches."""
     RUN_KIND_QUESTIONS: _RunKind.ValueType  # 3
     """Answers to questions about codebases. Each instance is a case."""
+    RUN_KIND_MINING: _RunKind.ValueType  # 4
+    """Which of a repository's changes make tasks. Each instance is a candidate."""
 
 class RunKind(_RunKind, metaclass=_RunKindEnumTypeWrapper):
     """What a run measures."""
@@ -81,6 +84,8 @@ RUN_KIND_LOCALIZATION: RunKind.ValueType  # 2
 """Rankings of files and functions, against the gold patches."""
 RUN_KIND_QUESTIONS: RunKind.ValueType  # 3
 """Answers to questions about codebases. Each instance is a case."""
+RUN_KIND_MINING: RunKind.ValueType  # 4
+"""Which of a repository's changes make tasks. Each instance is a candidate."""
 Global___RunKind: _TypeAlias = RunKind  # noqa: Y015
 
 class _RunState:
@@ -133,6 +138,7 @@ class DatasetSource(_message.Message):
     FAMILY_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    SINCE_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
     """An alias such as "verified", a Hugging Face id, an http(s):// or s3:// URL, an upload's
     name, or git+URL@COMMIT#FOLDER. Never a path: upload local files.
@@ -159,6 +165,10 @@ class DatasetSource(_message.Message):
         Empty means the published ones.
         """
 
+    @_builtins.property
+    def since(self) -> _timestamp_pb2.Timestamp:
+        """Narrows the run to the instances whose created_at is no earlier."""
+
     def __init__(
         self,
         *,
@@ -170,10 +180,11 @@ class DatasetSource(_message.Message):
         family: _builtins.str = ...,
         sample: _builtins.int = ...,
         seed: _builtins.int = ...,
+        since: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["since", b"since"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete_from", b"complete_from", "family", b"family", "instance_ids", b"instance_ids", "revision", b"revision", "sample", b"sample", "seed", b"seed", "split", b"split", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete_from", b"complete_from", "family", b"family", "instance_ids", b"instance_ids", "revision", b"revision", "sample", b"sample", "seed", b"seed", "since", b"since", "split", b"split", "uri", b"uri"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -300,6 +311,7 @@ class RunSpec(_message.Message):
     VARIABLES_FIELD_NUMBER: _builtins.int
     OVERRIDES_FIELD_NUMBER: _builtins.int
     CONTROL_FIELD_NUMBER: _builtins.int
+    MINING_FIELD_NUMBER: _builtins.int
     stop_after: Global___Stage.ValueType
     """The last step to take."""
     sandbox: _execution_pb2.Sandbox.ValueType
@@ -363,6 +375,12 @@ class RunSpec(_message.Message):
     def overrides(self) -> Global___Overrides:
         """Set by the server if the tasks are graded in place."""
 
+    @_builtins.property
+    def mining(self) -> _mining_pb2.Mining:
+        """Makes it a run that mines tasks, and has no dataset. It takes `sandbox`, `limits`,
+        `parallelism`, `retries`, `no_cache` and `scheduling`.
+        """
+
     def __init__(
         self,
         *,
@@ -383,10 +401,11 @@ class RunSpec(_message.Message):
         variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         overrides: Global___Overrides | None = ...,
         control: _builtins.bool = ...,
+        mining: _mining_pb2.Mining | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "overrides", b"overrides", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "retries", b"retries", "scheduling", b"scheduling", "solver", b"solver"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "dataset", b"dataset", "limits", b"limits", "mining", b"mining", "overrides", b"overrides", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "retries", b"retries", "scheduling", b"scheduling", "solver", b"solver"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "attempts", b"attempts", "control", b"control", "dataset", b"dataset", "limits", b"limits", "max_cost", b"max_cost", "no_cache", b"no_cache", "overrides", b"overrides", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "remove_images", b"remove_images", "retries", b"retries", "sandbox", b"sandbox", "scheduling", b"scheduling", "solver", b"solver", "stop_after", b"stop_after", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_retries", b"_retries", "attempts", b"attempts", "control", b"control", "dataset", b"dataset", "limits", b"limits", "max_cost", b"max_cost", "mining", b"mining", "no_cache", b"no_cache", "overrides", b"overrides", "parallelism", b"parallelism", "patches", b"patches", "predictions", b"predictions", "questions", b"questions", "remove_images", b"remove_images", "retries", b"retries", "sandbox", b"sandbox", "scheduling", b"scheduling", "solver", b"solver", "stop_after", b"stop_after", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__retries: _TypeAlias = _typing.Literal["retries"]  # noqa: Y015
     _WhichOneofArgType__retries: _TypeAlias = _typing.Literal["_retries", b"_retries"]  # noqa: Y015
@@ -445,6 +464,26 @@ class Counts(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class FindingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TOTAL_FIELD_NUMBER: _builtins.int
     DONE_FIELD_NUMBER: _builtins.int
     OUTCOMES_FIELD_NUMBER: _builtins.int
@@ -463,6 +502,7 @@ class Counts(_message.Message):
     REWARD_SUM_FIELD_NUMBER: _builtins.int
     BROKEN_FIELD_NUMBER: _builtins.int
     CONTROL_FAULTS_FIELD_NUMBER: _builtins.int
+    FINDINGS_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """Instances in the run, times their attempts: the denominator of its rate."""
     done: _builtins.int
@@ -505,6 +545,10 @@ class Counts(_message.Message):
     def judgements(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """The turns of cases by their judgement, in lower case, such as "correct"."""
 
+    @_builtins.property
+    def findings(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """Candidates by what became of them: "task", or a Drop in lower case."""
+
     def __init__(
         self,
         *,
@@ -526,10 +570,11 @@ class Counts(_message.Message):
         reward_sum: _builtins.float = ...,
         broken: _builtins.int = ...,
         control_faults: _builtins.int = ...,
+        findings: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["usage", b"usage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["broken", b"broken", "cached", b"cached", "control_faults", b"control_faults", "done", b"done", "judgements", b"judgements", "outcomes", b"outcomes", "passed_turns", b"passed_turns", "repeated", b"repeated", "retried", b"retried", "reward_sum", b"reward_sum", "rewarded", b"rewarded", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "turns", b"turns", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["broken", b"broken", "cached", b"cached", "control_faults", b"control_faults", "done", b"done", "findings", b"findings", "judgements", b"judgements", "outcomes", b"outcomes", "passed_turns", b"passed_turns", "repeated", b"repeated", "retried", b"retried", "reward_sum", b"reward_sum", "rewarded", b"rewarded", "strict_resolved", b"strict_resolved", "strict_unknown", b"strict_unknown", "suspected", b"suspected", "total", b"total", "turns", b"turns", "unsubmitted", b"unsubmitted", "usage", b"usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -767,7 +812,7 @@ class Artifact(_message.Message):
     LOCATION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"locations.json", "change_suggestions.md", "trajectory.json", "patch.diff",
-    "test_output.txt" or "strict_test_output.txt".
+    "test_output.txt", "strict_test_output.txt" or "task.json".
     """
     location: _builtins.str
     """Where it lies in the server's store: a path or an s3:// URL."""
@@ -872,6 +917,7 @@ class Result(_message.Message):
     TRANSCRIPT_FIELD_NUMBER: _builtins.int
     IN_PLACE_FIELD_NUMBER: _builtins.int
     CONTROL_VERDICT_FIELD_NUMBER: _builtins.int
+    FINDING_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
     """The instance."""
     repo: _builtins.str
@@ -936,6 +982,10 @@ class Result(_message.Message):
     def control_verdict(self) -> _execution_pb2.Verdict:
         """The verdict on the task's own solution, if the attempt failed and the run has a control."""
 
+    @_builtins.property
+    def finding(self) -> _mining_pb2.Finding:
+        """For a candidate. If it is a task, the artifact "task.json" holds its row."""
+
     def __init__(
         self,
         *,
@@ -960,10 +1010,11 @@ class Result(_message.Message):
         transcript: _questions_pb2.Transcript | None = ...,
         in_place: _builtins.bool = ...,
         control_verdict: _execution_pb2.Verdict | None = ...,
+        finding: _mining_pb2.Finding | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "control_verdict", b"control_verdict", "gold_ranks", b"gold_ranks", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "control_verdict", b"control_verdict", "finding", b"finding", "gold_ranks", b"gold_ranks", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "usage", b"usage", "verdict", b"verdict"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "artifacts", b"artifacts", "cached", b"cached", "control_verdict", b"control_verdict", "earlier_outcomes", b"earlier_outcomes", "faults", b"faults", "gold_ranks", b"gold_ranks", "image", b"image", "in_place", b"in_place", "instance_id", b"instance_id", "repo", b"repo", "sample", b"sample", "solve_seconds", b"solve_seconds", "source", b"source", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "unsubmitted", b"unsubmitted", "usage", b"usage", "verdict", b"verdict", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved", "artifacts", b"artifacts", "cached", b"cached", "control_verdict", b"control_verdict", "earlier_outcomes", b"earlier_outcomes", "faults", b"faults", "finding", b"finding", "gold_ranks", b"gold_ranks", "image", b"image", "in_place", b"in_place", "instance_id", b"instance_id", "repo", b"repo", "sample", b"sample", "solve_seconds", b"solve_seconds", "source", b"source", "strict_paths", b"strict_paths", "strict_resolved", b"strict_resolved", "strict_verdict", b"strict_verdict", "transcript", b"transcript", "unsubmitted", b"unsubmitted", "usage", b"usage", "verdict", b"verdict", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__strict_resolved: _TypeAlias = _typing.Literal["strict_resolved"]  # noqa: Y015
     _WhichOneofArgType__strict_resolved: _TypeAlias = _typing.Literal["_strict_resolved", b"_strict_resolved"]  # noqa: Y015

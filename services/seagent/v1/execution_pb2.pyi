@@ -773,6 +773,8 @@ class Environment(_message.Message):
     PREPARE_FIELD_NUMBER: _builtins.int
     NATIVE_FIELD_NUMBER: _builtins.int
     VARIABLES_FIELD_NUMBER: _builtins.int
+    CHECK_OUT_FIELD_NUMBER: _builtins.int
+    INSTALL_FIELD_NUMBER: _builtins.int
     image: _builtins.str
     """An image with bash and coreutils. On Kubernetes, StartSandbox needs gzip in it too."""
     folder: _builtins.str
@@ -791,6 +793,10 @@ class Environment(_message.Message):
     """A workspace starts as its image says: the entry point runs, an empty folder means the
     image's, and commands run as the image's user. The local sandbox has no such workspaces.
     """
+    check_out: _builtins.bool
+    """StartSandbox puts `revision` of `repo` in the folder, in place of what the image has there."""
+    install: _builtins.str
+    """Bash that a workspace runs once in its repository, after a snapshot is put there."""
     @_builtins.property
     def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """For a native workspace's entry point and commands. Anyone who can inspect it sees them."""
@@ -807,10 +813,12 @@ class Environment(_message.Message):
         prepare: _builtins.str = ...,
         native: _builtins.bool = ...,
         variables: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        check_out: _builtins.bool = ...,
+        install: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["folder", b"folder", "git", b"git", "image", b"image", "native", b"native", "prepare", b"prepare", "repo", b"repo", "revision", b"revision", "setup", b"setup", "variables", b"variables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_out", b"check_out", "folder", b"folder", "git", b"git", "image", b"image", "install", b"install", "native", b"native", "prepare", b"prepare", "repo", b"repo", "revision", b"revision", "setup", b"setup", "variables", b"variables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,9 +25,10 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from seagent.v1 import evaluation_pb2 as seagent_dot_v1_dot_evaluation__pb2
 from seagent.v1 import execution_pb2 as seagent_dot_v1_dot_execution__pb2
+from seagent.v1 import mining_pb2 as seagent_dot_v1_dot_mining__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18seagent/v1/records.proto\x12\nseagent.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bseagent/v1/evaluation.proto\x1a\x1aseagent/v1/execution.proto\"\x8b\x02\n\x08Instance\x12\x1e\n\x04task\x18\x01 \x01(\x0b\x32\x10.seagent.v1.Task\x12\x19\n\x11problem_statement\x18\x02 \x01(\t\x12\x12\n\ngold_patch\x18\x03 \x01(\x0c\x12\x12\n\ntest_patch\x18\x04 \x01(\x0c\x12\x32\n\x07\x66olders\x18\x05 \x03(\x0b\x32!.seagent.v1.Instance.FoldersEntry\x12 \n\x05needs\x18\x06 \x01(\x0b\x32\x11.seagent.v1.Needs\x12\x16\n\x0e\x66ix_in_history\x18\x07 \x01(\x08\x1a.\n\x0c\x46oldersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"\x9b\x01\n\x05Needs\x12\x13\n\x0bunsupported\x18\x01 \x01(\t\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x11\n\tvariables\x18\x03 \x03(\t\x12!\n\x06\x62uilds\x18\x04 \x03(\x0b\x32\x11.seagent.v1.Build\x12\x0e\n\x06images\x18\x05 \x03(\t\x12%\n\x05\x66iles\x18\x06 \x03(\x0b\x32\x16.seagent.v1.RemoteFile\"?\n\x05\x42uild\x12\r\n\x05image\x18\x01 \x01(\t\x12\x0e\n\x06\x66older\x18\x02 \x01(\t\x12\x17\n\x0ftimeout_seconds\x18\x03 \x01(\x05\"F\n\nRemoteFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04repo\x18\x02 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x03 \x01(\t\x12\x0c\n\x04path\x18\x04 \x01(\t\"0\n\nPrediction\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\r\n\x05patch\x18\x02 \x01(\x0c\"\xab\x01\n\x05\x45ntry\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x12\n\nprediction\x18\x03 \x01(\t\x12\r\n\x05image\x18\x04 \x01(\t\x12\r\n\x05lacks\x18\x05 \x03(\t\x12\x12\n\nlog_parser\x18\x06 \x01(\t\x12\x13\n\x0bneeds_conda\x18\x07 \x01(\x08\x12 \n\x05needs\x18\x08 \x01(\x0b\x32\x11.seagent.v1.Needs\"\xc0\x01\n\x08Manifest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\"\n\x07\x65ntries\x18\x05 \x03(\x0b\x32\x11.seagent.v1.Entry\x12*\n\nprovenance\x18\x06 \x01(\x0b\x32\x16.seagent.v1.Provenance\x12\x0e\n\x06\x66\x61mily\x18\x07 \x01(\t\x12\x11\n\tother_ids\x18\n \x03(\t\"\x1c\n\x0bPulledImage\x12\r\n\x05image\x18\x01 \x01(\t\"_\n\x04Plan\x12\x1c\n\x03run\x18\x01 \x01(\x0b\x32\x0f.seagent.v1.Run\x12\x10\n\x08manifest\x18\x02 \x01(\t\x12\x13\n\x0b\x66ingerprint\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"a\n\nRunListing\x12#\n\x04runs\x18\x01 \x03(\x0b\x32\x15.seagent.v1.ListedRun\x12.\n\ncheck_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x89\x01\n\tListedRun\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12/\n\x0b\x63reate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x66ingerprint\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x12\n\nowner_name\x18\x05 \x01(\t\"\xcd\x01\n\x0b\x45pisodePlan\x12\x1c\n\x03run\x18\x01 \x01(\x0b\x32\x0f.seagent.v1.Run\x12&\n\x08instance\x18\x02 \x01(\x0b\x32\x14.seagent.v1.Instance\x12\x14\n\x0cidle_seconds\x18\x03 \x01(\x05\x12\x11\n\tworkspace\x18\x04 \x01(\t\x12\x14\n\x0cimage_digest\x18\x05 \x01(\t\x12%\n\x08verdicts\x18\x06 \x03(\x0b\x32\x13.seagent.v1.Verdict\x12\x12\n\nis_grading\x18\x07 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18seagent/v1/records.proto\x12\nseagent.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bseagent/v1/evaluation.proto\x1a\x1aseagent/v1/execution.proto\x1a\x17seagent/v1/mining.proto\"\x8b\x02\n\x08Instance\x12\x1e\n\x04task\x18\x01 \x01(\x0b\x32\x10.seagent.v1.Task\x12\x19\n\x11problem_statement\x18\x02 \x01(\t\x12\x12\n\ngold_patch\x18\x03 \x01(\x0c\x12\x12\n\ntest_patch\x18\x04 \x01(\x0c\x12\x32\n\x07\x66olders\x18\x05 \x03(\x0b\x32!.seagent.v1.Instance.FoldersEntry\x12 \n\x05needs\x18\x06 \x01(\x0b\x32\x11.seagent.v1.Needs\x12\x16\n\x0e\x66ix_in_history\x18\x07 \x01(\x08\x1a.\n\x0c\x46oldersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"\x9b\x01\n\x05Needs\x12\x13\n\x0bunsupported\x18\x01 \x01(\t\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x11\n\tvariables\x18\x03 \x03(\t\x12!\n\x06\x62uilds\x18\x04 \x03(\x0b\x32\x11.seagent.v1.Build\x12\x0e\n\x06images\x18\x05 \x03(\t\x12%\n\x05\x66iles\x18\x06 \x03(\x0b\x32\x16.seagent.v1.RemoteFile\"?\n\x05\x42uild\x12\r\n\x05image\x18\x01 \x01(\t\x12\x0e\n\x06\x66older\x18\x02 \x01(\t\x12\x17\n\x0ftimeout_seconds\x18\x03 \x01(\x05\"F\n\nRemoteFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04repo\x18\x02 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x03 \x01(\t\x12\x0c\n\x04path\x18\x04 \x01(\t\"0\n\nPrediction\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\r\n\x05patch\x18\x02 \x01(\x0c\"\xdc\x01\n\x05\x45ntry\x12\x13\n\x0binstance_id\x18\x01 \x01(\t\x12\x10\n\x08instance\x18\x02 \x01(\t\x12\x12\n\nprediction\x18\x03 \x01(\t\x12\r\n\x05image\x18\x04 \x01(\t\x12\r\n\x05lacks\x18\x05 \x03(\t\x12\x12\n\nlog_parser\x18\x06 \x01(\t\x12\x13\n\x0bneeds_conda\x18\x07 \x01(\x08\x12 \n\x05needs\x18\x08 \x01(\x0b\x32\x11.seagent.v1.Needs\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xc0\x01\n\x08Manifest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\"\n\x07\x65ntries\x18\x05 \x03(\x0b\x32\x11.seagent.v1.Entry\x12*\n\nprovenance\x18\x06 \x01(\x0b\x32\x16.seagent.v1.Provenance\x12\x0e\n\x06\x66\x61mily\x18\x07 \x01(\t\x12\x11\n\tother_ids\x18\n \x03(\t\"\x1c\n\x0bPulledImage\x12\r\n\x05image\x18\x01 \x01(\t\"_\n\x04Plan\x12\x1c\n\x03run\x18\x01 \x01(\x0b\x32\x0f.seagent.v1.Run\x12\x10\n\x08manifest\x18\x02 \x01(\t\x12\x13\n\x0b\x66ingerprint\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"a\n\nRunListing\x12#\n\x04runs\x18\x01 \x03(\x0b\x32\x15.seagent.v1.ListedRun\x12.\n\ncheck_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x89\x01\n\tListedRun\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12/\n\x0b\x63reate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x66ingerprint\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x12\n\nowner_name\x18\x05 \x01(\t\"\xcd\x01\n\x0b\x45pisodePlan\x12\x1c\n\x03run\x18\x01 \x01(\x0b\x32\x0f.seagent.v1.Run\x12&\n\x08instance\x18\x02 \x01(\x0b\x32\x14.seagent.v1.Instance\x12\x14\n\x0cidle_seconds\x18\x03 \x01(\x05\x12\x11\n\tworkspace\x18\x04 \x01(\t\x12\x14\n\x0cimage_digest\x18\x05 \x01(\t\x12%\n\x08verdicts\x18\x06 \x03(\x0b\x32\x13.seagent.v1.Verdict\x12\x12\n\nis_grading\x18\x07 \x01(\x08\"\xb8\x02\n\tCandidate\x12&\n\x08instance\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Instance\x12$\n\x07\x66inding\x18\x02 \x01(\x0b\x32\x13.seagent.v1.Finding\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x10\n\x08messages\x18\x04 \x03(\t\x12.\n\nstart_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bgithub_repo\x18\x06 \x01(\t\x12\x31\n\x06recipe\x18\x07 \x03(\x0b\x32!.seagent.v1.Candidate.RecipeEntry\x12\x14\n\x0csource_paths\x18\x08 \x03(\t\x1a-\n\x0bRecipeEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"\xa3\x01\n\x05Trial\x12\x1e\n\x04\x64rop\x18\x01 \x01(\x0e\x32\x10.seagent.v1.Drop\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x14\n\x0c\x66\x61il_to_pass\x18\x03 \x03(\t\x12\x14\n\x0cpass_to_pass\x18\x04 \x03(\t\x12\r\n\x05\x66laky\x18\x05 \x03(\t\x12\x0b\n\x03log\x18\x06 \x01(\x0c\x12\x11\n\ttest_runs\x18\x07 \x01(\x05\x12\x0f\n\x07seconds\x18\x08 \x01(\x01\":\n\x0bInstruction\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\r\n\x05\x66lags\x18\x03 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,30 +37,40 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_INSTANCE_FOLDERSENTRY']._loaded_options = None
   _globals['_INSTANCE_FOLDERSENTRY']._serialized_options = b'8\001'
-  _globals['_INSTANCE']._serialized_start=131
-  _globals['_INSTANCE']._serialized_end=398
-  _globals['_INSTANCE_FOLDERSENTRY']._serialized_start=352
-  _globals['_INSTANCE_FOLDERSENTRY']._serialized_end=398
-  _globals['_NEEDS']._serialized_start=401
-  _globals['_NEEDS']._serialized_end=556
-  _globals['_BUILD']._serialized_start=558
-  _globals['_BUILD']._serialized_end=621
-  _globals['_REMOTEFILE']._serialized_start=623
-  _globals['_REMOTEFILE']._serialized_end=693
-  _globals['_PREDICTION']._serialized_start=695
-  _globals['_PREDICTION']._serialized_end=743
-  _globals['_ENTRY']._serialized_start=746
-  _globals['_ENTRY']._serialized_end=917
-  _globals['_MANIFEST']._serialized_start=920
-  _globals['_MANIFEST']._serialized_end=1112
-  _globals['_PULLEDIMAGE']._serialized_start=1114
-  _globals['_PULLEDIMAGE']._serialized_end=1142
-  _globals['_PLAN']._serialized_start=1144
-  _globals['_PLAN']._serialized_end=1239
-  _globals['_RUNLISTING']._serialized_start=1241
-  _globals['_RUNLISTING']._serialized_end=1338
-  _globals['_LISTEDRUN']._serialized_start=1341
-  _globals['_LISTEDRUN']._serialized_end=1478
-  _globals['_EPISODEPLAN']._serialized_start=1481
-  _globals['_EPISODEPLAN']._serialized_end=1686
+  _globals['_CANDIDATE_RECIPEENTRY']._loaded_options = None
+  _globals['_CANDIDATE_RECIPEENTRY']._serialized_options = b'8\001'
+  _globals['_INSTANCE']._serialized_start=156
+  _globals['_INSTANCE']._serialized_end=423
+  _globals['_INSTANCE_FOLDERSENTRY']._serialized_start=377
+  _globals['_INSTANCE_FOLDERSENTRY']._serialized_end=423
+  _globals['_NEEDS']._serialized_start=426
+  _globals['_NEEDS']._serialized_end=581
+  _globals['_BUILD']._serialized_start=583
+  _globals['_BUILD']._serialized_end=646
+  _globals['_REMOTEFILE']._serialized_start=648
+  _globals['_REMOTEFILE']._serialized_end=718
+  _globals['_PREDICTION']._serialized_start=720
+  _globals['_PREDICTION']._serialized_end=768
+  _globals['_ENTRY']._serialized_start=771
+  _globals['_ENTRY']._serialized_end=991
+  _globals['_MANIFEST']._serialized_start=994
+  _globals['_MANIFEST']._serialized_end=1186
+  _globals['_PULLEDIMAGE']._serialized_start=1188
+  _globals['_PULLEDIMAGE']._serialized_end=1216
+  _globals['_PLAN']._serialized_start=1218
+  _globals['_PLAN']._serialized_end=1313
+  _globals['_RUNLISTING']._serialized_start=1315
+  _globals['_RUNLISTING']._serialized_end=1412
+  _globals['_LISTEDRUN']._serialized_start=1415
+  _globals['_LISTEDRUN']._serialized_end=1552
+  _globals['_EPISODEPLAN']._serialized_start=1555
+  _globals['_EPISODEPLAN']._serialized_end=1760
+  _globals['_CANDIDATE']._serialized_start=1763
+  _globals['_CANDIDATE']._serialized_end=2075
+  _globals['_CANDIDATE_RECIPEENTRY']._serialized_start=2030
+  _globals['_CANDIDATE_RECIPEENTRY']._serialized_end=2075
+  _globals['_TRIAL']._serialized_start=2078
+  _globals['_TRIAL']._serialized_end=2241
+  _globals['_INSTRUCTION']._serialized_start=2243
+  _globals['_INSTRUCTION']._serialized_end=2301
 # @@protoc_insertion_point(module_scope)

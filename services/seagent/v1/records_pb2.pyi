@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from seagent.v1 import evaluation_pb2 as _evaluation_pb2
 from seagent.v1 import execution_pb2 as _execution_pb2
+from seagent.v1 import mining_pb2 as _mining_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -249,10 +250,11 @@ class Entry(_message.Message):
     LOG_PARSER_FIELD_NUMBER: _builtins.int
     NEEDS_CONDA_FIELD_NUMBER: _builtins.int
     NEEDS_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
     """The instance."""
     instance: _builtins.str
-    """The content hash of its Instance, or of its Case."""
+    """The content hash of its Instance, Case or Candidate."""
     prediction: _builtins.str
     """The content hash of its Prediction."""
     image: _builtins.str
@@ -269,6 +271,10 @@ class Entry(_message.Message):
     def needs(self) -> Global___Needs:
         """As in its Instance."""
 
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp:
+        """The row's created_at. It is not in the Instance, whose hash is in runs' fingerprints."""
+
     def __init__(
         self,
         *,
@@ -280,10 +286,11 @@ class Entry(_message.Message):
         log_parser: _builtins.str = ...,
         needs_conda: _builtins.bool = ...,
         needs: Global___Needs | None = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["needs", b"needs"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "needs", b"needs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "instance", b"instance", "instance_id", b"instance_id", "lacks", b"lacks", "log_parser", b"log_parser", "needs", b"needs", "needs_conda", b"needs_conda", "prediction", b"prediction"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "image", b"image", "instance", b"instance", "instance_id", b"instance_id", "lacks", b"lacks", "log_parser", b"log_parser", "needs", b"needs", "needs_conda", b"needs_conda", "prediction", b"prediction"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -526,3 +533,173 @@ class EpisodePlan(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EpisodePlan: _TypeAlias = EpisodePlan  # noqa: Y015
+
+@_typing.final
+class Candidate(_message.Message):
+    """A change that touches both source and tests, as a mining run planned it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class RecipeEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.bytes
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.bytes = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    INSTANCE_FIELD_NUMBER: _builtins.int
+    FINDING_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    MESSAGES_FIELD_NUMBER: _builtins.int
+    START_TIME_FIELD_NUMBER: _builtins.int
+    GITHUB_REPO_FIELD_NUMBER: _builtins.int
+    RECIPE_FIELD_NUMBER: _builtins.int
+    SOURCE_PATHS_FIELD_NUMBER: _builtins.int
+    reason: _builtins.str
+    """The details of that."""
+    github_repo: _builtins.str
+    """The repository on GitHub as owner/name, if it is to be asked."""
+    @_builtins.property
+    def instance(self) -> Global___Instance:
+        """The task that it would be, with no test lists and no instruction yet."""
+
+    @_builtins.property
+    def finding(self) -> _mining_pb2.Finding:
+        """Its commit, and why it was dropped, if it was without a test run."""
+
+    @_builtins.property
+    def messages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The messages of its commits: that of a merge first, and then from the oldest on."""
+
+    @_builtins.property
+    def start_time(self) -> _timestamp_pb2.Timestamp:
+        """When the first of them was written. What was said later can give the fix away."""
+
+    @_builtins.property
+    def recipe(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
+        """The files that its image is built from, as in Mining.recipe."""
+
+    @_builtins.property
+    def source_paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The source files that the fix touches."""
+
+    def __init__(
+        self,
+        *,
+        instance: Global___Instance | None = ...,
+        finding: _mining_pb2.Finding | None = ...,
+        reason: _builtins.str = ...,
+        messages: _abc.Iterable[_builtins.str] | None = ...,
+        start_time: _timestamp_pb2.Timestamp | None = ...,
+        github_repo: _builtins.str = ...,
+        recipe: _abc.Mapping[_builtins.str, _builtins.bytes] | None = ...,
+        source_paths: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "instance", b"instance", "start_time", b"start_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["finding", b"finding", "github_repo", b"github_repo", "instance", b"instance", "messages", b"messages", "reason", b"reason", "recipe", b"recipe", "source_paths", b"source_paths", "start_time", b"start_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Candidate: _TypeAlias = Candidate  # noqa: Y015
+
+@_typing.final
+class Trial(_message.Message):
+    """What a candidate's test runs showed. Mining runs share these by their content."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DROP_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    FAIL_TO_PASS_FIELD_NUMBER: _builtins.int
+    PASS_TO_PASS_FIELD_NUMBER: _builtins.int
+    FLAKY_FIELD_NUMBER: _builtins.int
+    LOG_FIELD_NUMBER: _builtins.int
+    TEST_RUNS_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    drop: _mining_pb2.Drop.ValueType
+    """Why it is no task."""
+    reason: _builtins.str
+    """The details of that."""
+    log: _builtins.bytes
+    """The end of each run's output."""
+    test_runs: _builtins.int
+    """As in Finding."""
+    seconds: _builtins.float
+    """How long their sandboxes ran."""
+    @_builtins.property
+    def fail_to_pass(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in Task."""
+
+    @_builtins.property
+    def pass_to_pass(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in Task."""
+
+    @_builtins.property
+    def flaky(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Tests whose results varied."""
+
+    def __init__(
+        self,
+        *,
+        drop: _mining_pb2.Drop.ValueType = ...,
+        reason: _builtins.str = ...,
+        fail_to_pass: _abc.Iterable[_builtins.str] | None = ...,
+        pass_to_pass: _abc.Iterable[_builtins.str] | None = ...,
+        flaky: _abc.Iterable[_builtins.str] | None = ...,
+        log: _builtins.bytes = ...,
+        test_runs: _builtins.int = ...,
+        seconds: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drop", b"drop", "fail_to_pass", b"fail_to_pass", "flaky", b"flaky", "log", b"log", "pass_to_pass", b"pass_to_pass", "reason", b"reason", "seconds", b"seconds", "test_runs", b"test_runs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Trial: _TypeAlias = Trial  # noqa: Y015
+
+@_typing.final
+class Instruction(_message.Message):
+    """What a mined task's solver is told. Mining runs share these too."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    FLAGS_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """With the signatures that the tests need."""
+    source: _builtins.str
+    """As in Finding.instruction_source."""
+    @_builtins.property
+    def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in Finding."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        source: _builtins.str = ...,
+        flags: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags", "source", b"source", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Instruction: _TypeAlias = Instruction  # noqa: Y015

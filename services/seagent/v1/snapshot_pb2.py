@@ -25,15 +25,15 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19seagent/v1/snapshot.proto\x12\nseagent.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"A\n\x08Snapshot\x12\x0c\n\x04repo\x18\x01 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x02 \x01(\t\x12\x17\n\x0fwithout_history\x18\x03 \x01(\x08\"W\n\x04\x46ile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07\x62lob_id\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x03\x12\"\n\x04kind\x18\x04 \x01(\x0e\x32\x14.seagent.v1.FileKind\"8\n\x16ResolveSnapshotRequest\x12\x0c\n\x04repo\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\"A\n\x17ResolveSnapshotResponse\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\"I\n\x10ListFilesRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\r\n\x05paths\x18\x02 \x03(\t\"4\n\x11ListFilesResponse\x12\x1f\n\x05\x66iles\x18\x01 \x03(\x0b\x32\x10.seagent.v1.File\"L\n\x10ReadBlobsRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\x10\n\x08\x62lob_ids\x18\x02 \x03(\t\"*\n\tBlobPiece\x12\x0f\n\x07\x62lob_id\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\":\n\x11ReadBlobsResponse\x12%\n\x06pieces\x18\x01 \x03(\x0b\x32\x15.seagent.v1.BlobPiece\"K\n\x12ListCommitsRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\r\n\x05limit\x18\x02 \x01(\x05\")\n\x06\x43ommit\x12\x0e\n\x06\x63ommit\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\":\n\x13ListCommitsResponse\x12#\n\x07\x63ommits\x18\x01 \x03(\x0b\x32\x12.seagent.v1.Commit\"M\n\x12ListChangesRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\x0f\n\x07\x63ommits\x18\x02 \x03(\t\"&\n\x06\x43hange\x12\x0e\n\x06\x63ommit\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\":\n\x13ListChangesResponse\x12#\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x12.seagent.v1.Change\"9\n\x0fReadPackRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\" \n\x10ReadPackResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"G\n\x13PruneMirrorsRequest\x12\x30\n\x0cunused_since\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"+\n\x14PruneMirrorsResponse\x12\x13\n\x0b\x66reed_bytes\x18\x01 \x01(\x03*\x9c\x01\n\x08\x46ileKind\x12\x19\n\x15\x46ILE_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11\x46ILE_KIND_REGULAR\x10\x01\x12\x18\n\x14\x46ILE_KIND_EXECUTABLE\x10\x02\x12\x15\n\x11\x46ILE_KIND_SYMLINK\x10\x03\x12\x17\n\x13\x46ILE_KIND_SUBMODULE\x10\x04\x12\x14\n\x10\x46ILE_KIND_ABSENT\x10\x05\x32\xc5\x04\n\x0fSnapshotService\x12Z\n\x0fResolveSnapshot\x12\".seagent.v1.ResolveSnapshotRequest\x1a#.seagent.v1.ResolveSnapshotResponse\x12J\n\tListFiles\x12\x1c.seagent.v1.ListFilesRequest\x1a\x1d.seagent.v1.ListFilesResponse0\x01\x12J\n\tReadBlobs\x12\x1c.seagent.v1.ReadBlobsRequest\x1a\x1d.seagent.v1.ReadBlobsResponse0\x01\x12P\n\x0bListCommits\x12\x1e.seagent.v1.ListCommitsRequest\x1a\x1f.seagent.v1.ListCommitsResponse0\x01\x12P\n\x0bListChanges\x12\x1e.seagent.v1.ListChangesRequest\x1a\x1f.seagent.v1.ListChangesResponse0\x01\x12G\n\x08ReadPack\x12\x1b.seagent.v1.ReadPackRequest\x1a\x1c.seagent.v1.ReadPackResponse0\x01\x12Q\n\x0cPruneMirrors\x12\x1f.seagent.v1.PruneMirrorsRequest\x1a .seagent.v1.PruneMirrorsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19seagent/v1/snapshot.proto\x12\nseagent.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"A\n\x08Snapshot\x12\x0c\n\x04repo\x18\x01 \x01(\t\x12\x0e\n\x06\x63ommit\x18\x02 \x01(\t\x12\x17\n\x0fwithout_history\x18\x03 \x01(\x08\"W\n\x04\x46ile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07\x62lob_id\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x03\x12\"\n\x04kind\x18\x04 \x01(\x0e\x32\x14.seagent.v1.FileKind\"8\n\x16ResolveSnapshotRequest\x12\x0c\n\x04repo\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\"A\n\x17ResolveSnapshotResponse\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\"I\n\x10ListFilesRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\r\n\x05paths\x18\x02 \x03(\t\"4\n\x11ListFilesResponse\x12\x1f\n\x05\x66iles\x18\x01 \x03(\x0b\x32\x10.seagent.v1.File\"L\n\x10ReadBlobsRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\x10\n\x08\x62lob_ids\x18\x02 \x03(\t\"*\n\tBlobPiece\x12\x0f\n\x07\x62lob_id\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\":\n\x11ReadBlobsResponse\x12%\n\x06pieces\x18\x01 \x03(\x0b\x32\x15.seagent.v1.BlobPiece\"K\n\x12ListCommitsRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\r\n\x05limit\x18\x02 \x01(\x05\")\n\x06\x43ommit\x12\x0e\n\x06\x63ommit\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\":\n\x13ListCommitsResponse\x12#\n\x07\x63ommits\x18\x01 \x03(\x0b\x32\x12.seagent.v1.Commit\"M\n\x12ListChangesRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\x0f\n\x07\x63ommits\x18\x02 \x03(\t\"&\n\x06\x43hange\x12\x0e\n\x06\x63ommit\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\":\n\x13ListChangesResponse\x12#\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x12.seagent.v1.Change\"\x85\x01\n\x12ReadHistoryRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\x12)\n\x05since\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05paths\x18\x04 \x03(\t\"\xc1\x01\n\x0cHistoryEntry\x12\x0e\n\x06\x63ommit\x18\x01 \x01(\t\x12\x0f\n\x07parents\x18\x02 \x03(\t\x12\x0e\n\x06\x61uthor\x18\x03 \x01(\t\x12/\n\x0b\x61uthor_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x63ommit_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07message\x18\x06 \x01(\t\x12\r\n\x05paths\x18\x07 \x03(\t\"f\n\x13ReadHistoryResponse\x12)\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x18.seagent.v1.HistoryEntry\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x14\n\x0cis_cut_short\x18\x03 \x01(\x08\"^\n\x10ReadPatchRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\x12\x13\n\x0b\x62\x61se_commit\x18\x02 \x01(\t\x12\r\n\x05paths\x18\x03 \x03(\t\"!\n\x11ReadPatchResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"9\n\x0fReadPackRequest\x12&\n\x08snapshot\x18\x01 \x01(\x0b\x32\x14.seagent.v1.Snapshot\" \n\x10ReadPackResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"G\n\x13PruneMirrorsRequest\x12\x30\n\x0cunused_since\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"+\n\x14PruneMirrorsResponse\x12\x13\n\x0b\x66reed_bytes\x18\x01 \x01(\x03*\x9c\x01\n\x08\x46ileKind\x12\x19\n\x15\x46ILE_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11\x46ILE_KIND_REGULAR\x10\x01\x12\x18\n\x14\x46ILE_KIND_EXECUTABLE\x10\x02\x12\x15\n\x11\x46ILE_KIND_SYMLINK\x10\x03\x12\x17\n\x13\x46ILE_KIND_SUBMODULE\x10\x04\x12\x14\n\x10\x46ILE_KIND_ABSENT\x10\x05\x32\xe3\x05\n\x0fSnapshotService\x12Z\n\x0fResolveSnapshot\x12\".seagent.v1.ResolveSnapshotRequest\x1a#.seagent.v1.ResolveSnapshotResponse\x12J\n\tListFiles\x12\x1c.seagent.v1.ListFilesRequest\x1a\x1d.seagent.v1.ListFilesResponse0\x01\x12J\n\tReadBlobs\x12\x1c.seagent.v1.ReadBlobsRequest\x1a\x1d.seagent.v1.ReadBlobsResponse0\x01\x12P\n\x0bListCommits\x12\x1e.seagent.v1.ListCommitsRequest\x1a\x1f.seagent.v1.ListCommitsResponse0\x01\x12P\n\x0bListChanges\x12\x1e.seagent.v1.ListChangesRequest\x1a\x1f.seagent.v1.ListChangesResponse0\x01\x12P\n\x0bReadHistory\x12\x1e.seagent.v1.ReadHistoryRequest\x1a\x1f.seagent.v1.ReadHistoryResponse0\x01\x12J\n\tReadPatch\x12\x1c.seagent.v1.ReadPatchRequest\x1a\x1d.seagent.v1.ReadPatchResponse0\x01\x12G\n\x08ReadPack\x12\x1b.seagent.v1.ReadPackRequest\x1a\x1c.seagent.v1.ReadPackResponse0\x01\x12Q\n\x0cPruneMirrors\x12\x1f.seagent.v1.PruneMirrorsRequest\x1a .seagent.v1.PruneMirrorsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'seagent.v1.snapshot_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_FILEKIND']._serialized_start=1237
-  _globals['_FILEKIND']._serialized_end=1393
+  _globals['_FILEKIND']._serialized_start=1804
+  _globals['_FILEKIND']._serialized_end=1960
   _globals['_SNAPSHOT']._serialized_start=74
   _globals['_SNAPSHOT']._serialized_end=139
   _globals['_FILE']._serialized_start=141
@@ -64,14 +64,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CHANGE']._serialized_end=963
   _globals['_LISTCHANGESRESPONSE']._serialized_start=965
   _globals['_LISTCHANGESRESPONSE']._serialized_end=1023
-  _globals['_READPACKREQUEST']._serialized_start=1025
-  _globals['_READPACKREQUEST']._serialized_end=1082
-  _globals['_READPACKRESPONSE']._serialized_start=1084
-  _globals['_READPACKRESPONSE']._serialized_end=1116
-  _globals['_PRUNEMIRRORSREQUEST']._serialized_start=1118
-  _globals['_PRUNEMIRRORSREQUEST']._serialized_end=1189
-  _globals['_PRUNEMIRRORSRESPONSE']._serialized_start=1191
-  _globals['_PRUNEMIRRORSRESPONSE']._serialized_end=1234
-  _globals['_SNAPSHOTSERVICE']._serialized_start=1396
-  _globals['_SNAPSHOTSERVICE']._serialized_end=1977
+  _globals['_READHISTORYREQUEST']._serialized_start=1026
+  _globals['_READHISTORYREQUEST']._serialized_end=1159
+  _globals['_HISTORYENTRY']._serialized_start=1162
+  _globals['_HISTORYENTRY']._serialized_end=1355
+  _globals['_READHISTORYRESPONSE']._serialized_start=1357
+  _globals['_READHISTORYRESPONSE']._serialized_end=1459
+  _globals['_READPATCHREQUEST']._serialized_start=1461
+  _globals['_READPATCHREQUEST']._serialized_end=1555
+  _globals['_READPATCHRESPONSE']._serialized_start=1557
+  _globals['_READPATCHRESPONSE']._serialized_end=1590
+  _globals['_READPACKREQUEST']._serialized_start=1592
+  _globals['_READPACKREQUEST']._serialized_end=1649
+  _globals['_READPACKRESPONSE']._serialized_start=1651
+  _globals['_READPACKRESPONSE']._serialized_end=1683
+  _globals['_PRUNEMIRRORSREQUEST']._serialized_start=1685
+  _globals['_PRUNEMIRRORSREQUEST']._serialized_end=1756
+  _globals['_PRUNEMIRRORSRESPONSE']._serialized_start=1758
+  _globals['_PRUNEMIRRORSRESPONSE']._serialized_end=1801
+  _globals['_SNAPSHOTSERVICE']._serialized_start=1963
+  _globals['_SNAPSHOTSERVICE']._serialized_end=2702
 # @@protoc_insertion_point(module_scope)

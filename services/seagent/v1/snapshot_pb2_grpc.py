@@ -61,6 +61,16 @@ class SnapshotServiceStub(object):
                 request_serializer=seagent_dot_v1_dot_snapshot__pb2.ListChangesRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_snapshot__pb2.ListChangesResponse.FromString,
                 _registered_method=True)
+        self.ReadHistory = channel.unary_stream(
+                '/seagent.v1.SnapshotService/ReadHistory',
+                request_serializer=seagent_dot_v1_dot_snapshot__pb2.ReadHistoryRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_snapshot__pb2.ReadHistoryResponse.FromString,
+                _registered_method=True)
+        self.ReadPatch = channel.unary_stream(
+                '/seagent.v1.SnapshotService/ReadPatch',
+                request_serializer=seagent_dot_v1_dot_snapshot__pb2.ReadPatchRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_snapshot__pb2.ReadPatchResponse.FromString,
+                _registered_method=True)
         self.ReadPack = channel.unary_stream(
                 '/seagent.v1.SnapshotService/ReadPack',
                 request_serializer=seagent_dot_v1_dot_snapshot__pb2.ReadPackRequest.SerializeToString,
@@ -113,6 +123,20 @@ class SnapshotServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReadHistory(self, request, context):
+        """Streams a range of commits, merges too, with their parents, dates and files.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadPatch(self, request, context):
+        """Streams what differs between two commits, as a patch that `git apply` takes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReadPack(self, request, context):
         """Streams a git pack of the commit and its tree, with no history.
         """
@@ -154,6 +178,16 @@ def add_SnapshotServiceServicer_to_server(servicer, server):
                     servicer.ListChanges,
                     request_deserializer=seagent_dot_v1_dot_snapshot__pb2.ListChangesRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_snapshot__pb2.ListChangesResponse.SerializeToString,
+            ),
+            'ReadHistory': grpc.unary_stream_rpc_method_handler(
+                    servicer.ReadHistory,
+                    request_deserializer=seagent_dot_v1_dot_snapshot__pb2.ReadHistoryRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_snapshot__pb2.ReadHistoryResponse.SerializeToString,
+            ),
+            'ReadPatch': grpc.unary_stream_rpc_method_handler(
+                    servicer.ReadPatch,
+                    request_deserializer=seagent_dot_v1_dot_snapshot__pb2.ReadPatchRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_snapshot__pb2.ReadPatchResponse.SerializeToString,
             ),
             'ReadPack': grpc.unary_stream_rpc_method_handler(
                     servicer.ReadPack,
@@ -303,6 +337,60 @@ class SnapshotService(object):
             '/seagent.v1.SnapshotService/ListChanges',
             seagent_dot_v1_dot_snapshot__pb2.ListChangesRequest.SerializeToString,
             seagent_dot_v1_dot_snapshot__pb2.ListChangesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadHistory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.SnapshotService/ReadHistory',
+            seagent_dot_v1_dot_snapshot__pb2.ReadHistoryRequest.SerializeToString,
+            seagent_dot_v1_dot_snapshot__pb2.ReadHistoryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadPatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.SnapshotService/ReadPatch',
+            seagent_dot_v1_dot_snapshot__pb2.ReadPatchRequest.SerializeToString,
+            seagent_dot_v1_dot_snapshot__pb2.ReadPatchResponse.FromString,
             options,
             channel_credentials,
             insecure,

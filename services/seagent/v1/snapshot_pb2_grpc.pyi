@@ -28,6 +28,10 @@ class SnapshotServiceStub:
     """Streams the messages of the snapshot's commit and its ancestors, but for merges."""
     ListChanges: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ListChangesRequest, _snapshot_pb2.ListChangesResponse]
     """Streams the files that commits changed."""
+    ReadHistory: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ReadHistoryRequest, _snapshot_pb2.ReadHistoryResponse]
+    """Streams a range of commits, merges too, with their parents, dates and files."""
+    ReadPatch: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ReadPatchRequest, _snapshot_pb2.ReadPatchResponse]
+    """Streams what differs between two commits, as a patch that `git apply` takes."""
     ReadPack: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ReadPackRequest, _snapshot_pb2.ReadPackResponse]
     """Streams a git pack of the commit and its tree, with no history."""
     PruneMirrors: _aio.UnaryUnaryMultiCallable[_snapshot_pb2.PruneMirrorsRequest, _snapshot_pb2.PruneMirrorsResponse]
@@ -77,6 +81,22 @@ class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_snapshot_pb2.ListChangesRequest, _abc.AsyncIterator[_snapshot_pb2.ListChangesResponse]],
     ) -> _abc.AsyncIterator[_snapshot_pb2.ListChangesResponse]:
         """Streams the files that commits changed."""
+
+    @_abc_1.abstractmethod
+    def ReadHistory(
+        self,
+        request: _snapshot_pb2.ReadHistoryRequest,
+        context: _aio.ServicerContext[_snapshot_pb2.ReadHistoryRequest, _abc.AsyncIterator[_snapshot_pb2.ReadHistoryResponse]],
+    ) -> _abc.AsyncIterator[_snapshot_pb2.ReadHistoryResponse]:
+        """Streams a range of commits, merges too, with their parents, dates and files."""
+
+    @_abc_1.abstractmethod
+    def ReadPatch(
+        self,
+        request: _snapshot_pb2.ReadPatchRequest,
+        context: _aio.ServicerContext[_snapshot_pb2.ReadPatchRequest, _abc.AsyncIterator[_snapshot_pb2.ReadPatchResponse]],
+    ) -> _abc.AsyncIterator[_snapshot_pb2.ReadPatchResponse]:
+        """Streams what differs between two commits, as a patch that `git apply` takes."""
 
     @_abc_1.abstractmethod
     def ReadPack(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.web import answers, outcomes
+from seagent.web import answers, funnels, outcomes
 from seagent.web.tables import View
 
 
@@ -20,6 +20,7 @@ _KINDS: dict[int, Kind] = {
     pb.RUN_KIND_SWE_BENCH: Kind("run", outcomes.overview, "pair/patch.html"),
     pb.RUN_KIND_LOCALIZATION: Kind("run", outcomes.overview, "pair/ranks.html"),
     pb.RUN_KIND_QUESTIONS: Kind("questions", answers.overview, "pair/transcript.html"),
+    pb.RUN_KIND_MINING: Kind("mining", funnels.overview, "pair/patch.html"),
 }
 
 

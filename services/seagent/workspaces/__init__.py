@@ -9,8 +9,9 @@ from seagent.agents.bundles import Bundle
 from seagent.core.errors import AbortedError, InvalidInputError, NotFoundError, NotReadyError
 from seagent.core.limits import MAX_FILE_BYTES, MAX_PATCH_BYTES, MIB
 from seagent.sandboxes import Sandbox, Selection, name_of
+from seagent.sdk.snapshots import SnapshotReader
 from seagent.v1 import execution_pb2 as pb
-from seagent.v1.snapshot_pb2 import ReadPackRequest, Snapshot
+from seagent.v1.snapshot_pb2 import Snapshot
 from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
 from seagent.workspaces.commands import Command, Commands
 from seagent.workspaces.scripts import mark_of, script
@@ -49,14 +50,13 @@ class Workspaces:
         """Open a workspace on the snapshot, or else on what the image has. Return its digest."""
         name, environment, pack = name_of(spec.key), spec.environment, b""
         if snapshot is not None:
-            pieces = self._snapshots.ReadPack(ReadPackRequest(snapshot=snapshot))
-            pack = b"".join([piece.data async for piece in pieces])
+            pack = await SnapshotReader(self._snapshots, snapshot).pack()
         life = script(["processes", "life"], ["life", self._own_folder, mark_of(name)])
         spec.command = life.decode()
         opening = self._script(
             *("open", spec.limits.timeout_seconds, self._sandbox.paths(environment)[1] or "."),
             *(environment.setup, "git" * environment.git, snapshot.commit if snapshot else ""),
-            *(environment.prepare, "native" * environment.native),
+            *(environment.prepare, "native" * environment.native, environment.install),
         )
         try:
             digest = await self._sandbox.open(spec, mounts)

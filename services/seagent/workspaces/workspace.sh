@@ -13,7 +13,7 @@ base() {
     --literal-pathspecs -c core.quotePath=false "$@"
 }
 
-# open IDLE_SECONDS FOLDER SETUP IS_GIT COMMIT PREPARE IS_NATIVE
+# open IDLE_SECONDS FOLDER SETUP IS_GIT COMMIT PREPARE IS_NATIVE INSTALL
 # Its input is that commit's pack, if there is one.
 open() (
   set -e -o pipefail
@@ -22,7 +22,7 @@ open() (
   mkdir -p "$2"
   cd "$2"
   printf '%s\0' "$PWD" >"$own/folder"
-  if [[ $4$5 ]]; then open_repository "$5" "$6"; fi
+  if [[ $4$5 ]]; then open_repository "$5" "$6" "$8" "$3"; fi
   set +e
   setup=$3 native=$7
   set -- # a script that it sources would take our arguments for its own
@@ -45,11 +45,13 @@ guard_own_folder() {
   chmod 755 "$own" && chown 0 "$own/image-user" && echo >"$own/user" || exit
 }
 
+# open_repository COMMIT PREPARE INSTALL SETUP
 open_repository() {
   command -v git >/dev/null || { echo "git is not installed" && exit 1; }
   git config --global --add safe.directory "$PWD"
   if [[ $1 ]]; then
     check_out "$1"
+    [[ -z $3 ]] || bash -c "$4"$'\n''bash -e -c "$0"' "$3" </dev/null
   else
     [[ -z $2 ]] || bash -e -c "$2" </dev/null
     forget_the_future
@@ -91,7 +93,10 @@ check_out() {
   git index-pack --stdin >/dev/null
   echo "$1" >.git/shallow
   git checkout -q --force --detach "$1"
+  # Twice, since the first obeys the image's own ignore files. Bytecode could be of a later commit.
   git clean -qfd
+  git clean -qfd
+  git clean -qfdx '*.pyc'
 }
 
 # Images can hold the fix, in later commits, tags, reflogs or loose objects. Deleting all of those

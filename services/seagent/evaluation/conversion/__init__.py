@@ -12,11 +12,14 @@ from seagent.evaluation.classic_rows import Completion
 from seagent.evaluation.conversion.task import task_files
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.selection import check_columns, drop_unsupported, select
+from seagent.families import CHECK_OUT
 from seagent.families.registry import is_live, patch_verifier
+from seagent.sdk.snapshots import SnapshotReader, resolve_snapshot
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2 import SANDBOX_DOCKER
 from seagent.v1.records_pb2 import Instance, Manifest
+from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
 
 # A dataset must have all that this run would need.
 _GRADING = pb.RunSpec(
@@ -27,7 +30,7 @@ _GRADING = pb.RunSpec(
 
 
 async def convert(
-    store: Store, inputs: Inputs, source: pb.DatasetSource
+    store: Store, inputs: Inputs, snapshots: SnapshotServiceStub, source: pb.DatasetSource
 ) -> AsyncIterator[pb.ConvertDatasetResponse]:
     dataset = await inputs.dataset(source)
     if is_live(dataset.family):
@@ -47,7 +50,11 @@ async def convert(
     yield pb.ConvertDatasetResponse(warnings=[*completion.warnings, *selection.warnings])
     for entry in entries:
         instance = await store.fetch(entry.instance, Instance)
-        files = await asyncio.to_thread(task_files, instance, verifier)
+        commit, pack, task = "", b"", instance.task
+        if CHECK_OUT in task.details:
+            snapshot = await resolve_snapshot(snapshots, task.repo, task.base_commit)
+            commit, pack = snapshot.commit, await SnapshotReader(snapshots, snapshot).pack()
+        files = await asyncio.to_thread(task_files, instance, verifier, commit, pack)
         for name, data in files.items():
             path = f"{safe_name(entry.instance_id)}/{name}"
             for piece in list(pieces(data)) or [b""]:

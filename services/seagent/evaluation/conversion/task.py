@@ -5,14 +5,13 @@ Then its diff is collected, and tested in a second container.
 """
 
 import json
-import re
 import shlex
 from functools import cache
 from importlib import resources
 
-from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MAX_LOG_BYTES, MAX_PATCH_BYTES
 from seagent.core.sanitize import without_secrets
+from seagent.evaluation.conversion.image import image_files
 from seagent.families import Verifier
 from seagent.sandboxes.supervision import files_for
 from seagent.sdk.sandboxes import Files
@@ -24,29 +23,28 @@ _TEST_SECONDS = 1800
 _SLACK_SECONDS = 300  # so that slow tests get 0 from test.sh, and not an error from Harbor
 
 
-def task_files(instance: Instance, verifier: Verifier) -> Files:
+def task_files(
+    instance: Instance, verifier: Verifier, commit: str = "", pack: bytes = b""
+) -> Files:
+    """`commit` and its `pack` are for a task whose image does not hold it."""
     task = instance.task
     workspace, spec = verifier.workspace(task), verifier.command(task)
     inputs = files_for(spec, verifier.inputs(pb.Execution(task=task), b""))
+    is_built = verifier.has_entry_point or bool(commit)
     files = {
-        "task.toml": _config(task, workspace, verifier.has_entry_point).encode(),
+        "task.toml": _config(task, workspace, is_built).encode(),
         "instruction.md": _instruction(instance, workspace).encode(),
         "tests/test.sh": _test_script(spec, workspace),
         **{f"tests/inputs/{name}": data for name, data in inputs.items()},
         **{f"tests/{name}": data for name, data in verifier.grader(task).items()},
     }
-    if verifier.has_entry_point:  # Harbor would keep it, and the container would end at once
-        files["environment/Dockerfile"] = _dockerfile(workspace.image)
+    if is_built:
+        context = image_files(instance, workspace, commit, pack)
+        files |= {f"environment/{name}": data for name, data in context.items()}
     if instance.gold_patch.strip():
         files["solution/solve.sh"] = _with_settings("solve.sh", folder=workspace.folder)
         files["solution/patch.diff"] = instance.gold_patch
     return files
-
-
-def _dockerfile(image: str) -> bytes:
-    if not re.fullmatch(r"[\w./:@-]+", image):
-        raise InvalidInputError(f"{image[:200]!r} is not the name of an image")
-    return f"FROM {image}\nENTRYPOINT []\n".encode()
 
 
 def _instruction(instance: Instance, workspace: pb.Environment) -> str:

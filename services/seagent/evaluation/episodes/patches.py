@@ -28,7 +28,9 @@ class PatchEpisode(Episode):
     async def _open(self) -> Workspace:
         run, task, seconds = self.plan.run, self.plan.instance.task, self.plan.idle_seconds
         snapshot = partial(resolve_snapshot, self._stubs.snapshot, task.repo, task.base_commit)
-        request = await workspace_request(run, task, "workspace", seconds, snapshot)
+        request = await workspace_request(
+            self._stubs, run, self.plan.instance, "workspace", seconds, snapshot
+        )
         return await open_workspace(self._stubs.execution, request)
 
     async def grade(self, step: int) -> pb.Grade:
@@ -71,9 +73,7 @@ class PatchEpisode(Episode):
         attempt = Attempt(entry, number=1 + secrets.randbits(30))
         records = self._records.of(attempt.instance_id, attempt.number)
         verifier = patch_verifier(self.plan.instance.task.family)
-        grading = Grading(
-            self._scheduler, self._records, self._store, self._stubs.execution, verifier
-        )
+        grading = Grading(self._scheduler, self._records, self._store, self._stubs, verifier)
         await self._scheduler.retries().call(grading.prepare)
         await records.add_artifact(artifacts.PATCH, patch)
         async with self._scheduler.grading():

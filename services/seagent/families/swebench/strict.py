@@ -30,8 +30,8 @@ _TEST_SUPPORT = re.compile(
 )
 
 
-def suspect_paths(instance: Instance, patch: bytes) -> list[str]:
-    command = instance.task.eval_script.partition(START)[2].partition(END)[0]
+def suspect_paths(instance: Instance, patch: bytes, command: str = "") -> list[str]:
+    command = command or instance.task.eval_script.partition(START)[2].partition(END)[0]
     # The instance's own tests, and what its test command names, such as the runner bin/test.
     graded = touched_paths(instance.test_patch) | set(map(posixpath.normpath, command.split()))
     gold = touched_paths(instance.gold_patch)

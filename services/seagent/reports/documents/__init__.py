@@ -9,13 +9,14 @@ from seagent.core.errors import InvalidInputError
 from seagent.core.messages import enum_name, fields_of, message_of
 from seagent.core.usage import usage_document
 from seagent.reports import rewards, scores
-from seagent.reports.documents import instances, questions
+from seagent.reports.documents import instances, mining, questions
 from seagent.stats import wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
 
 _RUN_KEYS = ("run_id", "kind", "state", "warnings", "provenance")
-_KINDS = {pb.RUN_KIND_QUESTIONS: questions.document}  # any other kind has instances
+# Any other kind has instances.
+_KINDS = {pb.RUN_KIND_QUESTIONS: questions.document, pb.RUN_KIND_MINING: mining.document}
 
 
 def report_document(run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:

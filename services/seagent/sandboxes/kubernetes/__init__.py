@@ -37,6 +37,10 @@ _UNPACK = """mkdir -p {folder}
 unpack() {{ tar -x --no-same-owner -C {folder} 2>&1 || echo failed; cat >/dev/null; }}
 said=$(head -c {size} | unpack)
 [[ $said == *failed ]] && echo "$said" || echo done"""
+_MOUNTED_PACK_BYTES = 900_000  # one ConfigMap's worth
+_AWAITED = "seagent-awaited"
+_RECEIVE = """head -c {size} >{path}.$$ && (($(wc -c <{path}.$$) == {size})) && mv {path}.$$ {path}
+echo done"""
 
 
 class KubernetesSandbox:
@@ -82,7 +86,10 @@ class KubernetesSandbox:
 
     async def start(self, spec: pb.SandboxSpec, inputs: Files) -> None:
         self._watch.start()
-        contents = await asyncio.to_thread(transfer.pack, supervision.files_for(spec, inputs))
+        files, streamed = dict(supervision.files_for(spec, inputs)), b""
+        if len(files.get(supervision.PACK, b"")) > _MOUNTED_PACK_BYTES:
+            streamed, files[_AWAITED] = files.pop(supervision.PACK), b""
+        contents = await asyncio.to_thread(transfer.pack, files)
         manifest = manifests.job_manifest(spec, len(contents), self._settings)
         deadline = time.monotonic() + manifests.scheduling_of(spec).schedule_seconds
         async with jobs.starting(self._cluster, manifest, deadline) as job:
@@ -92,6 +99,9 @@ class KubernetesSandbox:
             for config_map in manifests.config_map_manifests(job, contents):
                 with suppress(AlreadyExistsError):
                     await jobs.create(self._cluster, "configmaps", config_map, deadline)
+            if streamed:
+                with suppress(AbortedError, NotFoundError):  # the pod has ended; `wait` says how
+                    await self._stream_pack(job, spec, streamed)
 
     async def wait(self, spec: pb.SandboxSpec) -> Finished:
         self._watch.start()
@@ -176,6 +186,18 @@ class KubernetesSandbox:
                     await stream.write(piece)
             if (said := (await stream.read()).decode(errors="replace").strip()) != "done":
                 raise AbortedError(f"the agent's files could not be copied: {said[:300]}")
+
+    async def _stream_pack(self, job: Object, spec: pb.SandboxSpec, pack: bytes) -> None:
+        """A large commit goes past etcd. pod.sh waits for it."""
+        if is_in_state(await jobs.pod_of(self._cluster, name_of(spec.key)), "terminated"):
+            return
+        await jobs.until_running(self._cluster, job, spec)
+        script = _RECEIVE.format(
+            size=len(pack), path=f"{supervision.OWN_FOLDER}/{supervision.PACK}"
+        )
+        async with self.attach(name_of(spec.key), script) as stream:
+            await stream.write(pack)
+            await stream.read()
 
     def _pod_changed(self, pod: Object) -> None:
         uid = pod["metadata"]["labels"].get("batch.kubernetes.io/controller-uid", "")

@@ -33,6 +33,10 @@ main() {
     cat "${first%.000}".[0-9][0-9][0-9] | gzip -d >"/seagent/$name" ||
       fault "$name did not arrive whole"
   done
+  while [[ -e /seagent/seagent-awaited && ! -e /seagent/seagent-commit.pack ]]; do
+    ((SECONDS < 100)) || fault "the commit did not arrive"
+    sleep 0.1
+  done
 
   preview < <(tail -c +1 -s 0.2 -f /seagent/log 2>/dev/null) &
   bash "$@" 2>/dev/termination-log
