@@ -16,11 +16,13 @@ from seagent.families.mined.family import Mined
 from seagent.families.mined.junit import Status, read_statuses
 from seagent.formats.rows import Row
 from seagent.mining import fairness, links, testing, trials
+from seagent.mining.changes import changes_in
 from seagent.mining.environments import Environments
 from seagent.mining.requirements import needs_of
 from seagent.v1 import execution_pb2 as pb
 from seagent.v1 import mining_pb2 as mining
 from seagent.v1.records_pb2 import Instance
+from seagent.v1.snapshot_pb2 import HistoryEntry
 from tests.support.histories import History
 from tests.support.repos import new_file_patch
 
@@ -242,3 +244,13 @@ def test_a_row_carries_its_dockerfile_and_only_what_that_copies(tmp_path):
     assert one.task.image == other.task.image == one.needs.builds[0].image
     with pytest.raises(InvalidInputError, match="line 1: a recipe needs"):
         Mined().instance(Row("line 1", fields | {"recipe": recipe | {"../x": ""}}))
+
+
+def test_a_branch_that_catches_up_repeats_no_change():
+    graph = {"top": "m2 back", "back": "s pr", "pr": "m2", "s": "m1", "m2": "m1", "m1": "root"}
+    entries = [
+        HistoryEntry(commit=name, parents=parents.split(), paths=["a.py", "tests/a.py"])
+        for name, parents in graph.items()
+    ]
+    found = [(change.base, change.tip.commit) for change in changes_in(entries)]
+    assert found == [("root", "m1"), ("m1", "m2"), ("m1", "s"), ("m2", "pr")]

@@ -54,10 +54,29 @@ def is_source(path: str) -> bool:
 
 def changes_in(entries: Sequence[HistoryEntry]) -> list[Change]:
     """Return the changes, the oldest first. The entries begin with the newest commit."""
-    return list(_along(entries[0].commit, {e.commit: e for e in entries})) if entries else []
+    if not entries:
+        return []
+    return list(_along(entries[0].commit, {e.commit: e for e in entries}, _Ancestry(entries)))
 
 
-def _along(tip: str, history: History) -> Iterator[Change]:
+class _Ancestry:
+    def __init__(self, entries: Sequence[HistoryEntry]) -> None:
+        self._entries = entries
+        self._places = {entry.commit: place for place, entry in enumerate(entries)}
+
+    def reaches(self, tip: str, commits: Iterable[str]) -> bool:
+        """Tell whether a commit descends from all of these that are in the range."""
+        wanted = {self._places[commit] for commit in commits if commit in self._places}
+        last, seen, pending = max(wanted, default=-1), set(), [tip]
+        while pending:  # a commit comes before its parents, which bounds the search
+            place = self._places.get(pending.pop(), last + 1)
+            if place <= last and place not in seen:
+                seen.add(place)
+                pending += self._entries[place].parents
+        return wanted <= seen
+
+
+def _along(tip: str, history: History, ancestry: _Ancestry) -> Iterator[Change]:
     """Follow a line of first parents, and take from `history` all that it reaches."""
     line = []
     while entry := history.pop(tip, None):
@@ -69,21 +88,24 @@ def _along(tip: str, history: History) -> Iterator[Change]:
             yield from _of_series(series)
             series = []
         if len(entry.parents) > 1:
-            yield from _of_merge(entry, history)
+            yield from _of_merge(entry, history, ancestry)
         elif entry.parents:
             series.append(entry)
     yield from _of_series(series)
 
 
-def _of_merge(merge: HistoryEntry, history: History) -> Iterator[Change]:
+def _of_merge(merge: HistoryEntry, history: History, ancestry: _Ancestry) -> Iterator[Change]:
     side, pending = {}, list(merge.parents[1:])
     while pending:
         if entry := history.pop(pending.pop(), None):
             side[entry.commit] = entry
             pending += entry.parents
-    if _holds_several(merge, side):
+    # A branch that catches up with the main line gains changes that were counted there.
+    forks = {parent for entry in side.values() for parent in entry.parents} - side.keys()
+    is_new = side and ancestry.reaches(merge.parents[0], forks)
+    if not is_new or _holds_several(merge, side):
         for parent in merge.parents[1:]:
-            yield from _along(parent, side)
+            yield from _along(parent, side, ancestry)
     else:
         own = [entry for entry in reversed(side.values()) if len(entry.parents) == 1]
         yield Change(merge.parents[0], merge, [merge, *own], merge.paths)

@@ -98,9 +98,8 @@ def _parameters(signature: str) -> set[str]:
 def _signatures(path: str, content: bytes) -> dict[str, str]:
     source = source_of(content)
     lines, language = source.decode(errors="replace").split("\n"), language_of(path)
-    return {
-        each.name: _signature(each, lines, language) for each in definitions_of(language, source)
-    }
+    found = ((d.name, _signature(d, lines, language)) for d in definitions_of(language, source))
+    return {name: text for name, text in found if not re.match(r"\s*@\w+\.(set|dele)ter", text)}
 
 
 def _signature(definition: Definition, lines: list[str], language: str) -> str:
