@@ -28,11 +28,10 @@ from pathlib import Path
 from benchmarks.deployments import Cluster, Deployment, Laptop
 from benchmarks.workloads import scripted_model, verdicts_in, workloads
 from tests.support import s3
-from tests.support.commands import read_jsonl, write_jsonl
+from tests.support.commands import read_jsonl
 from tests.support.github import TOKEN, GitHub
 from tests.support.outages import UNAVAILABLE, Relay
-from tests.support.scripts import apply_command, row_of
-from tests.support.servers import ScriptedModel, call, edit, edits_from_patch
+from tests.support.servers import ScriptedModel
 
 OUTAGES = "model", "git", "store"
 # Each comes at a random request to a server that its victim is then working with.
@@ -191,7 +190,7 @@ def main(
             said = [verdict[:2] for verdict in outcome.verdicts.values()]
             print(f"{kind.__name__} {work}, {outcome.seconds:.0f} s: {said}", file=sys.stderr)
             outcomes = {verdict[0] for verdict in said}
-            assert len(outcomes) == 2 and "infra_error" not in outcomes, folder  # noqa: PT018
+            assert len(outcomes) == 2 and "infra_error" not in outcomes, folder
         list(pool.map(trial, range(trials)))
 
     columns = (

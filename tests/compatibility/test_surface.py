@@ -7,6 +7,7 @@ import pytest
 
 from tests.compatibility import scenario, surface
 from tests.support.commands import seagent, seagent_json, served
+from tests.support.histories import TEST_COMMAND, History, feature
 from tests.support.pages import get
 
 PINNED = Path(__file__).with_name("surface.txt")
@@ -46,6 +47,10 @@ def documents(repo, model, tmp_path, monkeypatch):
     record("upload", "predictions", patches)
     record("images list", *tasks, "--mirror=mirror.example.com")
     record("images build", *tasks)
+    record("convert", *tasks, "--to=harbor", "converted")
+    (history := History(tmp_path / "history")).change("Add a function", feature("new"))
+    mining = f"--repo={history.path}", f"--test-command={TEST_COMMAND}", "--repeat=1"
+    record("mine", *mining, "--output=mined.jsonl")
 
     model.script = lambda _: scenario.EDIT
     record("localize", here, "--issue=issue")

@@ -112,7 +112,11 @@ async def test_rows_are_selected_and_only_those_are_read_and_stored(load, tmp_pa
         True,
     )
     write_jsonl(file, [each | {"created_at": f"{2000 + n}-01-01"} for n, each in enumerate(ROWS)])
-    assert set((await load(file, since="2027-01-01", sample=2))[1]) < {"p__q-27", "p__q-28", "p__q-29"}
+    assert set((await load(file, since="2027-01-01", sample=2))[1]) < {
+        "p__q-27",
+        "p__q-28",
+        "p__q-29",
+    }
     assert (await load(file, sample=1))[0].revision == (await load(file))[0].revision
     write_jsonl(file, [*ROWS, row("broken", FAIL_TO_PASS=5)])
     for wanted, message in {

@@ -8,8 +8,8 @@ from importlib import resources
 
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MAX_TASK_BYTES, MIB
-from seagent.families.excerpts import excerpt
 from seagent.families import diagnosis
+from seagent.families.excerpts import excerpt
 from seagent.families.others import refusal
 from seagent.families.statuses import END, START, shortfall, statuses_in
 from seagent.families.swebench import logs

@@ -20,8 +20,8 @@ from seagent.runs.sandboxes import release_all
 from seagent.runs.scheduler import Scheduler
 from seagent.runs.specs import is_worked_by_caller, removes_images
 from seagent.runs.states import ActiveRun, States
-from seagent.stats.controls import awaits_control
 from seagent.runs.stopping import taken_over, until_done_or_stopped
+from seagent.stats.controls import awaits_control
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.execution_pb2_grpc import ExecutionServiceStub
 
