@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from importlib import resources
 
 from seagent.core.errors import InvalidInputError
+from seagent.families import diagnosis
 from seagent.families.mined.junit import Status, read_statuses
 from seagent.families.swebench import strict
 from seagent.families.swebench.verifier import SweBenchVerifier, patch_files
@@ -23,6 +24,7 @@ _RULES = 1  # raise this when a verdict can change
 _IMPORT_THE_CHECKOUT = """
 export PYTHONPATH=$PWD${PYTHONPATH:+:$PYTHONPATH}
 [[ ! -d src || -e src/__init__.py ]] || PYTHONPATH=$PWD/src:$PYTHONPATH"""
+_TESTED = (pb.OUTCOME_UNRESOLVED, pb.OUTCOME_TEST_ERRORED)  # and not resolved
 _STAGES = {
     b"reset_failed\n": (pb.OUTCOME_RESET_FAILED, "the task's tests do not apply"),
     b"install_fail\n": (pb.OUTCOME_INSTALL_FAIL, "the setup command failed"),
@@ -63,7 +65,11 @@ class MinedVerifier(SweBenchVerifier):
     def verdict(self, execution: pb.Execution, report: pb.ExitReport, files: Files) -> pb.Verdict:
         # The log only tells why the tests did not run.
         evidence = files.get(LOG if report.exit_code else RESULTS, b"")
-        return super().verdict(execution, report, {LOG: evidence})
+        verdict = super().verdict(execution, report, {LOG: evidence})
+        if verdict.outcome in _TESTED and not verdict.suspicion:
+            log = files.get(LOG, b"").decode(errors="replace")
+            verdict.suspicion = diagnosis.suspicion(execution.task, verdict, log)
+        return verdict
 
     def grader(self, task: pb.Task) -> Files:
         required = json.dumps([*task.fail_to_pass, *task.pass_to_pass])
