@@ -7,19 +7,15 @@ from tests.support.histories import History
 from tests.support.tasks import row, script
 
 SMALL = "--cpus=1", "--memory-mib=1024", "--no-network"
-_TEST = "from words import greet\n\n\ndef test_{}():\n    assert greet()\n"
+_OLD = "import sys\n\n\ndef test_old():\n    assert not sys.flags.hash_randomization\n"
+_NEW = "from words import greet\n\n\ndef test_new():\n    assert greet()\n"
 
 
 def mine_words(folder, *options, ballast=0):
     """Return the mined file. `ballast` is how many bytes the commit has beside its source."""
-    files = {"src/words.py": "def greet():\n    return ''\n", "ballast": os.urandom(ballast)}
-    history = History(
-        folder / "words", files | {"tests/test_old.py": "def test_old():\n    pass\n"}
-    )
-    fix = {
-        "src/words.py": "def greet():\n    return 'hi'\n",
-        "tests/test_new.py": _TEST.format("new"),
-    }
+    files = {"src/words.py": "def greet():\n    return ''\n", "tests/test_old.py": _OLD}
+    history = History(folder / "words", files | {"ballast": os.urandom(ballast)})
+    fix = {"src/words.py": "def greet():\n    return 'hi'\n", "tests/test_new.py": _NEW}
     history.change("Greet", fix)
     output = folder / "tasks.jsonl"
     seagent_json("mine", f"--repo={history.path}", f"--output={output}", "--repeat=1", *options)

@@ -3,6 +3,8 @@
 files=${0%/*}
 results=$files/results
 export JUNIT_XML=$files/junit.xml
+# A bug in the order of a set would otherwise pass its test now and then.
+export PYTHONHASHSEED=${PYTHONHASHSEED:-0}
 
 # The results are XML, or else the name of the stage that failed.
 stop() {
