@@ -10,8 +10,9 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from seagent.core.errors import NotFoundError, NotReadyError, UnavailableError
 from seagent.core.settings import load_settings
-from seagent.rpc.channels import connect, require_server
+from seagent.rpc.channels import _DEADLINE_SECONDS, connect, require_server
 from seagent.rpc.serving import Service, serving
+from seagent.v1 import execution_pb2
 from seagent.v1 import snapshot_pb2 as pb
 from seagent.v1 import snapshot_pb2_grpc as rpc
 from tests.support.calls import drained, refusal
@@ -134,3 +135,10 @@ async def test_a_port_in_use_and_an_absent_server_are_explained(address):
         with pytest.raises(NotReadyError, match="in use"):
             async with serving(load_settings(), [Probe()], [address]):
                 pass
+
+
+def test_only_quick_calls_have_the_short_deadline_of_execution():
+    quick = {"InspectImage", "RemoveImage", "ReleaseExecutions"}
+    quick |= {"ConfigureWorkspace", "StopCommand", "CloseWorkspace"}
+    calls = execution_pb2.DESCRIPTOR.services_by_name["ExecutionService"].methods_by_name
+    assert set(calls) - set(_DEADLINE_SECONDS) == quick

@@ -38,6 +38,8 @@ _DEADLINE_SECONDS = {
     "OpenWorkspace": 4 * 3600,
     "RunCommand": 3600 + 300,
     "StreamCommand": None,  # it may wait for others in its session
+    "StreamTaskCommand": None,  # the task says how long
+    "BuildImage": None,  # likewise
     "ReadFile": 1200,
     "WriteFile": 1200,
     "ReadDiff": 1200,
@@ -49,6 +51,8 @@ _DEADLINE_SECONDS = {
     "WaitSandbox": None,  # the caller sets it, from the command's time-out
     "WaitExecution": None,
     "EvaluationService": 3600,
+    "BuildImages": None,  # these take as long as the dataset is large
+    "ConvertDataset": None,
     "RecordRun": None,
     "WatchRun": None,  # as long as the run
 }
