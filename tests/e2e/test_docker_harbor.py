@@ -1,5 +1,6 @@
 """Harbor tasks on Docker: our own small ones in seagent, and converted ones in Harbor too."""
 
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -27,7 +28,8 @@ def converted(rows, image, engine, tmp_path):
     folder, tags = tmp_path / "converted", []
     for row, steps, fix in [(real, LATER_COMMIT, "a + b # fix"), (pro, AS_PRO, "return a + b")]:
         (tmp_path / "context" / "Dockerfile").write_text(f"FROM {image}\n{steps}\n")
-        tags.append(tag := f"seagent-test-converted:{len(tags)}")
+        # seagent builds a task's Dockerfile once, so a new image needs a new name.
+        tags.append(tag := f"seagent-test-converted:{uuid.uuid4().hex}")
         engine.images.build(path=str(tmp_path / "context"), tag=tag, rm=True)
         dataset = write_jsonl(tmp_path / "row.jsonl", [row | {"image": tag}])
         seagent("convert", f"--dataset={dataset}", "--to=harbor", folder)
