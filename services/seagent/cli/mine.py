@@ -19,8 +19,7 @@ from seagent.core.dates import checked_date
 from seagent.core.errors import InvalidInputError, NotReadyError
 from seagent.core.messages import chosen
 from seagent.core.words import plural
-from seagent.reports import mining as reports
-from seagent.reports import scores, summary
+from seagent.reports import funnel, scores, summary
 from seagent.reports.terminal import err, printable, warn
 from seagent.sdk.paging import every_result
 from seagent.sdk.runs import start_run
@@ -110,7 +109,7 @@ async def mine(
         if run.state == pb.RUN_STATE_FAILED and not (run.counts.done or as_json):
             raise NotReadyError(run.error)
         results = await every_result(stub, run.run_id)
-        tasks = reports.tasks(results) if run.state == pb.RUN_STATE_COMPLETE else []
+        tasks = funnel.tasks(results) if run.state == pb.RUN_STATE_COMPLETE else []
         if tasks:
             await _write(client, run, tasks, output)
     summary.print_results(run, results, as_json)

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from seagent.reports import mining
+from seagent.reports.funnel import fate, funnel, in_order, tasks
 from seagent.v1 import evaluation_pb2 as pb
 
 
 def document(run: pb.Run, results: list[pb.Result]) -> dict[str, Any]:
-    funnel = {
+    steps = {
         "changes": run.provenance.dataset_size,
-        **{name: dropped for name, dropped, _, _ in mining.funnel(run, results)},
-        "tasks": len(mining.tasks(results)),
+        **{name: dropped for name, dropped, _, _ in funnel(run, results)},
+        "tasks": len(tasks(results)),
     }
-    return {"funnel": funnel, "candidates": list(map(_candidate, mining.in_order(results)))}
+    return {"funnel": steps, "candidates": list(map(_candidate, in_order(results)))}
 
 
 def _candidate(result: pb.Result) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def _candidate(result: pb.Result) -> dict[str, Any]:
         "fix_commit": finding.fix_commit,
         "subject": finding.subject,
         "created_at": finding.commit_time.ToJsonString(),
-        "result": mining.fate(result),
+        "result": fate(result),
         "reason": result.verdict.reason or None,
         "fail_to_pass": finding.fail_to_pass,
         "pass_to_pass": finding.pass_to_pass,
