@@ -32,13 +32,14 @@ def test_a_report_has_the_keys_and_values_of_the_commands(task, monkeypatch):
     assert (report.resolved, report.instances[0].outcome, report.usage.calls) == (2, "resolved", 0)
     printed = seagent_json("report", "gold")
     typed = json.loads(json.dumps(asdict(replace(report, message=None))))
-    assert typed == printed | {"message": None, "summary": {}, "cases": []}
+    of_other_kinds = {"summary": {}, "cases": [], "funnel": {}, "candidates": []}
+    assert typed == printed | {"message": None} | of_other_kinds
 
 
 def test_every_option_of_the_command_is_a_keyword():
     flags = {each.name for each in commands()["seagent run"].params}
     assert flags - {"dataset", "server", "as_json"} == set(options.RunOptions.__annotations__)
-    unused = {"predictions", "run_id", "retry", "env", "instance_file"}
+    unused = {"predictions", "run_id", "retry", "env", "instance_file", "since"}
     assert set(options._FIELDS) == set(options.RunOptions.__annotations__) - unused
 
 

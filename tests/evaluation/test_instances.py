@@ -82,9 +82,9 @@ async def test_a_passing_fault_is_tried_again(stubs, spec_of, model):
 
 
 async def test_one_instances_failure_does_not_stop_the_run(stubs, spec_of):
-    rows = row("a", commit="f" * 40), row("b", log_parser="mine"), row("c")
+    rows = row("a", commit="f" * 40), row("c")
     run = await create(stubs, await spec_of(*rows))
-    assert await outcomes(stubs, run) == {"a": "infra_error", "b": "infra_error", "c": "resolved"}
+    assert await outcomes(stubs, run) == {"a": "infra_error", "c": "resolved"}
     assert "has no commit" in (await results(stubs, run))["a"].verdict.reason
 
 

@@ -11,7 +11,8 @@ from seagent.families.swebench import lean, official
 from seagent.v1 import execution_pb2 as pb
 
 PARSER_REGISTRY = lean.load("harness.log_parsers").PARSER_REGISTRY
-VERIFIERS = {name: family.verifier for name, family in families().items() if not is_live(name)}
+# Those that read a log. A mined task's grader reads JUnit XML, and is tested with mining.
+VERIFIERS = {n: f.verifier for n, f in families().items() if not is_live(n) and n != "mined"}
 OUTPUTS = {
     "PASSED new\r\nPASSED old": True,
     "PASSED new\nSKIPPED old": True,

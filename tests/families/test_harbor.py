@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seagent import SeagentError, connect_async
-from seagent.client.files import Uploads
+from seagent.client.datasets import Uploads
 from seagent.core.errors import InvalidInputError, our_errors
 from seagent.core.settings import load_settings
 from seagent.evaluation.checkouts import git_folder

@@ -195,8 +195,8 @@ def test_a_row_that_cannot_be_run_says_why(fields, reason):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        (PRO | {"FAIL_TO_PASS": "[exit()]"}, "fail_to_pass is text that holds no list"),
-        (PRO | {"PASS_TO_PASS": None}, "pass_to_pass is missing"),
+        (PRO | {"FAIL_TO_PASS": "[exit()]"}, "FAIL_TO_PASS is text that does not hold JSON"),
+        (PRO | {"PASS_TO_PASS": None}, "PASS_TO_PASS is missing"),
         (PRO | {"instance_id": "../a"}, "instance_id must be"),
         (GYM | {"PASS_TO_PASS": "['a'"}, "PASS_TO_PASS is text that does not hold JSON"),
         (BARE | {"install_config": {"install": "true"}}, "install_config.test_cmd is missing"),

@@ -36,7 +36,7 @@ class Uploads:
     async def complete(self, stub: EvaluationServiceStub, source: DatasetSource, name: str) -> None:
         """Give a source its dataset, and replace local files by their uploads."""
         source.uri = await self._uri(stub, name, source)
-        if source.uri != name:
+        if source.uri != name and source.split != "test":
             source.ClearField("split")  # the upload has only that one
         others = [await self._uri(stub, each, DatasetSource()) for each in source.complete_from]
         source.complete_from[:] = others
