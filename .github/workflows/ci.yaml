@@ -104,8 +104,8 @@ jobs:
       - name: Download the bundled agents, and Harbor
         run: |
           tests/e2e/packages.sh "$RUNNER_TEMP/packages"
-          pipx run uv venv --python 3.12 "$RUNNER_TEMP/harbor"
-          pipx run uv pip install --quiet --python "$RUNNER_TEMP/harbor" harbor==0.26.0
+          pipx run uv==0.14.0 venv --python 3.12 "$RUNNER_TEMP/harbor"
+          pipx run uv==0.14.0 pip install --quiet --python "$RUNNER_TEMP/harbor" harbor==0.26.0
 
       - name: Give Docker and kind the images
         run: |

@@ -13,16 +13,15 @@ from seagent.sdk.snapshots import SnapshotReader, is_ordinary
 from seagent.v1.snapshot_pb2 import Snapshot
 from seagent.v1.snapshot_pb2_grpc import SnapshotServiceStub
 
-_OLDEST_PYTHON = (
-    8  # 3.8, which uv still runs on. It came out in October 2019, and one has each year.
-)
+_OLDEST_PYTHON = 8  # uv's oldest. 3.8 came out in October 2019, and one has each year since.
+# uv is pinned, since its releases drop flags, and a mined file must build years later.
 _DOCKERFILE = """\
 FROM python:3.{minor}
-RUN pip install --no-cache-dir uv && uv venv --python python3 {venv}
+RUN pip install --no-cache-dir uv==0.14.0 && uv venv --python python3 {venv}
 ENV VIRTUAL_ENV={venv} PATH={venv}/bin:$PATH
 COPY requirements.txt constraints.txt /tmp/
 RUN uv pip install --no-cache --compile-bytecode --exclude-newer {day} \\
-    --requirement /tmp/requirements.txt --constraint /tmp/constraints.txt
+    --requirements /tmp/requirements.txt --constraints /tmp/constraints.txt
 """
 _INSTALL = f"{VENV}/bin/python -m pip install -q --no-index --no-deps --no-build-isolation -e ."
 
