@@ -5,6 +5,7 @@ import base64
 import json
 import os
 import socket
+import tarfile
 import time
 from contextlib import suppress
 from functools import cache
@@ -19,7 +20,7 @@ from seagent.github.inbox import Event, Inbox
 from seagent.rpc.channels import SERVICES
 from seagent.snapshot import fetching
 from seagent.v1 import episodes_pb2, evaluation_pb2, execution_pb2, index_pb2, snapshot_pb2
-from tests.support import github, servers, tasks
+from tests.support import github, harbor, servers, tasks
 from tests.support.calls import drained
 from tests.support.commands import served, start, until, write_jsonl
 from tests.support.repos import Repo, new_file_patch
@@ -97,7 +98,10 @@ def graded(sandbox, **fields):
     if sandbox != "local":
         fields["image"] = os.environ["TRIAL_IMAGE"]
     options = "--sandbox", sandbox, "--retries", 0, "--cpus", 1, "--memory-mib", 1024, "--json"
-    said = run("--predictions", "gold", *options, **fields)
+    return outcome_in(run("--predictions", "gold", *options, **fields))
+
+
+def outcome_in(said):
     with suppress(ValueError):
         return "{outcome}: {reason}".format(**json.loads(said)["instances"][0])
     return said
@@ -115,6 +119,16 @@ def mine(*options, files=None):
     with suppress(ValueError):
         return "{result}: {reason}".format(**json.loads(said)["candidates"][0])
     return said
+
+
+def harbor_task(config="", test=":", files=None):
+    task = harbor.Task(harbor.scripts(test=test) | (files or {}), config)
+    return harbor.write_tasks(Path("tasks"), os.environ["TRIAL_IMAGE"] or "image", {"a": task})
+
+
+def in_place(folder, *options):
+    options = "--predictions=gold", "--sandbox=docker", "--json", *options
+    return outcome_in(command("run", "--dataset", folder, *options))
 
 
 def check(answer):
@@ -193,6 +207,30 @@ def read_from_workspace(path, shell=":"):
 
 
 # Trials that take more than a line.
+
+
+def large_archive():
+    """Only the header: the size is refused before the contents are read."""
+    (member := tarfile.TarInfo("a/task.toml")).size = 4096 * MIB + 1
+    Path("tasks.tar").write_bytes(member.tobuf().ljust(MIB, b"\0"))
+    return command("run", "--dataset=tasks.tar", "--predictions=gold")
+
+
+def large_tests():
+    folder = harbor_task()
+    zeros(folder / "a/tests/data", 1024 * MIB + 1)
+    return in_place(folder)
+
+
+def many_rewards():
+    rewards = json.dumps(dict.fromkeys(range(1001), 1))
+    return in_place(harbor_task(test=f"echo '{rewards}' >{harbor.REWARDS}"))
+
+
+def large_artifacts():
+    solve = f"mkdir -p /logs/artifacts; truncate -s {1024 * MIB} /logs/artifacts/big"
+    separate = f"[verifier.environment]\ndocker_image = '{os.environ['TRIAL_IMAGE']}'"
+    return in_place(harbor_task(separate, files={"solution/solve.sh": solve}))
 
 
 def redirects():
@@ -336,6 +374,12 @@ TRIALS = {
         "nested too deeply",
     ),
     "An instance's script and test lists": (lambda: run(eval_script="x" * 3 * MIB), "over 3 MiB"),
+    "An archive, unpacked": (large_archive, "4 GiB in 200,000 files"),
+    "An `--instance-file`": (lambda: run("--instance-file", zeros("ids", 3 * MIB + 1)), "3 MiB"),
+    "Patterns that select instances": (
+        lambda: run(f"--instance={','.join(f'{n}*' for n in range(1001))}"),
+        "1,?000",
+    ),
     "An instance id": (lambda: run(instance_id="x" * 257), "256 characters"),
     "A run id": (lambda: run("--run-id", "x" * 129), "128"),
     "A patch": (
@@ -415,6 +459,26 @@ TRIALS = {
         lambda: calling(lambda call: call("PrepareEpisodes", count=1001)),
         "1,000",
     ),
+    "A Harbor task's `task.toml`, or an instruction": (
+        lambda: in_place(harbor_task(files={"instruction.md": "x" * (MIB + 1)})),
+        "1 MiB",
+    ),
+    "Its environment, tests or solution": (large_tests, "1,024 MiB"),
+    "Its steps": (
+        lambda: in_place(harbor_task("".join(f"[[steps]]\nname = 's{n}'\n" for n in range(1001)))),
+        "1000",
+    ),
+    "One of its time-outs": (
+        lambda: in_place(harbor_task(f"[verifier]\ntimeout_sec = {DAY + 1}")),
+        f"{DAY}",
+    ),
+    "Its rewards": (many_rewards, "1,000"),
+    "Its artifacts for a separate verifier": (large_artifacts, "1 GiB"),
+    "Variables passed with `--env`": (
+        lambda: in_place(harbor_task(), *(f"--env=V{n}=" for n in range(101))),
+        "at most 100 ",
+    ),
+    "One such variable": (lambda: in_place(harbor_task(), f"--env=V={'x' * 32_768}"), "32,768"),
     "Files in a change to mine": (
         lambda: mine(files={f"tests/{number}": "" for number in range(99)}),
         "100",
@@ -517,4 +581,6 @@ NEEDS = {
     "A patch for a Job, compressed": "namespace",
     "A Job's log, compressed": "namespace",
     "Processes in a container": "image",
+    "Its rewards": "image",
+    "Its artifacts for a separate verifier": "image",
 }

@@ -26,7 +26,9 @@ def judge(name: str, content: bytes) -> pb.Verdict:
     try:
         text = content.decode("utf-8-sig")
         found = json.loads(text) if name.endswith(".json") else {"reward": float(text)}
-        if 0 < len(found) <= _MAX_REWARDS and all(map(math.isfinite, found.values())):
+        if isinstance(found, dict) and len(found) > _MAX_REWARDS:
+            return errored(f"{name} holds over {_MAX_REWARDS:,} rewards")
+        if found and all(map(math.isfinite, found.values())):
             return rewarded({key[:200]: float(value) for key, value in found.items()})
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
         pass
