@@ -10,6 +10,7 @@ import argparse
 import os
 import resource
 import tempfile
+import time
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -50,6 +51,7 @@ def main(dataset: Path, rows: int) -> None:
         print("| File | MB | First run, CPU s | Second | Against five | Stored, MB | Files |")
         print("| --- " * 7 + "|")
         least = 0.0
+        time.sleep(2)  # a file that is newer than that is always read
         for file in (*files, folder / "many.parquet"):
             os.environ["SEAGENT_HOME"] = str(home := folder / f"home-{file.name}")
             first = cpu_seconds(file, ids := [each["instance_id"] for each in five])

@@ -4,7 +4,9 @@ import csv
 import gzip
 import json
 import lzma
+import os
 import shutil
+from unittest.mock import AsyncMock
 
 import numpy as np
 import pyarrow.ipc
@@ -13,6 +15,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seagent.client import datasets
 from seagent.client.datasets import Uploads
 from seagent.client.options import run_spec
 from seagent.core.errors import InvalidInputError, SeagentError, our_errors
@@ -88,6 +91,22 @@ async def test_every_form_gives_the_same_instances(load, tmp_path, monkeypatch):
         InvalidInputError, match=r"no files of the split 'dev'\. Pass --split train or"
     ):
         await load("forms/saved", split="dev")
+
+
+async def test_a_large_file_is_read_again_only_when_something_changed(load, tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(datasets, "_SETTLED_SECONDS", -1)
+    monkeypatch.setattr(datasets, "upload", sent := AsyncMock(wraps=datasets.upload))
+    file = write_jsonl(tmp_path / "d.jsonl", ROWS)
+    first = await load(file, sample=2)
+    assert (await load(file, sample=2), sent.call_count) == (first, 1)
+    assert (len((await load(file, sample=3))[1]), sent.call_count) == (3, 2)
+    shutil.rmtree(load_settings().home / "store/content")
+    assert (await load(file, sample=2), sent.call_count) == (first, 3)
+    times = file.stat()
+    file.write_bytes(file.read_bytes().replace(b"c d", b"c e"))
+    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert (await load(file, sample=2))[1] != first[1]
 
 
 async def test_rows_are_selected_and_only_those_are_read_and_stored(load, tmp_path):

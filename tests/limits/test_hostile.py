@@ -183,6 +183,7 @@ async def sound(stubs, repo, model, tmp_path):
         "OpenEpisode PrepareEpisodes": {"spec": episode},
         "GradeEpisode CloseEpisode": {"workspace": played.episode.workspace},
         "UploadDataset UploadPredictions": file,
+        "FindDataset": {"stamp": "a"},
         "ListImages ConvertDataset": {"dataset": dataset},
         "CreateRun": {"spec": spec},
         "GetRun WatchRun CancelRun ResumeRun DeleteRun ListResults ListTasks ClaimAssignment": run,

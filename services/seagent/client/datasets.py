@@ -7,23 +7,27 @@ import stat
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from grpc.aio import AioRpcError
 
 from seagent.client.files import open_file, upload
 from seagent.core import archives
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import MIB
+from seagent.core.messages import content_hash
 from seagent.formats.folders import SHARD, parts_of
 from seagent.formats.json_rows import only_wanted
 from seagent.formats.selection import Selection
-from seagent.v1.evaluation_pb2 import DatasetSource, UploadDatasetRequest
+from seagent.v1.evaluation_pb2 import DatasetSource, FindDatasetRequest, UploadDatasetRequest
 from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
 
 _ARCHIVES = (".tar", ".gz", ".tgz", ".xz", ".bz2", ".zip")
 _ALWAYS_PUBLISHED = ("lite", "verified", "full", "multilingual")
 _UPLOAD_SECONDS = 1800  # `seagent gc` spares an upload for longer than that
+_LARGE_BYTES, _SETTLED_SECONDS = 16 * MIB, 2
 
 
 class Uploads:
@@ -60,7 +64,11 @@ async def upload_dataset(stub: EvaluationServiceStub, name: str, source: Dataset
         tempfile.TemporaryFile() as made,
         _opened(name, source.split, made) as file,
     ):
-        about = {"family": source.family, "selection": source}
+        stamp = "" if file is made else _stamp(file, name, source)
+        with suppress(AioRpcError):  # an older server has no such call
+            if stamp and (uri := (await stub.FindDataset(FindDatasetRequest(stamp=stamp))).name):
+                return uri
+        about = {"family": source.family, "selection": source, "stamp": stamp}
         if file is not made and (digest := _narrow(file, Selection(source), made)):
             return await upload(
                 stub.UploadDataset, UploadDatasetRequest, made, name, whole_sha256=digest, **about
@@ -77,6 +85,19 @@ def _opened(name: str, split: str, scratch: BinaryIO) -> BinaryIO:
     archives.pack({str(part.relative_to(top)): part.resolve() for part in parts}, scratch)
     scratch.seek(0)
     return scratch
+
+
+def _stamp(file: BinaryIO, name: str, source: DatasetSource) -> str:
+    """Identify a selection from a large file without reading it, as git's index does.
+
+    A file that has only just changed has no stamp: it could change again in the same clock tick.
+    """
+    status = os.fstat(file.fileno())
+    is_settled = time.time() - status.st_ctime > _SETTLED_SECONDS
+    if Selection(source).is_everything or status.st_size < _LARGE_BYTES or not is_settled:
+        return ""
+    identity = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return content_hash(repr((name, identity)), source)
 
 
 def _narrow(file: BinaryIO, selection: Selection, narrowed: BinaryIO) -> str:

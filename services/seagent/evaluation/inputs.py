@@ -21,7 +21,7 @@ from seagent.formats.folders import folder_rows
 from seagent.formats.predictions import read_predictions
 from seagent.formats.rows import Row, read_rows
 from seagent.formats.selection import Selection
-from seagent.runs.uploads import add_upload, find_upload
+from seagent.runs.uploads import add_stamp, add_upload, find_upload
 from seagent.store import Store
 from seagent.v1.evaluation_pb2 import DatasetSource, UploadDatasetRequest
 from seagent.v1.records_pb2 import Entry, Instance, Manifest, Prediction
@@ -46,7 +46,10 @@ class Inputs:
         manifest = await self._dataset_file(name, data, about.selection)
         if re.fullmatch("[0-9a-f]{64}", about.whole_sha256):
             manifest.revision = f"sha256:{about.whole_sha256}"
-        return await add_upload(self._store, "dataset", manifest), len(manifest.entries)
+        uri = await add_upload(self._store, "dataset", manifest)
+        if about.stamp:
+            await add_stamp(self._store, about.stamp, uri)
+        return uri, len(manifest.entries)
 
     async def upload_predictions(self, name: str, data: Pieces) -> tuple[str, int]:
         manifest = await self._predictions_file(name[:1000] or "the predictions file", data)

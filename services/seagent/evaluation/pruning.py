@@ -6,6 +6,7 @@ from seagent.core.sanitize import is_plain
 from seagent.evaluation.cache import VERDICTS
 from seagent.mining.workflow import MINED
 from seagent.runs.records import RunRecords
+from seagent.runs.uploads import STAMPS
 from seagent.store import CONTENT, Store
 from seagent.store.blobs import STAGING
 from seagent.v1.records_pb2 import Manifest
@@ -21,7 +22,8 @@ async def prune(store: Store, before: datetime, verdicts: bool) -> int:
         for entry in (await store.fetch(manifest, Manifest)).entries:
             needed |= {entry.instance, entry.prediction}
     freed = await store.delete_older(CONTENT, min(before, datetime.now(UTC) - _GRACE), needed)
-    freed += await store.delete_older(STAGING, datetime.now(UTC) - _GRACE)
+    for folder in (STAGING, STAMPS):
+        freed += await store.delete_older(folder, datetime.now(UTC) - _GRACE)
     for folder in (VERDICTS, MINED) if verdicts else ():
         freed += await store.delete_older(folder, before)
     return freed

@@ -40,6 +40,7 @@ from seagent.runs.lifecycle import Lifecycle
 from seagent.runs.listing import position
 from seagent.runs.records import result_name
 from seagent.runs.states import States
+from seagent.runs.uploads import find_stamped
 from seagent.store import Store
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.records_pb2 import Instance, Manifest
@@ -95,6 +96,11 @@ class EvaluationService(EpisodeCalls, Service):
         data = _data(first, requests)
         name, instances = await self._inputs.upload_dataset(first, data)
         return pb.UploadDatasetResponse(name=name, instances=instances)
+
+    async def FindDataset(
+        self, request: pb.FindDatasetRequest, context: Context
+    ) -> pb.FindDatasetResponse:
+        return pb.FindDatasetResponse(name=await find_stamped(self._store, request.stamp))
 
     async def UploadPredictions(
         self, request_iterator: AsyncIterator[pb.UploadPredictionsRequest], context: Context

@@ -1033,6 +1033,7 @@ class UploadDatasetRequest(_message.Message):
     FAMILY_FIELD_NUMBER: _builtins.int
     SELECTION_FIELD_NUMBER: _builtins.int
     WHOLE_SHA256_FIELD_NUMBER: _builtins.int
+    STAMP_FIELD_NUMBER: _builtins.int
     file_name: _builtins.str
     """For messages and provenance. Read from the first message."""
     data: _builtins.bytes
@@ -1042,6 +1043,10 @@ class UploadDatasetRequest(_message.Message):
     whole_sha256: _builtins.str
     """The SHA-256 of the user's file in hex, if rows outside the selection are sent as ids alone.
     Read from the first message.
+    """
+    stamp: _builtins.str
+    """For FindDataset: text that differs whenever the file or the selection does. Read from the
+    first message.
     """
     @_builtins.property
     def selection(self) -> Global___DatasetSource:
@@ -1055,14 +1060,59 @@ class UploadDatasetRequest(_message.Message):
         family: _builtins.str = ...,
         selection: Global___DatasetSource | None = ...,
         whole_sha256: _builtins.str = ...,
+        stamp: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["selection", b"selection"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "family", b"family", "file_name", b"file_name", "selection", b"selection", "whole_sha256", b"whole_sha256"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "family", b"family", "file_name", b"file_name", "selection", b"selection", "stamp", b"stamp", "whole_sha256", b"whole_sha256"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___UploadDatasetRequest: _TypeAlias = UploadDatasetRequest  # noqa: Y015
+
+@_typing.final
+class FindDatasetRequest(_message.Message):
+    """Asks for an earlier upload."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STAMP_FIELD_NUMBER: _builtins.int
+    stamp: _builtins.str
+    """As in UploadDatasetRequest."""
+    def __init__(
+        self,
+        *,
+        stamp: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["stamp", b"stamp"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindDatasetRequest: _TypeAlias = FindDatasetRequest  # noqa: Y015
+
+@_typing.final
+class FindDatasetResponse(_message.Message):
+    """The earlier upload, which is kept as if it had just been made."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """For DatasetSource.uri. Empty if there is none."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindDatasetResponse: _TypeAlias = FindDatasetResponse  # noqa: Y015
 
 @_typing.final
 class UploadDatasetResponse(_message.Message):

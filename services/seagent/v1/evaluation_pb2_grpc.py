@@ -41,6 +41,11 @@ class EvaluationServiceStub(object):
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.UploadDatasetRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_evaluation__pb2.UploadDatasetResponse.FromString,
                 _registered_method=True)
+        self.FindDataset = channel.unary_unary(
+                '/seagent.v1.EvaluationService/FindDataset',
+                request_serializer=seagent_dot_v1_dot_evaluation__pb2.FindDatasetRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_evaluation__pb2.FindDatasetResponse.FromString,
+                _registered_method=True)
         self.UploadPredictions = channel.stream_unary(
                 '/seagent.v1.EvaluationService/UploadPredictions',
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsRequest.SerializeToString,
@@ -179,6 +184,13 @@ class EvaluationServiceServicer(object):
 
     def UploadDataset(self, request_iterator, context):
         """Stores a parquet, JSON or JSONL file of instances, or an archive of tasks, for a RunSpec.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindDataset(self, request, context):
+        """Names the upload that came with a stamp today, so that a large file need not be read again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -376,6 +388,11 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.UploadDatasetRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_evaluation__pb2.UploadDatasetResponse.SerializeToString,
             ),
+            'FindDataset': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindDataset,
+                    request_deserializer=seagent_dot_v1_dot_evaluation__pb2.FindDatasetRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_evaluation__pb2.FindDatasetResponse.SerializeToString,
+            ),
             'UploadPredictions': grpc.stream_unary_rpc_method_handler(
                     servicer.UploadPredictions,
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.UploadPredictionsRequest.FromString,
@@ -535,6 +552,33 @@ class EvaluationService(object):
             '/seagent.v1.EvaluationService/UploadDataset',
             seagent_dot_v1_dot_evaluation__pb2.UploadDatasetRequest.SerializeToString,
             seagent_dot_v1_dot_evaluation__pb2.UploadDatasetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindDataset(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/FindDataset',
+            seagent_dot_v1_dot_evaluation__pb2.FindDatasetRequest.SerializeToString,
+            seagent_dot_v1_dot_evaluation__pb2.FindDatasetResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -19,6 +19,8 @@ class EvaluationServiceStub:
     def __init__(self, channel: _aio.Channel) -> None: ...
     UploadDataset: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadDatasetRequest, _evaluation_pb2.UploadDatasetResponse]
     """Stores a parquet, JSON or JSONL file of instances, or an archive of tasks, for a RunSpec."""
+    FindDataset: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.FindDatasetRequest, _evaluation_pb2.FindDatasetResponse]
+    """Names the upload that came with a stamp today, so that a large file need not be read again."""
     UploadPredictions: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadPredictionsRequest, _evaluation_pb2.UploadPredictionsResponse]
     """Stores a JSON or JSONL file of predictions, for use in a RunSpec."""
     UploadCases: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadCasesRequest, _evaluation_pb2.UploadCasesResponse]
@@ -86,6 +88,14 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_abc.AsyncIterator[_evaluation_pb2.UploadDatasetRequest], _abc.Awaitable[_evaluation_pb2.UploadDatasetResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.UploadDatasetResponse]:
         """Stores a parquet, JSON or JSONL file of instances, or an archive of tasks, for a RunSpec."""
+
+    @_abc_1.abstractmethod
+    def FindDataset(
+        self,
+        request: _evaluation_pb2.FindDatasetRequest,
+        context: _aio.ServicerContext[_evaluation_pb2.FindDatasetRequest, _abc.Awaitable[_evaluation_pb2.FindDatasetResponse]],
+    ) -> _abc.Awaitable[_evaluation_pb2.FindDatasetResponse]:
+        """Names the upload that came with a stamp today, so that a large file need not be read again."""
 
     @_abc_1.abstractmethod
     def UploadPredictions(
