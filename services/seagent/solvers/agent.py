@@ -9,7 +9,6 @@ from seagent.solvers.calls import text_calls
 from seagent.solvers.changes import changes_in
 from seagent.solvers.session import ModelSession, message, text_tools_warning
 
-_FILES, _SYMBOLS = 10, 15
 _IDLE_REPLIES = 4  # in a row, with no call that can be made
 _MIN_TOKENS = 250
 
@@ -141,8 +140,7 @@ class _Agent:
             "user",
             "agent_task",
             issue=shortened(session.issue, self._issue_tokens),
-            files=session.locations.files[:_FILES],
-            symbols=[tools.place_of(each.symbol) for each in session.locations.symbols[:_SYMBOLS]],
+            locations=session.locations,
             test_command=options.test_command,
             forgotten=self._forgotten,
             in_place=options.in_place,
