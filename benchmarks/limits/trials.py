@@ -435,7 +435,7 @@ TRIALS = {
         edited_by_pipeline,
         "big.txt: it is not a text file that can be edited",
     ),
-    "A file for the agent's edit tool": (
+    "A file for the agent's view and edit tools": (
         lambda: told("edit", {"big": "x" * (2 * MIB + 1)}, path="big", search="x", replace="y"),
         "too large",
     ),

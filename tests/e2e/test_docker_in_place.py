@@ -75,6 +75,8 @@ def test_the_own_agent_is_the_default_and_a_passed_secret_is_in_no_record(
     assert (report["resolved"], report["usage"]["calls"]) == (1, 2)
     assert [tool["function"]["name"] for tool in model.requests[-1]["tools"]] == [
         "bash",
+        "view",
+        "search",
         "edit",
         "submit",
     ]

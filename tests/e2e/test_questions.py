@@ -7,7 +7,7 @@ from seagent.core.settings import load_settings
 from seagent.llm import Call, Message
 from seagent.llm.errors import ContextOverflowError
 from seagent.llm.registry import Providers
-from seagent.solvers.tools import TOOLS
+from seagent.solvers.tools.registry import TOOLS
 from tests.support.commands import ROOT, seagent_json
 from tests.support.servers import Server
 

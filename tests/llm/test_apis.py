@@ -14,7 +14,7 @@ from seagent.llm.errors import ToolsRefusedError
 from seagent.llm.parameters import read_parameters
 from seagent.llm.registry import Providers
 from seagent.llm.stored import packed, unpacked
-from seagent.solvers.tools import TOOLS
+from seagent.solvers.tools.registry import TOOLS
 from seagent.v1.usage_pb2 import Receipt
 from tests.support import apis
 from tests.support.schemas import conforms, request_type

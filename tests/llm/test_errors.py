@@ -11,7 +11,7 @@ from seagent.core.settings import load_settings
 from seagent.llm import Message, errors
 from seagent.llm.embeddings import Embedder
 from seagent.llm.registry import Providers
-from seagent.solvers.tools import TOOLS
+from seagent.solvers.tools.registry import TOOLS
 from tests.support import apis
 from tests.support.servers import Server, call, failure
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seagent.solvers.calls import text_calls
+from seagent.solvers.tools.text import text_calls
 from tests.support.calls import refusal
 from tests.support.scripts import OVERFLOW
 from tests.support.servers import call, edit, failure
@@ -37,10 +37,9 @@ async def test_it_starts_from_the_locations_and_its_changes_are_the_patch(agent,
     ]
     found = await agent()
     assert "greet.py:1-2 greeting" in model.prompt(0)
-    assert answers(model) == [
-        "greet.py:1-2 greeting",
+    assert answers(model)[1:] == [
         "Exit status 0.\n2 greet.pyc",
-        "Edited greet.py.",
+        'Edited greet.py.\n1\tdef greeting():\n2\t    return "hello"',
     ]
     repo.git("apply", input=bytes(found.patch))
     assert repo.git("status", "--porcelain") == "M greet.py"
@@ -62,7 +61,12 @@ async def test_troubles_are_put_into_words(agent, model):
         "no tool fly": call("fly"),
         "3,000 bytes of binary data": call("bash", command="head -c 3000 /dev/urandom"),
         "no complete tool call": "Let me think.",
-        "bytes are left out": call("bash", command="seq 100000"),
+        "cwd (there is no such argument)": call("bash", command="ls", cwd="/"),
+        "has lines 1-2": call("view", path="greet.py", start=3, end=None),
+        "timeout (Input should be a valid integer": call("bash", command="ls", timeout="soon"),
+        "Is a directory": call("view", path="."),
+        "The shell ended": call("bash", command="exit 3"),
+        "at lines 1, 1, 1, 2, 2": call("edit", path="greet.py", search="e", replace="b"),
         "No such file": call("edit", path="'; nowhere", search="a", replace="b"),
         "has no line": call("edit", path="greet.py", search="absent", replace="b"),
     }
@@ -79,25 +83,43 @@ async def test_a_model_without_tool_calls_writes_them_as_text(agent, model, aske
     model.script = [
         *refusing,
         TEXT_FIX,
-        "<bash>\nls\n</bash>\nb.py\n<submit>x</submit>",
+        '<view start="2">greet.py</view>',
+        "<bash timeout=5>\nls\n</bash>\nb.py\n<submit>x</submit>",
         "<submit>Done.</submit>",
     ]
     found = await agent(text_tools=asked)
     assert (b'+    return "hello"' in found.patch, found.explanation) == (True, b"Done.\n")
+    assert answers(model)[-2] == '2\t    return "hello"'
     assert "tools" not in model.requests[-1]
     assert "<bash>" in model.requests[-1]["messages"][0]["content"]
 
 
-async def test_a_full_context_loses_its_oldest_steps(agent, model):
-    model.script = [
-        FIX,
-        *(call("bash", command=f"echo step-{n}") for n in (2, 3, 4)),
-        OVERFLOW,
-        SUBMIT,
-    ]
+async def test_a_full_context_loses_old_output_and_then_old_steps(agent, model):
+    steps = [call("bash", command=f"seq -f {name}%g 500") for name in "abc"]
+    model.script = [FIX, *steps, OVERFLOW, OVERFLOW, OVERFLOW, SUBMIT]
     assert (await agent()).patch
-    last = model.prompt(-1)
-    assert ("step-2" in last, "step-3" in last, "first 2 steps" in last) == (False, True, True)
+    marks = "-f a", "a500", "c500", "first 2 steps"
+    assert [[mark in json.dumps(each) for mark in marks] for each in model.requests[4:7]] == [
+        [True, True, True, False],
+        [True, False, True, False],
+        [False, False, True, True],
+    ]
+
+
+async def test_it_is_told_its_folder_tests_and_budget(agent, model, repo):
+    repo.commit({"go.mod": ""})
+    model.script = ["Hm.", "Hm.", *[call("bash", command="pwd")] * 8]
+    await agent(max_steps=10, max_cost=2)
+    said = answers(model)
+    folder = said[2].split("\n")[1]
+    for words in (f"is {folder}. It holds: go.mod, greet.py", "go test", "10 replies, $2 and 3600"):
+        assert words in model.prompt(0)
+    assert ["<bash" in each for each in said[:2]] == [False, True]
+    assert [each.partition("[")[2] for each in said[6:]] == [
+        "",
+        "Your budget is nearly spent, with 2 replies left. Finish, and submit.]",
+        "Your next reply is your last.]",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +168,7 @@ async def test_an_outage_is_no_answer_but_has_a_trajectory(agent, model, found):
     assert (found.patch, len(json.loads(found.trajectory)["steps"])) == (b"", 3)
 
 
-@given(st.text("ab<>/\n ", max_size=20), st.sampled_from(["bash", "search", "submit"]))
+@given(st.text("ab<>/\n ", max_size=20), st.sampled_from(["bash", "view", "search", "submit"]))
 def test_a_text_call_keeps_its_argument(argument, tool):
     (found,) = text_calls(f"Use <bash> here.\n<{tool}>\n{argument}\n</{tool}>\nafter")
     assert (found.tool, *found.arguments.values()) == (tool, argument.strip())

@@ -6,7 +6,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from seagent.solvers.diffs import unified_diff
-from seagent.solvers.edits import apply_edits
+from seagent.solvers.drafts import Draft
+from seagent.solvers.edits import EditError, replaced_text
 from seagent.solvers.replies import Edit, read_reply
 from seagent.solvers.tree import as_shown, split_lines, to_bytes
 from tests.support.repos import Repo
@@ -17,6 +18,11 @@ PIECES = ["a", "b", "\n", "\r\n", "\x0c", "-- ", "++ ", "\\", "@@", " ", "\udce9
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 ENDS = st.sampled_from(["\n", "\r\n", ""])
 LINES = st.lists(st.text("ab `#<=>", max_size=5), max_size=4)
+
+
+def apply_edits(edits, texts, paths):
+    draft = Draft(paths)
+    return draft.files, draft.apply(edits, texts)
 
 
 def edited(text, search, replace):
@@ -91,6 +97,37 @@ def test_other_bytes_stay_as_they_were(text, search, replace, expected):
 )
 def test_wrong_indentation_is_put_right(text, search, replace, expected):
     assert edited(text, search, replace) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "search", "replace", "expected"),
+    [
+        ("f(a, b)\n", "a, ", "", "f(b)\n"),
+        ("\ufeffx = 1\r\ny = 2\nz", "1\ny", "3\nw\ny", "\ufeffx = 3\r\nw\r\ny = 2\nz"),
+        ("\udce9 = f(1) # \udce8\r\n", "(1)", "(2)", "\udce9 = f(2) # \udce8\r\n"),
+        ("f(\udce9, \udce8)\n", "f(\ufffd, \ufffd)", "g(\ufffd, \ufffd)", "g(\udce9, \udce8)\n"),
+        ("f(a,\n  b)\n", ",\n", ",", "f(a,  b)\n"),
+        ("ab\n", "b\n", "c\n", "ac\n"),
+        ("a\nab\n", "a", "c", "c\nab\n"),  # a whole line beats a fragment
+        ("  a\nb\n", "a", "", "b\n"),
+        ("\ta\n", "a", "b\n\tc", "\tb\n\tc\n"),
+        ("\ta\n", "a", "b\nc", "\tb\n\tc\n"),
+        ("\ta\n", "a", "\tb", "\tb\n"),
+        ("\tif a:\n\t\tb\n", "if a:\n\t\tb", "if c:\n\t\td\n\te", "\tif c:\n\t\td\n\te\n"),
+    ],
+)
+def test_any_unique_text_is_replaced(text, search, replace, expected):
+    assert replaced_text("f", text, search, replace) == expected
+
+
+@given(TEXTS, TEXTS, st.text("ab ", max_size=3))
+def test_the_bytes_around_a_fragment_stay_as_they_were(before, after, new):
+    assert replaced_text("f", f"{before}<x>{after}", "x", new) == f"{before}<{new}>{after}"
+
+
+def test_several_matches_are_given_by_line():
+    with pytest.raises(EditError, match="3 places, at lines 1, 1, 3"):
+        replaced_text("f", "aaa\nb\n(aa)\n", "aa", "c")
 
 
 def test_indentation_is_not_guessed():

@@ -1,6 +1,8 @@
 import json
 
 from seagent.llm.prompts import estimate_tokens
+from seagent.solvers.excerpts import code_by_score
+from seagent.v1.localization_pb2 import Locations
 from tests.support.calls import refusal
 from tests.support.servers import edit, failure
 
@@ -28,6 +30,25 @@ async def test_a_bad_edit_goes_back_with_the_reason(suggest, model):
     assert b'+    return "hello"' in found.patch
     assert found.usage.calls == 3
     assert len(json.loads(found.trajectory)["steps"]) == 7
+
+
+async def test_good_edits_are_kept_and_never_applied_twice(suggest, model):
+    good = edit("greet.py", "def greeting():", "# Says hello.\ndef greeting():")
+    bad = edit("greet.py", "return 'helo'", "")
+    model.script = [f"Why.\n\n{good}{bad}", good + bad, GOOD]
+    found = await suggest()
+    assert "edit 2, in greet.py" in model.requests[2]["messages"][-1]["content"]
+    assert "Give only those that failed" in model.prompt(1)
+    assert (found.patch.count(b"+# Says"), found.patch.count(b'"hello"')) == (1, 1)
+    assert found.explanation == b"Why.\n"
+
+
+def test_unlikely_code_is_not_shown_however_much_room_there_is():
+    scores = {"sure": 0.9, "short": 0.05, "long": 0.049, "unlikely": 0.001}
+    texts = {path: FILLER if path in ("sure", "long") else "x\n" for path in scores}
+    files = [{"path": path, "score": score} for path, score in scores.items()]
+    shown = code_by_score(texts, Locations(files=files), 60_000)
+    assert [each.path for each in shown] == ["sure", "short"]
 
 
 async def test_half_of_a_fix_is_not_passed_on(suggest, model):

@@ -76,7 +76,7 @@ class SolverOptions(LocalizationOptions):
         int | None, _number("Time for solving one instance; by default 3600.")
     ] = None
     command_seconds: Annotated[
-        int | None, _number("Time for an agent's command; by default 120.")
+        int | None, _number("Time for an agent's command, unless it asks for more; by default 120.")
     ] = None
     parameters: Parameters = None
     text_tools: Annotated[bool, _flag("--text-tools", "For a model without tool calls.")] = False

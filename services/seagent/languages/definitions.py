@@ -77,6 +77,25 @@ def parses(language: str, source: str) -> bool:
     return bool(tree and not tree.root_node.has_error)
 
 
+def syntax_error(language: str, source: bytes) -> str:
+    """Say where a source's first syntax error is. Return "" if none is found."""
+    if language == "python":
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse(source)
+        except SyntaxError as error:
+            return f"line {error.lineno}: {error.msg}"
+        except (ValueError, RecursionError, MemoryError):
+            pass
+        return ""
+    tree = _parse(language, source) if language in GRAMMARS else None
+    if not tree or not (node := tree.root_node).has_error:
+        return ""
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return f"line {node.start_point[0] + 1}"
+
+
 def parse_python(source: str | bytes) -> ast.Module | None:
     gc.disable()  # a tree has no cycles, and looking for some takes as long as parsing
     try:

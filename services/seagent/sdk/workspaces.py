@@ -165,14 +165,20 @@ def with_gap(ran: pb.RunCommandResponse) -> bytes:
     return ran.output[:half] + gap + ran.output[half:] if ran.omitted_bytes else ran.output
 
 
-def described(ran: pb.RunCommandResponse) -> str:
-    """Word how a command went, as text that is safe to show."""
+def text_of(ran: pb.RunCommandResponse) -> str:
+    """Return a command's output as text that is safe to show."""
     text = with_gap(ran).decode(errors="replace").replace("\0", "\ufffd")
     if text.count("\ufffd") > 20 + len(text) // 20:
-        text = f"[{len(ran.output) + ran.omitted_bytes:,} bytes of binary data]"
-    ending = (
-        "The command timed out and was killed."
-        if ran.timed_out
-        else f"Exit status {ran.exit_code}."
-    )
-    return f"{ending}\n{text}".rstrip()
+        return f"[{len(ran.output) + ran.omitted_bytes:,} bytes of binary data]"
+    return text
+
+
+def ending_of(ran: pb.RunCommandResponse) -> str:
+    if ran.timed_out:
+        return "The command timed out and was killed."
+    return f"Exit status {ran.exit_code}."
+
+
+def described(ran: pb.RunCommandResponse) -> str:
+    """Word how a command went."""
+    return f"{ending_of(ran)}\n{text_of(ran)}".rstrip()

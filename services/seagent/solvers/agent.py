@@ -1,13 +1,19 @@
 """The `agent` strategy: the model works in the workspace, and its changes are the patch."""
 
 from seagent.core.errors import InvalidInputError
-from seagent.llm import Message, Reply
+from seagent.llm import Call, Message, Reply
 from seagent.llm.errors import ContextOverflowError, RejectedError, ToolsRefusedError
 from seagent.llm.prompts import estimate_tokens, shortened
-from seagent.solvers import Solution, tools
-from seagent.solvers.calls import text_calls
+from seagent.solvers import Solution
+from seagent.solvers.budget import BudgetWatch
 from seagent.solvers.changes import changes_in
+from seagent.solvers.history import History
 from seagent.solvers.session import ModelSession, message, text_tools_warning
+from seagent.solvers.survey import Survey, survey
+from seagent.solvers.tools import ToolError
+from seagent.solvers.tools.registry import TOOLS, action_of
+from seagent.solvers.tools.submit import Submit
+from seagent.solvers.tools.text import text_calls
 
 _IDLE_REPLIES = 4  # in a row, with no call that can be made
 _MIN_TOKENS = 250
@@ -16,7 +22,7 @@ _MIN_TOKENS = 250
 async def solve(session: ModelSession) -> Solution:
     if not session.workspace.name:
         raise InvalidInputError("the agent needs a workspace")
-    agent = _Agent(session)
+    agent = _Agent(session, await survey(session.workspace))
     try:
         stopped_by, rejection = await agent.work(), None
     except RejectedError as error:
@@ -33,123 +39,117 @@ async def solve(session: ModelSession) -> Solution:
     failure = (
         note if in_place else f"{changes.failure or 'the agent changed nothing'}. {note}".strip()
     )
-    return Solution(f"{agent.explanation}\n\n{note}".strip(), changes.patch, failure)
+    return Solution(f"{agent.explanation or ''}\n\n{note}".strip(), changes.patch, failure)
 
 
 class _Agent:
-    """Until the context is full, messages are only appended, so the server can cache them."""
-
-    def __init__(self, session: ModelSession) -> None:
-        self.explanation = ""
+    def __init__(self, session: ModelSession, surroundings: Survey) -> None:
+        self.explanation: str | None = None  # until it submits
         self._session = session
+        self._survey = surroundings
         self._native = not session.options.text_tools
         self._issue_tokens = session.options.context_tokens // 2
-        self._steps: list[list[Message]] = []  # each a reply, and what it was answered
-        self._forgotten = 0
-        self._has_replied = False
+        self._history = History()
+        self._budget = BudgetWatch(session)
+        self._steps = 0
+        self._idle = 0  # replies since the last valid call
 
     async def work(self) -> str:
         """Return what stopped the agent, unless it submitted."""
-        session, idle = self._session, 0
+        session = self._session
         session.tell(*self._opening())
-        for _ in range(session.options.max_steps):
+        while self._steps < session.options.max_steps:
             if not (reply := await self._ask()):
                 return "a full context"
-            self._has_replied = True
             if reply.refused:
                 return "the model's refusal"
-            used = await self._act(reply)
-            if "submit" in used:
+            self._steps, self._idle = self._steps + 1, self._idle + 1
+            self._history.add(reply.message, await self._answer(reply))
+            if self.explanation is not None:
                 return ""
-            if (idle := 0 if used else idle + 1) == _IDLE_REPLIES:
-                return f"{idle} replies in a row without a valid tool call"
+            if self._idle == _IDLE_REPLIES:
+                return f"{self._idle} replies in a row without a valid tool call"
             if limit := session.spent():
                 return limit
         return f"the step limit of {session.options.max_steps:,}"
 
     async def _ask(self) -> Reply | None:
         while True:
-            messages = self._opening() + [each for step in self._steps for each in step]
+            messages = self._opening() + self._history.messages()
             try:
-                return await self._session.ask(
-                    messages, tools.offered(self._session.options) if self._native else ()
-                )
+                return await self._session.ask(messages, TOOLS if self._native else ())
             except ContextOverflowError:
-                if not self._shorten():
-                    if self._has_replied:
+                if not self._make_room():
+                    if self._steps:
                         return None
                     raise  # a model that cannot take even the task is a fault of the set-up
             except ToolsRefusedError as error:
                 if not self._native:
                     raise
                 self._native = False
-                if any(step[0].calls for step in self._steps):  # those would be refused too
-                    self._steps, self._forgotten = [], self._forgotten + len(self._steps)
+                self._history.forget_native_calls()  # those would be refused too
                 await self._session.warn(text_tools_warning(error))
                 self._session.tell(self._opening()[0])
 
-    async def _act(self, reply: Reply) -> list[str]:
-        """Make the reply's calls, and name the tools that were used."""
-        native = reply.message.calls
-        calls, used, results = native or text_calls(reply.text), [], []
-        for call in calls:
-            fault = (
-                "The reply was cut off. Be briefer."
-                if native and reply.truncated
-                else tools.fault_of(call, tools.offered(self._session.options))
-            )
-            if not fault and call.tool == "submit" and len(calls) > 1:
-                fault = "Submit on its own, once you have seen these results."
-            results.append(fault or await tools.use(self._session, call))
-            used += [] if fault else [call.tool]
-        if used == ["submit"]:
-            self.explanation = calls[0].arguments["explanation"]
-        if native:
-            pairs = zip(calls, results, strict=True)
-            answers = [Message("tool", result, call_id=call.id) for call, result in pairs]
-        elif calls:
-            answers = [Message("user", "\n".join(results))]
-        else:
-            answers = [self._reminder(reply)]
-            self._session.tell(*answers)
+    async def _answer(self, reply: Reply) -> list[Message]:
+        """Make the reply's calls, and return their results."""
+        calls = reply.message.calls or text_calls(reply.text)
+        if not calls:
+            reminder = self._reminder(reply)
+            self._session.tell(reminder)
+            return [reminder]
+        results = [await self._result(call, reply, is_alone=len(calls) == 1) for call in calls]
+        if self.explanation is None and (warning := self._budget.warning(self._steps)):
+            results[-1] += f"\n\n[{warning}]"
         self._session.trajectory.add_calls(calls)
         for call, result in zip(calls, results, strict=True):
             self._session.trajectory.add_result(call.id, result)
-        self._steps.append([reply.message, *answers])
-        return used
+        if not reply.message.calls:
+            return [Message("user", "\n".join(results))]
+        pairs = zip(calls, results, strict=True)
+        return [Message("tool", result, call_id=call.id) for call, result in pairs]
+
+    async def _result(self, call: Call, reply: Reply, is_alone: bool) -> str:
+        if reply.message.calls and reply.truncated:
+            return "The reply was cut off. Be briefer."
+        try:
+            action = action_of(call)
+            if isinstance(action, Submit):
+                if not is_alone:
+                    return "Submit on its own, once you have seen these results."
+                self.explanation = action.explanation
+            self._idle = 0
+            with self._session.timed():
+                return await action.perform(self._session)
+        except ToolError as error:
+            return str(error)
 
     def _reminder(self, reply: Reply) -> Message:
-        about = {"truncated": reply.truncated, "in_place": self._session.options.in_place}
-        return message("user", "no_call", native=self._native, **about)
+        """Only a model that fails twice in a row is taught to write its calls as text."""
+        teach = self._idle > 1 and not reply.truncated
+        return message(
+            "user", "no_call", native=self._native, truncated=reply.truncated, teach=teach
+        )
 
-    def _shorten(self) -> bool:
-        """Forget the older half of the steps, or else show less of the issue."""
-        if self._steps:
-            older = (len(self._steps) + 1) // 2
-            self._steps, self._forgotten = self._steps[older:], self._forgotten + older
-        else:
+    def _make_room(self) -> bool:
+        """Shorten the history, or else show less of the issue."""
+        if not (dropped := self._history.make_room()):
             whole = estimate_tokens(self._session.issue)
             self._issue_tokens = min(self._issue_tokens, whole) // 2
-        note = f"The context is full. Steps that the model no longer sees: {self._forgotten}."
-        self._session.trajectory.add("system", note)
-        return self._issue_tokens >= _MIN_TOKENS or bool(self._steps)
+        lost = dropped or "more of the issue"
+        self._session.trajectory.add("system", f"The context is full. The model now lacks {lost}.")
+        return bool(dropped) or self._issue_tokens >= _MIN_TOKENS
 
     def _opening(self) -> list[Message]:
+        """The rules are the same for all of a run's tasks, so that a server can cache them."""
         session, options = self._session, self._session.options
         task = message(
             "user",
             "agent_task",
             issue=shortened(session.issue, self._issue_tokens),
             locations=session.locations,
-            test_command=options.test_command,
-            forgotten=self._forgotten,
-            in_place=options.in_place,
+            survey=self._survey,
+            options=options,
+            forgotten=self._history.forgotten,
         )
-        rules = message(
-            "system",
-            "agent",
-            native=self._native,
-            seconds=options.command_seconds,
-            in_place=options.in_place,
-        )
-        return [rules, task]
+        return [message("system", "agent", native=self._native, options=options), task]

@@ -10,8 +10,9 @@ from seagent.llm import Message, Reply
 from seagent.llm.errors import ContextOverflowError
 from seagent.llm.prompts import estimate_tokens, shortened
 from seagent.solvers.diffs import unified_diff
-from seagent.solvers.edits import apply_edits, python_tree
-from seagent.solvers.excerpts import choose_code
+from seagent.solvers.drafts import Draft
+from seagent.solvers.edits import python_tree
+from seagent.solvers.excerpts import code_by_score
 from seagent.solvers.replies import read_reply
 from seagent.solvers.session import ModelSession, message, quoted
 from seagent.solvers.tree import Tree, to_bytes
@@ -43,22 +44,28 @@ class Proposer:
         self._task: list[Message] = []
 
     async def propose(self) -> Candidate:
-        correction: list[Message] = []  # only the last exchange, so that the prompt does not grow
+        """Edits that apply are kept, and the model is asked again only for the others."""
+        draft, explanation = Draft(self._tree.files), ""
+        corrections: list[Message] = []
         for number in range(1, REPLIES + 1):
-            reply = await self._ask(correction)
-            candidate = await self._read(reply)
+            reply = await self._ask(corrections)
+            candidate = await self._read(reply, draft)
+            candidate.explanation = explanation or candidate.explanation
             if candidate.patch or reply.refused or number == REPLIES or self._session.spent():
                 break
-            retry = message("user", "retry", problems=candidate.problems[:_MAX_PROBLEMS])
+            problems = candidate.problems[:_MAX_PROBLEMS]
+            retry = message("user", "retry", problems=problems, kept=len(draft.edits))
             self._session.tell(retry)
-            correction = [quoted(reply, self._tokens // 4), retry]
+            corrections += [quoted(reply, self._tokens // 4 // number), retry]
+            if draft.edits:  # a correction explains only itself
+                explanation = candidate.explanation
         return candidate
 
-    async def _ask(self, correction: list[Message]) -> Reply:
+    async def _ask(self, corrections: list[Message]) -> Reply:
         while True:
             self._task = self._task or await self._write_task()
             try:
-                return await self._session.ask(self._task + correction)
+                return await self._session.ask(self._task + corrections)
             except ContextOverflowError:
                 self._tokens = min(self._tokens, estimate_tokens(self._task[-1].text)) // 2
                 self._task = []
@@ -71,17 +78,17 @@ class Proposer:
         paths = [*(file.path for file in best.files), *(each.symbol.path for each in best.symbols)]
         issue = shortened(self._session.issue, self._tokens // 2)
         left = self._tokens - estimate_tokens(issue)
-        files = choose_code(await self._tree.texts(paths), best, left)
+        files = code_by_score(await self._tree.texts(paths), best, left)
         task = [message("system", "system"), message("user", "task", issue=issue, files=files)]
         self._session.tell(*task)
         return task
 
-    async def _read(self, reply: Reply) -> Candidate:
+    async def _read(self, reply: Reply, draft: Draft) -> Candidate:
         if reply.refused:
             return Candidate(reply.text, ["the model refused"])
         proposal = read_reply(reply.text)
-        before = await self._tree.texts(edit.path for edit in proposal.edits)
-        after, problems = apply_edits(proposal.edits, before, self._tree.files)
+        before = await self._tree.texts(edit.path for edit in draft.edits + proposal.edits)
+        problems, after = draft.apply(proposal.edits, before), draft.files
         candidate = Candidate(proposal.explanation, proposal.problems + problems)
         if reply.truncated:
             candidate.problems.insert(0, "the reply was cut off at the length limit; be briefer")
@@ -91,6 +98,7 @@ class Proposer:
             candidate.paths, candidate.essence = tuple(changed), _essence(changed)
             if not candidate.patch:
                 candidate.problems.append("the edits change nothing")
+                draft.clear()
         return candidate
 
 

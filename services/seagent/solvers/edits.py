@@ -3,14 +3,14 @@
 import ast
 import difflib
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
 
 from seagent.languages.definitions import parse_python
 from seagent.solvers.replies import Edit
-from seagent.solvers.tree import as_shown, split_lines, to_bytes
+from seagent.solvers.tree import as_shown, masked, split_lines, to_bytes
 
-# What git refuses in a path, on any platform that a patch may be applied on.
-_UNSAFE_PART = re.compile(r"\.{0,2}|(\.git|git~1)[. ]*|.*[\\:\x00-\x1f].*", re.I | re.DOTALL)
+_MOST_PLACES = 20
+_WORD = re.compile("[\\w\ufffd\udc80-\udcff]+")
 _WRONG_INDENTATION = "SEARCH has the wrong indentation. Copy it exactly from the file."
 
 
@@ -18,69 +18,99 @@ class EditError(Exception):
     """An edit cannot be applied. The message is worded for the model."""
 
 
-def apply_edits(
-    edits: Iterable[Edit], texts: Mapping[str, str], paths: Collection[str]
-) -> tuple[dict[str, str | None], list[str]]:
-    """Return the edited files, with None for a deleted one, and the problems met.
-
-    `paths` is all that the repository has.
-    """
-    edited: dict[str, str | None] = {}
-    problems = []
-    for number, edit in enumerate(edits, 1):
-        text = edited.get(edit.path, texts.get(edit.path))
-        try:
-            if text is not None:
-                edited[edit.path] = None if edit.deletes else replaced(edit, text)
-            elif edit.deletes:
-                raise EditError("there is no such text file to delete")
-            else:
-                taken = {*paths, *edited} - (edited.keys() & {edit.path})  # it may just have gone
-                edited[edit.path] = _create(edit, taken)
-        except EditError as error:
-            problems.append(f"edit {number}, in {edit.path}: {error}")
-    return edited, problems
-
-
-def _create(edit: Edit, paths: set[str]) -> str:
-    parts = edit.path.split("/")
-    if edit.path in paths:
-        raise EditError("it is not a text file that can be edited")
-    if any(map(_UNSAFE_PART.fullmatch, parts)):
-        raise EditError("a path must lead from the repository's root, and stay inside it")
-    if any(line.strip() for line in edit.search):
-        similar = [path for path in sorted(paths) if path.endswith(f"/{parts[-1]}")][:3]
-        hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
-        raise EditError(f"there is no such file.{hint}")
-    folders = {"/".join(parts[:size]) for size in range(1, len(parts))}
-    if folders & paths or any(path.startswith(f"{edit.path}/") for path in paths):
-        raise EditError("a file and a folder cannot share a name")
-    return "".join(f"{line}\n" for line in edit.replace)
-
-
 def replaced(edit: Edit, text: str) -> str:
+    """Replace whole lines, which may be quoted at the wrong indentation."""
     if not any(line.strip() for line in edit.search):
         if text.strip():
             raise EditError("SEARCH is empty, but the file exists. Quote the lines to replace.")
         return "".join(f"{line}\n" for line in edit.replace)
+    shown = [as_shown(line).rstrip() for line in split_lines(text)]
+    start = _locate(edit.search, shown)
+    moved = _reindented(edit, shown[start : start + len(edit.search)])
+    result = _spliced(moved, text, start)
+    if moved is not edit and python_tree(edit.path, text) and not python_tree(edit.path, result):
+        raise EditError(_WRONG_INDENTATION)
+    return result
+
+
+def replaced_text(path: str, text: str, search: str, replace: str) -> str:
+    """Replace any text that occurs once. Failing that, take it for whole lines."""
+    search, replace = search.replace("\r\n", "\n"), replace.replace("\r\n", "\n")
+    plain = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    places = _occurrences(search, masked(plain)) if search.strip() else []
+    rows = [plain.count("\n", 0, at) for at in places]
+    if len(places) == 1:
+        head = plain[: places[0]].rpartition("\n")[2]
+        tail = "".join(plain[places[0] + len(search) :].partition("\n")[:2])
+        if not _means_lines(head, search, tail, replace):
+            edit = Edit(path, _lines(head + search + tail), _lines(head + replace + tail))
+            return _spliced(edit, text, rows[0])
+    try:
+        return replaced(Edit(path, _lines(search), _lines(replace)), text)
+    except EditError:
+        if len(places) > 1:
+            raise _ambiguity(rows) from None
+        raise
+
+
+def _occurrences(search: str, text: str) -> list[int]:
+    """Return where the first ones start, even if they overlap."""
+    places: list[int] = []
+    at = -1
+    while len(places) < _MOST_PLACES and (at := text.find(search, at + 1)) >= 0:
+        places.append(at)
+    return places
+
+
+def _means_lines(head: str, search: str, tail: str, replace: str) -> bool:
+    """Tell whether a match is of whole lines. `head` and `tail` are the rest of its lines.
+
+    If only the indentation is missing, the replacement tells: as a fragment, its first line would
+    lack that too, and its later lines would have it.
+    """
+    if head.strip() or search.startswith("\n") or (tail.strip() and not search.endswith("\n")):
+        return False
+    first, *later = replace.split("\n")
+    is_flush_left = "\n" not in search.rstrip() and any(
+        line.strip() and not line.startswith(head) for line in later
+    )
+    return not head or not first or _indent(first) != _indent(search) or is_flush_left
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _spliced(edit: Edit, text: str, start: int) -> str:
+    """Put the replacement in place of the lines from `start`, with the file's own line ends."""
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     lines = split_lines(text.removeprefix(mark))
-    shown = [as_shown(line).rstrip() for line in lines]
-    start = _locate(edit.search, shown)
     stop = start + len(edit.search)
-    written, edit = edit, _reindented(edit, shown[start:stop])
-    was_moved = edit is not written
     end = "\r\n" if lines[min(start, max(len(lines) - 2, 0))].endswith("\r\n") else "\n"
-    # Lines that the model only repeated keep their bytes, which it may not have been shown.
-    kept = dict(zip(edit.search, lines[start:stop], strict=True))
-    new = [kept.get(line, line) for line in edit.replace]
+    new = _with_old_bytes(edit, lines[start:stop])
     new = [line if line.endswith("\n") else line + end for line in new]
     if new and not lines[stop - 1].endswith("\n"):
         new[-1] = new[-1].removesuffix("\n").removesuffix("\r")
-    result = mark + "".join([*lines[:start], *new, *lines[stop:]])
-    if was_moved and python_tree(edit.path, text) and not python_tree(edit.path, result):
-        raise EditError(_WRONG_INDENTATION)
-    return result
+    return mark + "".join([*lines[:start], *new, *lines[stop:]])
+
+
+def _with_old_bytes(edit: Edit, old: list[str]) -> list[str]:
+    """Lines and words that the model only repeated keep their bytes, which it may not have seen."""
+    lines, words = defaultdict(list), defaultdict(list)
+    for written, line in zip(edit.search, old, strict=True):
+        lines[written].append(line)
+        for word in _WORD.findall(line) if written not in edit.replace else ():
+            words[masked(word)].append(word)
+
+    def take(known: dict[str, list[str]], key: str) -> str:
+        """Several may look alike. They are given out in order, and the last as often as needed."""
+        alike = known.get(key, [key])
+        return alike.pop(0) if len(alike) > 1 else alike[0]
+
+    return [
+        take(lines, line) if line in lines else _WORD.sub(lambda m: take(words, masked(m[0])), line)
+        for line in edit.replace
+    ]
 
 
 def _locate(search: list[str], lines: list[str]) -> int:
@@ -91,7 +121,7 @@ def _locate(search: list[str], lines: list[str]) -> int:
     if len(starts) == 1:
         return starts[0]
     if starts:
-        raise EditError(f"SEARCH matches {len(starts)} places. Add lines until it matches one.")
+        raise _ambiguity(starts)
     known = set(lines)
     stray = next((line for line in wanted if line not in known), None)
     if stray is None:
@@ -99,6 +129,12 @@ def _locate(search: list[str], lines: list[str]) -> int:
     close = difflib.get_close_matches(stray[:200], [line[:200] for line in known], n=1)
     hint = f" The nearest is {close[0]!r}." if close else ""
     raise EditError(f"SEARCH does not match: the file has no line {stray[:200]!r}.{hint}")
+
+
+def _ambiguity(rows: list[int]) -> EditError:
+    count = len(rows) if len(rows) < _MOST_PLACES else "many"
+    where = ", ".join(str(row + 1) for row in rows[:_MOST_PLACES])
+    return EditError(f"SEARCH matches {count} places, at lines {where}. Add text around it.")
 
 
 def _matches(wanted: list[str], lines: list[str]) -> list[int]:

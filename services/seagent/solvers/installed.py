@@ -20,7 +20,7 @@ from seagent.sdk.workspaces import Workspace, agent_command, shortened_output, w
 from seagent.solvers import Solution, SolveContext
 from seagent.solvers.changes import changes_in
 from seagent.solvers.options import model_name
-from seagent.solvers.tools import TOOLS
+from seagent.solvers.tools.registry import TOOLS
 from seagent.v1 import execution_pb2 as execution
 from seagent.v1 import suggestion_pb2 as pb
 from seagent.v1.model_pb2 import ModelApi

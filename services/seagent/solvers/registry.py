@@ -4,11 +4,12 @@ from seagent.core.messages import enum_name
 from seagent.core.settings import Settings
 from seagent.llm.registry import Providers
 from seagent.rpc.channels import Stubs
-from seagent.solvers import Solver, agent, pipeline, tools
+from seagent.solvers import Solver, agent, pipeline
 from seagent.solvers.external import Assignments, ExternalSolver
 from seagent.solvers.installed import InstalledSolver
 from seagent.solvers.remote import ServerSolver, SuggestionSolver
 from seagent.solvers.session import ModelSolver
+from seagent.solvers.tools.registry import TOOLS
 from seagent.v1 import suggestion_pb2 as pb
 
 _NEVER_ELSEWHERE = ("external", "installed")
@@ -21,7 +22,7 @@ class Solvers:
         self._suggestion = SuggestionSolver(stubs.suggestion)
         self._solvers: dict[str, Solver] = {
             "pipeline": ModelSolver(pipeline.solve, settings, stubs, self.providers),
-            "agent": ModelSolver(agent.solve, settings, stubs, self.providers, tools.TOOLS),
+            "agent": ModelSolver(agent.solve, settings, stubs, self.providers, TOOLS),
             "installed": InstalledSolver(settings, stubs, self.providers),
             "external": ExternalSolver(self.assignments, settings.caller.token),
             "server": ServerSolver(settings),

@@ -17,6 +17,7 @@ class Edit:
     search: list[str]  # lines, without their ends
     replace: list[str]
     deletes: bool = False  # the whole file
+    number: int = field(default=1, compare=False)  # in its reply
 
 
 @dataclass
@@ -41,7 +42,7 @@ def read_reply(reply: str) -> Proposal:
             recent, body, number = [], [], number + 1
         elif body is None and _DELETE.fullmatch(line):
             path, number = _take_path(recent), number + 1
-            proposal.edits.append(Edit(path, [], [], deletes=True))
+            proposal.edits.append(Edit(path, [], [], deletes=True, number=number))
             prose, recent, fenced = prose + recent, [], True
         elif body is None:
             if not (fenced and _FENCE.fullmatch(line)):  # the fence that closes an edit
@@ -94,4 +95,5 @@ def _add_edit(proposal: Proposal, number: int, path: str, body: list[str]) -> No
             f"edit {number} must have exactly one {_DIVIDER} line, and has {len(dividers)}"
         )
     else:
-        proposal.edits.append(Edit(path, body[: dividers[0]], body[dividers[0] + 1 :]))
+        search, replace = body[: dividers[0]], body[dividers[0] + 1 :]
+        proposal.edits.append(Edit(path, search, replace, number=number))

@@ -140,8 +140,14 @@ class ModelSession:
     def timed(self) -> Iterator[None]:
         """Count work towards the time limit. Waiting for the model's server does not count."""
         began = time.monotonic()
-        yield
-        self._seconds += time.monotonic() - began
+        try:
+            yield
+        finally:
+            self._seconds += time.monotonic() - began
+
+    @property
+    def seconds_left(self) -> int:
+        return int(self.options.max_seconds - self._seconds)
 
     def spent(self) -> str:
         """Name the limit that has been reached, if one has."""

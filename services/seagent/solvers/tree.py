@@ -1,5 +1,6 @@
 """A snapshot's files as text that turns back into the same bytes, read when first needed."""
 
+import re
 from collections.abc import Iterable
 
 from seagent.core.limits import MIB
@@ -7,6 +8,7 @@ from seagent.sdk.snapshots import SnapshotReader, is_ordinary
 from seagent.v1.snapshot_pb2 import FILE_KIND_EXECUTABLE, File
 
 MAX_FILE_BYTES = 8 * MIB
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def split_lines(text: str) -> list[str]:
@@ -19,9 +21,14 @@ def to_bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+def masked(text: str) -> str:
+    """Put U+FFFD in place of each byte that is not UTF-8. Every character keeps its position."""
+    return _UNDECODED.sub("\ufffd", text)
+
+
 def as_shown(line: str) -> str:
     """Return a line as the model sees it: valid Unicode, with no line end or byte-order mark."""
-    return to_bytes(line).decode("utf-8-sig", errors="replace").rstrip("\r\n")
+    return masked(line).removeprefix("\ufeff").rstrip("\r\n")
 
 
 class Tree:

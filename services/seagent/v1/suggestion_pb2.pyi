@@ -119,7 +119,7 @@ class Solver(_message.Message):
     needs_workspace: _builtins.bool
     """Set by CheckSolver: Suggest must be given a workspace."""
     command_seconds: _builtins.int
-    """The time-out of each of the agent's commands: 120 by default, at most 3,600."""
+    """The time-out of an agent's command that asks for none: 120 by default, at most 3,600."""
     api: _model_pb2.ModelApi.ValueType
     """The model's API. CheckSolver fills it in."""
     provider_tools: _builtins.bool
