@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import agents as comparison
 from tests.support.agents import Registry, agent_file, packed
 from tests.support.commands import (
     finish,
@@ -16,7 +17,7 @@ from tests.support.commands import (
     until,
     write_jsonl,
 )
-from tests.support.servers import failure
+from tests.support.servers import call, failure
 from tests.support.tasks import row
 
 FIX = "echo yes >fixed"
@@ -51,6 +52,18 @@ def test_it_is_metered_and_traced_and_never_has_the_key(run, model, monkeypatch,
     assert trajectory["final_metrics"]["extra"] == {"reward": 1}
     stored = [file.read_bytes() for file in (tmp_path / "home").rglob("*") if file.is_file()]
     assert not any(model.key.encode() in data for data in stored)
+
+
+def test_one_command_compares_it_with_our_agent(run, model, monkeypatch):
+    _, *options, _, agent = map(str, run())
+    printed = []
+    monkeypatch.setattr(comparison, "seagent", lambda *a: printed.append(seagent(*a).stdout) or 0)
+    model.script = ["exit", call("bash", command=FIX), call("submit", explanation="")]
+    assert comparison.main(["it", *options, "--against", agent]) == 0
+    said = " ".join(printed[-1].split())
+    for words in ("it-other to it-seagent", "1 gained and 0 lost of 1", "p = 1", "Tokens 110 220"):
+        assert words in said
+    assert "Cost $" in said
 
 
 @pytest.mark.parametrize(
