@@ -80,6 +80,7 @@ def test_the_own_agent_is_the_default_and_a_passed_secret_is_in_no_record(
         "edit",
         "submit",
     ]
+    assert "The task's folder is /" in model.prompt(-1)
     records = (file for file in (tmp_path / "home").rglob("*") if file.is_file())
     assert not any(secret.encode() in file.read_bytes() for file in records)
     seagent("run", "--dataset", folder, "--env=KEY", "--run-id=idle", "--predictions=none")

@@ -111,8 +111,7 @@ async def test_it_is_told_its_folder_tests_and_budget(agent, model, repo):
     model.script = ["Hm.", "Hm.", *[call("bash", command="pwd")] * 8]
     await agent(max_steps=10, max_cost=2)
     said = answers(model)
-    folder = said[2].split("\n")[1]
-    for words in (f"is {folder}. It holds: go.mod, greet.py", "go test", "10 replies, $2 and 3600"):
+    for words in ("relative paths", "go.mod, greet.py", "go test", "10 replies, $2 and 3600"):
         assert words in model.prompt(0)
     assert ["<bash" in each for each in said[:2]] == [False, True]
     assert [each.partition("[")[2] for each in said[6:]] == [

@@ -26,12 +26,15 @@ _RUNNERS = {
     "grep -q '^test *:' Makefile": "make test",
 }
 _BRANCHES = "".join(f"elif {test}; then echo '{command}'\n" for test, command in _RUNNERS.items())
-_SCRIPT = f"exec 2>/dev/null; pwd\nif false; then :\n{_BRANCHES}else echo; fi; ls -p"
+# The local sandbox's folder, beside its TMPDIR, is new for each try. If the model were to use its
+# name, the replies that a later try replays would edit files that are gone.
+_FOLDER = 'if [[ $TMPDIR == /?*/tmp && $PWD == "${TMPDIR%tmp}"* ]]; then echo; else pwd; fi'
+_SCRIPT = f"exec 2>/dev/null; {_FOLDER}\nif false; then :\n{_BRANCHES}else echo; fi; ls -p"
 
 
 @dataclass(frozen=True)
 class Survey:
-    folder: str
+    folder: str  # empty if it is temporary
     test_command: str  # a guess, or empty
     entries: str
 
