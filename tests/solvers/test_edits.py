@@ -122,7 +122,7 @@ def test_any_unique_text_is_replaced(text, search, replace, expected):
 
 @given(TEXTS, TEXTS, st.text("ab ", max_size=3))
 def test_the_bytes_around_a_fragment_stay_as_they_were(before, after, new):
-    assert replaced_text("f", f"{before}<x>{after}", "x", new) == f"{before}<{new}>{after}"
+    assert replaced_text("f", f"{before}xy{after}", "x", new) == f"{before}{new}y{after}"
 
 
 def test_several_matches_are_given_by_line():

@@ -15,7 +15,7 @@ class Cart:
 def checkout(cart):
     return cart.total()
 """
-LONG = "".join(f"def filler_{n}():\n    return '{'x' * 80}'\n" for n in range(300))
+LONG = "".join(f"def filler_{n}():\n    return '{'x' * 99}'\n" for n in range(300))
 
 
 @pytest.fixture
@@ -33,24 +33,23 @@ def results(suggest, model):
 async def test_search_shows_code_as_it_is_now(results, repo, in_place):
     repo.commit({"shop.py": SHOP, "docs/a.md": "The total's here.\n"})
     added = "def add_sales_tax(price):\n    return price\n\n\nclass Cart"
-    _, _, name, new_name, words, new_words, text, nothing = await results(
+    queries = "Cart.total", "add_sales_tax", "sum prices", "sales tax", "l's h", "()", "-zz"
+    _, _, name, new_name, words, new_words, text, code, nothing = await results(
         call("bash", command="rm -rf .git" if in_place else "true"),
         call("edit", path="shop.py", search="class Cart", replace=added),
-        *(
-            call("search", query=query)
-            for query in ("Cart.total", "add_sales_tax", "sum prices", "sales tax", "l's h", "-zz")
-        ),
+        *(call("search", query=query) for query in queries),
         in_place=in_place,
     )
     total = "shop.py:6-7 Cart.total\n6\t    def total(self):\n7\t        return sum(self.prices)"
     assert name == (
-        f"{total}\n\nIt is on 3 lines:\nshop.py\n6\tdef total(self):\n11\treturn cart.total()\n"
+        f"{total}\n\nIt is on 2 other lines:\nshop.py\n11\treturn cart.total()\n"
         "docs/a.md\n1\tThe total's here."
     )
     assert words == total
     for each in (new_name, new_words):
         assert each.startswith("shop.py:1-2 add_sales_tax\n1\tdef add_sales_tax(price):\n")
     assert text.endswith("docs/a.md\n1\tThe total's here.")
+    assert "shop.py:3-11\n3\t\n" in code
     assert nothing == "Nothing matches."
 
 
@@ -66,7 +65,7 @@ async def test_long_files_and_output_are_cut_at_line_ends(results, repo):
     )
     assert outline.startswith("1\tdef filler_0")
     assert outline.endswith("\n599-600 filler_299")
-    assert some == f"599\tdef filler_299():\n600\t    return '{'x' * 80}'"
+    assert some == f"599\tdef filler_299():\n600\t    return '{'x' * 99}'"
     last, start = re.search(r"(\d+)\t.*[':]\n\[Lines (\d+)-600 are left out", many).groups()
     assert int(start) == int(last) + 1
     gap = r"(\d+)\n\[Lines (\d+)-(\d+) of 100000 are left out.*/output-\w+.txt\]\n(\d+)"

@@ -86,12 +86,16 @@ def _spliced(edit: Edit, text: str, start: int) -> str:
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     lines = split_lines(text.removeprefix(mark))
     stop = start + len(edit.search)
-    end = "\r\n" if lines[min(start, max(len(lines) - 2, 0))].endswith("\r\n") else "\n"
+    end, last = _end(lines[start]) or _end(lines[start - 1]) or "\n", _end(lines[stop - 1])
     new = _with_old_bytes(edit, lines[start:stop])
-    new = [line if line.endswith("\n") else line + end for line in new]
-    if new and not lines[stop - 1].endswith("\n"):
-        new[-1] = new[-1].removesuffix("\n").removesuffix("\r")
+    if new and not (last and _end(new[-1])):
+        new[-1] = new[-1].removesuffix(_end(new[-1])) + last
+    new[:-1] = [line if _end(line) else line + end for line in new[:-1]]
     return mark + "".join([*lines[:start], *new, *lines[stop:]])
+
+
+def _end(line: str) -> str:
+    return next(filter(line.endswith, ("\r\n", "\n", "")))
 
 
 def _with_old_bytes(edit: Edit, old: list[str]) -> list[str]:
@@ -107,9 +111,12 @@ def _with_old_bytes(edit: Edit, old: list[str]) -> list[str]:
         alike = known.get(key, [key])
         return alike.pop(0) if len(alike) > 1 else alike[0]
 
+    def restored(word: re.Match[str]) -> str:
+        found = take(words, masked(word[0]))
+        return found if word[0] == masked(word[0]) else word[0]  # beside a fragment, it has them
+
     return [
-        take(lines, line) if line in lines else _WORD.sub(lambda m: take(words, masked(m[0])), line)
-        for line in edit.replace
+        take(lines, line) if line in lines else _WORD.sub(restored, line) for line in edit.replace
     ]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from seagent.core.words import abridged
 from seagent.sdk.workspaces import Workspace
 
-_ENTRIES = 60
+_ENTRIES = 30
 # A condition on the workspace's own files, and the command that it implies. The first that holds
 # is taken. A task's eval script or test command is of its hidden half, and is never a source.
 _RUNNERS = {
@@ -42,4 +42,5 @@ class Survey:
 async def survey(workspace: Workspace) -> Survey:
     ran = await workspace.run(_SCRIPT, most=100_000)
     folder, command, *entries = f"{ran.output.decode(errors='replace')}\n".split("\n")
-    return Survey(folder, command, abridged(list(filter(None, entries)), _ENTRIES))
+    folders_first = sorted(filter(None, entries), key=lambda entry: not entry.endswith("/"))
+    return Survey(folder, command, abridged(folders_first, _ENTRIES))

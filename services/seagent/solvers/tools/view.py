@@ -5,7 +5,7 @@ from seagent.solvers.tools import Action, FilePath, ToolError
 from seagent.solvers.tools.files import TextFile, read_file
 from seagent.solvers.tools.listings import fitting, numbered
 
-_SHOWN = 16_000  # characters
+_LONG, _SHOWN = 16_000, 32_000  # characters
 _HEAD = 1500  # of a long file, where its imports are
 
 
@@ -23,7 +23,7 @@ class View(Action):
             return f"{self.path} is empty."
         if self.start > min(count, self.end or count):
             raise ToolError(f"That range is empty. {self.path} has lines 1-{count}.")
-        is_too_long = len(file.text) > _SHOWN and not (self.start or self.end)
+        is_too_long = len(file.text) > _LONG and not (self.start or self.end)
         if is_too_long and (outline := await _outline(file)):
             return f"{numbered(file.lines, 1, count, _HEAD)}\n\nIts definitions:\n{outline}"
         return numbered(file.lines, self.start, self.end or count, _SHOWN)
@@ -31,7 +31,7 @@ class View(Action):
 
 async def _outline(file: TextFile) -> str:
     entries = [f"{c.start_line}-{c.end_line} {c.name}" for c in await file.chunks() if c.name]
-    shown = list(fitting(entries, _SHOWN))
+    shown = list(fitting(entries, _LONG))
     if more := len(entries) - len(shown):
         shown.append(f"[{more:,} more are left out. To find one, search for its name.]")
     return "\n".join(shown)
