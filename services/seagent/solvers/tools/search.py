@@ -81,6 +81,7 @@ async def _by_words(session: ModelSession, query: str) -> list[Finding]:
     whole = await _chunks(
         session, unseen, lambda chunk: all(word.encode() in chunk.text.lower() for word in words)
     )
+    whole.sort(key=lambda each: each.last - each.first)  # a long one may hold them by chance
     return list({each.place: each for each in whole + ranked}.values())
 
 
