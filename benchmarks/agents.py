@@ -14,7 +14,11 @@ _INCOMPLETE = 1  # a run's exit status. The comparison says what is missing.
 
 
 def seagent(*arguments: str) -> int:
-    return subprocess.call([sys.executable, "-m", "seagent", *arguments])
+    with subprocess.Popen([sys.executable, "-m", "seagent", *arguments]) as process:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:  # it has the Ctrl-C too, and needs time to remove its sandboxes
+            sys.exit(process.wait())
 
 
 def main(arguments: list[str]) -> int:
@@ -28,12 +32,14 @@ def main(arguments: list[str]) -> int:
         f"{asked.name}-other": f"--agent={asked.against}",  # first, as it has more to go wrong
         f"{asked.name}-seagent": "--strategy=agent",
     }
+    worst = 0
     for run, solver in runs.items():
         # mini-swe-agent speaks only Chat Completions, and a model may do better over another API.
         status = seagent("run", "--api=chat", *options, *server, solver, f"--run-id={run}")
         if status not in (0, _INCOMPLETE):
             return status
-    return seagent("diff", *runs, *server)
+        worst = max(worst, status)
+    return seagent("diff", *runs, *server) or worst
 
 
 if __name__ == "__main__":

@@ -54,13 +54,11 @@ def test_it_is_metered_and_traced_and_never_has_the_key(run, model, monkeypatch,
     assert not any(model.key.encode() in data for data in stored)
 
 
-def test_one_command_compares_it_with_our_agent(run, model, monkeypatch):
+def test_one_command_compares_it_with_our_agent(run, model, capfd):
     _, *options, _, agent = map(str, run())
-    printed = []
-    monkeypatch.setattr(comparison, "seagent", lambda *a: printed.append(seagent(*a).stdout) or 0)
     model.script = ["exit", call("bash", command=FIX), call("submit", explanation="")]
     assert comparison.main(["it", *options, "--against", agent]) == 0
-    said = " ".join(printed[-1].split())
+    said = " ".join(capfd.readouterr().out.split())
     for words in ("it-other to it-seagent", "1 gained and 0 lost of 1", "p = 1", "Tokens 110 220"):
         assert words in said
     assert "Cost $" in said
