@@ -106,6 +106,13 @@ async def test_a_full_context_loses_old_output_and_then_old_steps(agent, model):
     ]
 
 
+async def test_it_starts_with_the_likeliest_code_unless_that_does_not_fit(agent, model):
+    model.script = [OVERFLOW, SUBMIT]
+    await agent()
+    assert ['2\t    return "helo"' in model.prompt(n) for n in (0, 1)] == [True, False]
+    assert "The greeting is misspelt" in model.prompt(1)
+
+
 async def test_it_is_told_its_folder_tests_and_budget(agent, model, repo):
     repo.commit({"go.mod": ""})
     model.script = ["Hm.", "Hm.", *[call("bash", command="pwd")] * 8]

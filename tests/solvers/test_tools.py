@@ -53,6 +53,20 @@ async def test_search_shows_code_as_it_is_now(results, repo, in_place):
     assert nothing == "Nothing matches."
 
 
+async def test_search_shows_no_more_code_than_answers_it(results, repo):
+    prose = "    Much is said here, and none of it is to the point.\n" * 300
+    ship = f'def ship():\n    """\n{prose}    """\n    return parcel.weight\n'
+    uses = "def list_cart_items(a):\n" + "    a.cart_items\n" * 4
+    repo.commit({"shop.py": SHOP, "ship.py": ship, "items.py": uses})
+    queries = "ParcelWeight", "weight parcel", "sum(self", "cart_items"
+    absent, long, exact, undefined = await results(*(call("search", query=q) for q in queries))
+    assert absent == "No line holds it. Similar: ship.py:1-304 ship"
+    assert long.startswith("ship.py:1-304 ship\n[Lines 1-295 are left out.")
+    assert long.endswith("304\t    return parcel.weight")
+    assert exact.count("return sum(self.prices)") == 1
+    assert undefined.startswith("items.py:1-5 list_cart_items\n1\tdef")
+
+
 async def test_long_files_and_output_are_cut_at_line_ends(results, repo):
     repo.commit({"long.py": LONG})
     outline, some, many, output, missing, wide = await results(

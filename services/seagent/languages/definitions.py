@@ -84,7 +84,7 @@ def syntax_error(language: str, source: bytes) -> str:
             with warnings.catch_warnings(action="ignore"):
                 ast.parse(source)
         except SyntaxError as error:
-            return f"line {error.lineno}: {error.msg}"
+            return f"line {error.lineno or 1}: {error.msg}"
         except (ValueError, RecursionError, MemoryError):
             pass
         return ""

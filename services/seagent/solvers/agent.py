@@ -8,6 +8,7 @@ from seagent.solvers import Solution
 from seagent.solvers.budget import BudgetWatch
 from seagent.solvers.changes import changes_in
 from seagent.solvers.history import History
+from seagent.solvers.leads import leads
 from seagent.solvers.session import ModelSession, message, text_tools_warning
 from seagent.solvers.survey import Survey, survey
 from seagent.solvers.tools import ToolError
@@ -22,7 +23,7 @@ _MIN_TOKENS = 250
 async def solve(session: ModelSession) -> Solution:
     if not session.workspace.name:
         raise InvalidInputError("the agent needs a workspace")
-    agent = _Agent(session, await survey(session.workspace))
+    agent = _Agent(session, await survey(session.workspace), await leads(session))
     try:
         stopped_by, rejection = await agent.work(), None
     except RejectedError as error:
@@ -43,10 +44,11 @@ async def solve(session: ModelSession) -> Solution:
 
 
 class _Agent:
-    def __init__(self, session: ModelSession, surroundings: Survey) -> None:
+    def __init__(self, session: ModelSession, surroundings: Survey, code: list[str]) -> None:
         self.explanation: str | None = None  # until it submits
         self._session = session
         self._survey = surroundings
+        self._code = code
         self._native = not session.options.text_tools
         self._issue_tokens = session.options.context_tokens // 2
         self._history = History()
@@ -132,8 +134,11 @@ class _Agent:
         )
 
     def _make_room(self) -> bool:
-        """Shorten the history, or else show less of the issue."""
-        if not (dropped := self._history.make_room()):
+        """Shorten the history, or else the opening: first its code, and then its issue."""
+        dropped = self._history.make_room()
+        if not dropped and self._code:
+            dropped, self._code = "the code that it was first shown", []
+        if not dropped:
             whole = estimate_tokens(self._session.issue)
             self._issue_tokens = min(self._issue_tokens, whole) // 2
         lost = dropped or "more of the issue"
@@ -148,6 +153,7 @@ class _Agent:
             "agent_task",
             issue=shortened(session.issue, self._issue_tokens),
             locations=session.locations,
+            code=self._code,
             survey=self._survey,
             options=options,
             forgotten=self._history.forgotten,

@@ -8,7 +8,7 @@ from functools import cached_property
 from seagent.core.limits import MIB
 from seagent.languages.chunks import Chunk, chunk_file
 from seagent.languages.grammars import language_of
-from seagent.sdk.workspaces import Workspace, described, text_of
+from seagent.sdk.workspaces import Workspace, described
 from seagent.solvers.tools import ToolError
 from seagent.solvers.tree import as_shown, split_lines, to_bytes
 
@@ -39,8 +39,9 @@ async def read_file(workspace: Workspace, path: str) -> TextFile:
     reading = f"[[ -e {quoted} ]] || exit {_MISSING}; head -c {_MAX_BYTES + 1} <{quoted}"
     read = await workspace.run(reading, seconds=30, most=_MAX_BYTES)
     if read.exit_code == _MISSING:
-        folder = text_of(await workspace.run("pwd")).strip()
-        raise MissingFileError(f"No such file: {path}. A relative path starts from {folder}.")
+        raise MissingFileError(
+            f"No such file: {path}. A relative path starts in the task's folder."
+        )
     if read.exit_code:
         raise ToolError(f"{path} cannot be read. {described(read)[:500]}")
     if read.omitted_bytes or b"\0" in read.output:

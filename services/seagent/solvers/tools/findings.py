@@ -9,11 +9,12 @@ from seagent.core.words import abridged, plural
 from seagent.languages.roles import role_of
 from seagent.solvers.tools.files import TextFile
 from seagent.solvers.tools.grep import Hit
-from seagent.solvers.tools.listings import clipped, numbered
+from seagent.solvers.tools.listings import clipped, left_out, numbered
 
 WITH_CODE, WITHOUT_CODE = 3, 7
 _LONE_CODE, _CODE = 10_000, 2500  # characters
 _HITS, _FILES = 15, 10
+_LEAD_LINES = 8
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Finding:
     name: str
     first: int
     last: int
+    words: Sequence[str] = ()  # that it was found by, in lower case
 
     @property
     def place(self) -> str:
@@ -30,13 +32,29 @@ class Finding:
     def holds(self, hit: Hit) -> bool:
         return hit.path == self.file.path and self.first <= hit.line <= self.last
 
+    def code(self, characters: int) -> str:
+        """If it is too long, start near the words. Its top may be nothing but documentation."""
+        lines, start, parts = self.file.lines, self.first, [self.place]
+        if self.words and sum(map(len, lines[start - 1 : self.last])) > characters:
+            start = max(start, self._best_line() - _LEAD_LINES)
+        if start > self.first:
+            parts.append(left_out(self.first, start - 1))
+        return "\n".join([*parts, numbered(lines, start, self.last, characters)])
 
-def worded(findings: Sequence[Finding], hits: Sequence[Hit]) -> str:
-    best, rest = findings[:WITH_CODE], [each.place for each in findings[WITH_CODE:]]
-    size = _LONE_CODE if len(best) == 1 else _CODE
-    parts = [f"{f.place}\n{numbered(f.file.lines, f.first, f.last, size)}" for f in best]
+    def _best_line(self) -> int:
+        """Of those with the most words, take the last, since code follows its documentation."""
+        lines = enumerate(self.file.lines[self.first - 1 : self.last], self.first)
+        most, number = max((sum(w in line.lower() for w in self.words), n) for n, line in lines)
+        return number if most else self.first
+
+
+def worded(best: Sequence[Finding], hits: Sequence[Hit], rest: Sequence[Finding] = ()) -> str:
+    """Of the `rest`, only the places are given."""
+    best, rest = best[:WITH_CODE], [*best[WITH_CODE:], *rest]
+    parts = [each.code(_LONE_CODE if len(best) == 1 else _CODE) for each in best]
     if rest:
-        parts.append(f"Also: {abridged(rest, WITHOUT_CODE)}")
+        places = abridged([each.place for each in rest], WITHOUT_CODE)
+        parts.append(f"Also: {places}" if best else f"No line holds it. Similar: {places}")
     if others := [hit for hit in hits if not any(each.holds(hit) for each in best)]:
         near = {each.file.path for each in best}
         others.sort(key=lambda hit: (role_of(hit.path), hit.path not in near))  # source first

@@ -24,5 +24,9 @@ def numbered(lines: Sequence[str], first: int, last: int, characters: int) -> st
     wanted = [f"{n}\t{clipped(line)}" for n, line in enumerate(lines[first - 1 : last], first)]
     shown = list(fitting(wanted, characters))
     if (start := first + len(shown)) <= last:
-        shown.append(f"[Lines {start}-{last} are left out. To see them, view from {start}.]")
+        shown.append(left_out(start, last))
     return "\n".join(shown)
+
+
+def left_out(first: int, last: int) -> str:
+    return f"[Lines {first}-{last} are left out. To see them, view from {first}.]"

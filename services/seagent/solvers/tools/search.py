@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -33,14 +34,18 @@ class Search(Action):
 
     async def perform(self, session: ModelSession) -> str:
         query = self.query.strip()[:1000]
+        hits: list[Hit] = []
         if named := _NAME.fullmatch(query):
             name = named[1].replace("::", ".")
             word = _IMPLICIT.sub("", name).rpartition(".")[2]
-            if hits := await grep(session.workspace, word, "-w"):
-                found = await _definitions(session, name, word, hits)
-                return worded(found or await _around(session, hits), hits)
-        hits = await grep(session.workspace, query.partition("\n")[0])
-        return worded(await _around(session, hits) + await _by_words(session, query), hits)
+            hits = await grep(session.workspace, word, "-w")
+            if hits and (defined := await _definitions(session, name, word, hits)):
+                return worded(defined, hits)
+        hits = hits or await grep(session.workspace, query.partition("\n")[0])
+        exact, similar = await _around(session, hits), await _by_words(session, query)
+        if exact or (named and not hits):  # that is the answer, and more code would bury it
+            return worded(exact, hits, similar)
+        return worded(similar, hits)
 
 
 async def _definitions(
@@ -82,7 +87,7 @@ async def _by_words(session: ModelSession, query: str) -> list[Finding]:
         session, unseen, lambda chunk: all(word.encode() in chunk.text.lower() for word in words)
     )
     whole.sort(key=lambda each: each.last - each.first)  # a long one may hold them by chance
-    return list({each.place: each for each in whole + ranked}.values())
+    return list({each.place: replace(each, words=words) for each in whole + ranked}.values())
 
 
 async def _ranked(session: ModelSession, query: str) -> list[Finding]:
