@@ -87,7 +87,8 @@ async def test_an_image_without_git_is_a_fault_and_not_the_patchs(sandbox, engin
     recipe = io.BytesIO(f"FROM {image}\nRUN rm $(command -v git)\n".encode())
     sandbox.where["image"] = engine.images.build(fileobj=recipe, rm=True)[0].id
     verdict, _ = await sandbox.run()
-    assert (verdict.outcome, verdict.reason) == (pb.OUTCOME_INFRA_ERROR, "git is not installed")
+    assert verdict.outcome == pb.OUTCOME_INFRA_ERROR
+    assert verdict.reason == "git is not installed in the image. Add it there."
     report, files = await sandbox.run_command("pwd")  # only SWE-bench's verifier needs it
     assert (report.cause, files) == (pb.EXIT_CAUSE_EXITED, {"log": b"/usr\n"})
 

@@ -47,7 +47,8 @@ def files_for(spec: pb.SandboxSpec, inputs: Files) -> Files:
 
 def checking_out(commit: str, folder: str, own: str) -> str:
     """Return bash that enters a folder, and puts PACK's commit there as workspace.sh does."""
-    return f"""command -v git >/dev/null || {{ echo "git is not installed" && exit 1; }}
+    return f"""command -v git >/dev/null ||
+  {{ echo "git is not installed in the image. Add it there." && exit 1; }}
 mkdir -p {shlex.quote(folder)} && cd {shlex.quote(folder)} || exit 1
 git config --global --add safe.directory "$PWD"
 rm -rf .git && git -c init.defaultBranch=main init -q &&

@@ -47,7 +47,7 @@ guard_own_folder() {
 
 # open_repository COMMIT PREPARE INSTALL SETUP
 open_repository() {
-  command -v git >/dev/null || { echo "git is not installed" && exit 1; }
+  command -v git >/dev/null || { echo "git is not installed in the image. Add it there." && exit 1; }
   git config --global --add safe.directory "$PWD"
   if [[ $1 ]]; then
     check_out "$1"

@@ -52,7 +52,7 @@ put_back() {
 
 # A function is read whole before it runs, so the tests cannot rewrite its end.
 main() {
-  command -v git >/dev/null || fault "git is not installed"
+  command -v git >/dev/null || fault "git is not installed in the image. Add it there."
   [[ ! -e $files/prepare.sh ]] || bash -e "$files/prepare.sh" || exit 1
   each_restored keep
   # git quotes the patch, so what it says stays out of a log that will be graded.
