@@ -93,6 +93,13 @@ async def test_every_form_gives_the_same_instances(load, tmp_path, monkeypatch):
         await load("forms/saved", split="dev")
 
 
+async def test_a_csv_file_with_a_title_is_told_where_its_header_belongs(load, tmp_path):
+    write_csv(file := tmp_path / "titled.csv", repr)
+    file.write_bytes(b"Our tasks\r\n" + file.read_bytes())
+    with pytest.raises(SeagentError, match="its first line must be the header"):
+        await load(file)
+
+
 async def test_a_large_file_is_read_again_only_when_something_changed(load, tmp_path, monkeypatch):
     monkeypatch.setattr(datasets, "_LARGE_BYTES", 0)
     monkeypatch.setattr(datasets, "_SETTLED_SECONDS", -1)

@@ -110,9 +110,10 @@ def _parse(text: str, name: str, first_line: int) -> Any:
         place = f"{name}, line {first_line + error.lineno - 1}, column {error.colno}"
         problem = error.msg.removesuffix(" at").removesuffix(" starting")
         cut_off = error.pos >= len(text) or problem == "Unterminated string"
-        raise InvalidInputError(
-            f"{place}: not valid JSON ({problem}){'. It looks cut off.' if cut_off else ''}"
-        ) from None
+        hint = ". It looks cut off." if cut_off else ""
+        if first_line == 1 and not text[: error.pos].strip():
+            hint = ". If it is CSV, its first line must be the header, with instance_id in it."
+        raise InvalidInputError(f"{place}: not valid JSON ({problem}){hint}") from None
     except (RecursionError, ValueError):
         raise InvalidInputError(
             f"{name}, line {first_line}: JSON is nested too deeply, or a number is too long"
