@@ -3,8 +3,8 @@
 usage: python -m benchmarks.mining CLONE IMAGE [--test-command C] [--parallelism N] [OPTION...]
 
 Further options, such as --since, go to `seagent mine`. The floor is a bare `docker run` of the test
-command on each candidate's files, as often as mining ran it. Mining should take at most 1.25
-times as long, and leave no image or container.
+command on each candidate's files, with and without its fix, as often as mining ran it. Mining
+should take at most 1.25 times as long, and leave no image or container.
 """
 
 import argparse
@@ -24,18 +24,21 @@ from seagent.families.mined.family import PYTEST
 from seagent.languages.roles import is_code
 from seagent.mining.changes import is_test
 
-_BARE = "mkdir -p /work && cd /work && tar -x && export PYTHONPATH=$PWD/src:$PWD JUNIT_XML=/tmp/x\n"
+_BARE = "mkdir /work && cd /work && tar -xi && export PYTHONPATH=$PWD/src:$PWD JUNIT_XML=/tmp/x\n"
 
 
-def bare_run(arguments: argparse.Namespace, commit: str) -> None:
+def bare_run(arguments: argparse.Namespace, commit: str, is_fixed: bool) -> None:
     def git(*words: str) -> bytes:
         return subprocess.check_output(["git", "-C", arguments.clone, *words])
 
     changed = git("diff", "--name-only", "--diff-filter=d", f"{commit}^", commit).decode().split()
-    tests = [path for path in changed if is_test(path) and is_code(path)]
+    tests = list(filter(is_test, changed))
+    files = git("archive", commit if is_fixed else f"{commit}^")
+    if not is_fixed:  # failing tests can take much longer than passing ones
+        files += git("archive", commit, "--", *tests)
     command = ["docker", "run", "--rm", "-i", "--network=none", "--entrypoint=bash"]
-    command += [arguments.image, "-c", _BARE + arguments.test_command, "bash", *tests]
-    subprocess.run(command, input=git("archive", commit), capture_output=True)
+    command += [arguments.image, "-c", _BARE + arguments.test_command, "bash"]
+    subprocess.run([*command, *filter(is_code, tests)], input=files, capture_output=True)
 
 
 def main() -> None:
@@ -66,10 +69,14 @@ def main() -> None:
     left = engine.containers.list(
         all=True, filters={"label": f"seagent.dev/run={report['run_id']}"}
     )
-    runs = [each["fix_commit"] for each in report["candidates"] for _ in range(each["test_runs"])]
+    runs = [
+        (each["fix_commit"], number % 2 == 0)
+        for each in report["candidates"]
+        for number in range(each["test_runs"])
+    ]
     began = time.monotonic()
     with ThreadPoolExecutor(arguments.parallelism) as pool:
-        list(pool.map(lambda commit: bare_run(arguments, commit), runs))
+        list(pool.map(lambda run: bare_run(arguments, *run), runs))
     floor = time.monotonic() - began
 
     tasks, image = report["funnel"]["tasks"], engine.images.get(arguments.image).attrs["Size"]
