@@ -171,7 +171,7 @@ def main(
         harm = Counter(
             lost=len(expected.keys() - found.keys()),
             changed=sum(found[name] != expected[name] for name in found),
-            rankings=outcome.ranking != usual.ranking,
+            rankings=int(outcome.ranking != usual.ranking),
             left=outcome.left_behind,
             crashes=outcome.crashes,
         )
