@@ -6,12 +6,14 @@ slower.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.intp]
+Bits = NDArray[np.uint64]
 Terms = Mapping[int, float]  # a query: each term, and how often it is used
 
 _K3 = 4.0  # a word's tenth use in a query adds little
@@ -28,20 +30,37 @@ class Matches:
     counts: NDArray[np.integer]
     lengths: Floats  # of every document
     weights: Floats  # by query and term
+    wanted: NDArray[np.uint32]  # the terms, which `terms` and `weights` know by their numbers
+
+    @cached_property
+    def rarity(self) -> Floats:
+        size, holders = len(self.lengths), np.bincount(self.terms, minlength=len(self.wanted))
+        return np.log1p((size - holders + 0.5) / (holders + 0.5)) * (holders > 0)
 
     def scores(self, k1: float = 1.2, b: float = 0.75) -> Floats:
         """Return each query's score for each document."""
-        size, holders = len(self.lengths), np.bincount(self.terms, minlength=self.weights.shape[1])
-        rarity = np.log1p((size - holders + 0.5) / (holders + 0.5))
+        size = len(self.lengths)
         damping = k1 * (1 - b + b * self.lengths * size / (self.lengths.sum() or 1))
         saturation = self.counts * (k1 + 1) / (self.counts + damping[self.documents])
         return np.array(
             [
                 np.bincount(self.documents, weights[self.terms] * saturation, size)
-                for weights in self.weights * rarity
+                for weights in self.weights * self.rarity
             ],
             np.float64,
         )
+
+    def telling_terms(self, query: int) -> Numbers:
+        """Return the terms that count most for a query, as many as Bits can tell apart."""
+        worth = self.weights[query] * self.rarity
+        return np.argsort(-worth, kind="stable")[: min(64, np.count_nonzero(worth))]
+
+    def holders(self, terms: Numbers) -> Bits:
+        """Return which of the terms each document has."""
+        bits, held = np.zeros(len(self.wanted), np.uint64), np.zeros(len(self.lengths), np.uint64)
+        bits[terms] = 2 ** np.arange(len(terms), dtype=np.uint64)
+        np.add.at(held, self.documents, bits[self.terms])
+        return held
 
     def grouped(self, group_of: Numbers, groups: int) -> "Matches":
         """Merge each group of documents, such as a file's chunks, into one document."""
@@ -51,7 +70,7 @@ class Matches:
         documents, terms = np.divmod(entries[firsts] >> 16, width)
         counts = np.add.reduceat(entries & 0xFFFF, firsts)
         lengths = np.bincount(group_of, self.lengths, groups).astype(np.float64)
-        return Matches(documents, terms, counts, lengths, self.weights)
+        return Matches(documents, terms, counts, lengths, self.weights, self.wanted)
 
 
 class Documents:
@@ -102,4 +121,5 @@ class Documents:
             counts=np.ones(len(at), np.uint16) if self._counts is None else self._counts[at],
             lengths=self._lengths,
             weights=uses * (_K3 + 1) / (uses + _K3),
+            wanted=wanted,
         )

@@ -77,10 +77,14 @@ def _best_chunks(scores: Sequence[Scores], span: slice) -> Numbers:
 
 
 def _query_scores(scores: Scores, file: int, kept: Numbers) -> pb.QueryScores:
-    if scores.chunks is None or not scores.files[file]:
-        return pb.QueryScores(file=scores.files[file])
-    symbols = scores.chunks[kept].tolist()
-    return pb.QueryScores(file=scores.files[file], symbols=symbols)
+    if not scores.files[file]:
+        return pb.QueryScores()
+    return pb.QueryScores(
+        file=scores.files[file],
+        symbols=() if scores.chunks is None else scores.chunks[kept].tolist(),
+        file_words=0 if scores.file_words is None else int(scores.file_words[file]),
+        symbol_words=() if scores.chunk_words is None else scores.chunk_words[kept].tolist(),
+    )
 
 
 def _scaled(scores: Floats) -> Floats:

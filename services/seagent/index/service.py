@@ -80,8 +80,9 @@ class IndexService(rpc.IndexServiceServicer, Service):
         require_few("queries", request.queries, _MAX_QUERIES)
         corpus, _ = await self._indexer.corpus(request.snapshot, request.folder)
         scores = await self._scores(request.snapshot, corpus, request.queries)
+        words = [pb.QueryWords(words=each.words) for each in scores]
         for files in batches(scored_files(corpus, scores, limit, request.paths)):
-            yield pb.ScoreFilesResponse(files=files)
+            yield pb.ScoreFilesResponse(files=files, words=words)
 
     async def FindFiles(
         self, request: pb.FindFilesRequest, context: Context

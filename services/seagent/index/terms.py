@@ -58,6 +58,16 @@ def terms_of(text: bytes) -> NDArray[np.uint32]:
     return np.frombuffer("".join(map(_terms.__getitem__, tokens)).encode("latin-1"), "<u4")
 
 
+def spellings(text: str) -> dict[int, str]:
+    """Return the first word or identifier of a text that gives each of its terms."""
+    found: dict[int, str] = {}
+    for identifier in dict.fromkeys(_IDENTIFIER.findall(text)):
+        for word in (*_WORD.findall(identifier), identifier):
+            for term in terms_of(word.encode())[-1:].tolist():  # a whole follows its parts
+                found.setdefault(term, word)
+    return found
+
+
 def _identifier_terms(identifier: str) -> str:
     words, whole = _WORD.findall(identifier), identifier.replace("_", "")
     stems = "".join(map(_stem, words))

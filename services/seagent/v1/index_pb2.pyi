@@ -529,8 +529,11 @@ class Query(_message.Message):
 
     ASPECT_FIELD_NUMBER: _builtins.int
     PHRASES_FIELD_NUMBER: _builtins.int
+    EXPLAIN_FIELD_NUMBER: _builtins.int
     aspect: Global___Aspect.ValueType
     """The aspect."""
+    explain: _builtins.bool
+    """Also tells which of its words matched. The history and embeddings do not."""
     @_builtins.property
     def phrases(self) -> _containers.RepeatedCompositeFieldContainer[Global___Phrase]:
         """The text."""
@@ -540,10 +543,11 @@ class Query(_message.Message):
         *,
         aspect: Global___Aspect.ValueType = ...,
         phrases: _abc.Iterable[Global___Phrase] | None = ...,
+        explain: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspect", b"aspect", "phrases", b"phrases"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aspect", b"aspect", "explain", b"explain", "phrases", b"phrases"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -603,25 +607,59 @@ class QueryScores(_message.Message):
 
     FILE_FIELD_NUMBER: _builtins.int
     SYMBOLS_FIELD_NUMBER: _builtins.int
+    FILE_WORDS_FIELD_NUMBER: _builtins.int
+    SYMBOL_WORDS_FIELD_NUMBER: _builtins.int
     file: _builtins.float
     """As a whole."""
+    file_words: _builtins.int
+    """If the query asks to explain: bit n is set if the file has the nth of its QueryWords."""
     @_builtins.property
     def symbols(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """For each of its symbols. Empty for the path and the history, and if none matches."""
+
+    @_builtins.property
+    def symbol_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The same for each of its symbols. Empty if `symbols` is."""
 
     def __init__(
         self,
         *,
         file: _builtins.float = ...,
         symbols: _abc.Iterable[_builtins.float] | None = ...,
+        file_words: _builtins.int = ...,
+        symbol_words: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "symbols", b"symbols"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "file_words", b"file_words", "symbol_words", b"symbol_words", "symbols", b"symbols"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___QueryScores: _TypeAlias = QueryScores  # noqa: Y015
+
+@_typing.final
+class QueryWords(_message.Message):
+    """The words of a query that count the most, by their use in it and their rarity in the snapshot."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Up to 64, best first, as the query spells them."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QueryWords: _TypeAlias = QueryWords  # noqa: Y015
 
 @_typing.final
 class ScoredFile(_message.Message):
@@ -692,18 +730,24 @@ class ScoreFilesResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     FILES_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoredFile]:
         """In the order of their paths."""
+
+    @_builtins.property
+    def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueryWords]:
+        """One for each query, and the same in each batch."""
 
     def __init__(
         self,
         *,
         files: _abc.Iterable[Global___ScoredFile] | None = ...,
+        words: _abc.Iterable[Global___QueryWords] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
