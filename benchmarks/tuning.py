@@ -11,6 +11,8 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.parquet as parquet
@@ -20,10 +22,10 @@ from seagent.core.logs import configure_logging
 from seagent.core.settings import load_settings
 from seagent.evaluation.gold import rank_gold
 from seagent.localization import weights
-from seagent.localization.ranking import SYMBOL_FILES
-from seagent.localization.signals import file_signals, gather_evidence, symbol_signals
+from seagent.localization.ranking import rank
+from seagent.localization.signals import Evidence, file_signals, gather_evidence, symbol_signals
 from seagent.sdk.snapshots import SnapshotReader
-from seagent.v1.index_pb2 import SYMBOL_KIND_FUNCTION
+from seagent.v1.evaluation_pb2 import GoldRanks
 from seagent.v1.localization_pb2 import LocalizeRequest, Locations
 from seagent.v1.snapshot_pb2 import Snapshot
 
@@ -38,6 +40,7 @@ class Case:
     signals: dict  # each has a value for each candidate
     is_gold: np.ndarray
     golds: int  # those that are no candidates too
+    parts: int = 1  # how many cases its instance has
 
 
 class Cases:
@@ -52,7 +55,7 @@ class Cases:
         self.golds = np.array([case.golds for case in cases])
         self.target = self.is_gold / self.found.clip(1)[self.case_of]
         repos = Counter(case.repo for case in cases)
-        shares = np.array([min(1, FULL_SAY / repos[case.repo]) for case in cases])
+        shares = np.array([min(1, FULL_SAY / repos[case.repo]) / case.parts for case in cases])
         self.say = np.sqrt(shares / self.golds) * (self.found > 0)
         self.folds = np.array([c.repo if repos[c.repo] >= OWN_FOLD else "" for c in cases])
 
@@ -104,16 +107,15 @@ class Cases:
         loss = self.loss(scores, self.say) / self.say.sum()
         return f"| {label} | {' | '.join(f'{each:.1f}' for each in hits)} | {loss:.3f} |"
 
-    def report(self, level, names):
-        print(f"\n| {len(self.cases)} instances, by {level} | Acc@1 | @3 | @5 | @10 | Loss |")
-        scores = self.held_out(names)
-        print(self.row("all signals", scores))
+    def report(self, title, names):
+        print(f"\n| {len(self.cases)} {title} | Acc@1 | @3 | @5 | @10 | Loss |")
+        print(self.row("all signals", self.held_out(names)))
         for name in names:
             others = [other for other in names if other != name]
             print(self.row(f"without `{name}`", self.held_out(others)), flush=True)
-        fitted = self.fit(self.matrix(names), self.say)
-        print(dict(zip(names, fitted.round(2).tolist(), strict=True)))
-        return scores
+        fitted = self.fit(self.matrix(names), self.say).round(2).tolist()
+        print(by_name := dict(zip(names, fitted, strict=True)))
+        return by_name
 
 
 def commit_for(row):
@@ -125,49 +127,93 @@ def commit_for(row):
     return "".join(exact or git("rev-list", "--tags", "-1", f"--before={row['created_at']}"))
 
 
-async def collect(rows):
-    """Return each row's repository, evidence and gold."""
-    found = []
-    async with stack.embedded(load_settings(), ["snapshot", "index"]) as stubs:
-        for row in sorted(rows, key=lambda row: (row["repo"], row["created_at"])):
-            if commit := commit_for(row):
-                snapshot = Snapshot(repo=row["repo"], commit=commit)
-                reader = SnapshotReader(stubs.snapshot, snapshot)
-                gold = await rank_gold(reader, row["patch"].encode(), Locations())
-                paths = [file.path for file in gold.files]
-                if paths and len(await reader.files(paths)) == len(paths):
-                    request = LocalizeRequest(snapshot=snapshot, issue=row["problem_statement"])
-                    found.append((row["repo"], await gather_evidence(stubs.index, request), gold))
-    return found
+@dataclass
+class Found:
+    row: dict
+    reader: SnapshotReader
+    evidence: Evidence
+    gold: GoldRanks
+
+    @cached_property
+    def gold_files(self):
+        paths = {file.path for file in self.gold.files}
+        return np.array([file.path in paths for file in self.evidence.files])
+
+    @cached_property
+    def gold_symbols(self):
+        wanted = {(each.path, each.name) for each in self.gold.functions}
+        named = [(file.path, name) in wanted for file in self.evidence.files for name in file.names]
+        return named & self.evidence.is_function
 
 
-def file_case(repo, evidence, gold):
-    paths = {file.path for file in gold.files}
-    is_gold = np.array([file.path in paths for file in evidence.files])
-    return Case(repo, file_signals(evidence), is_gold, len(paths))
+async def find(stubs, row, commit, **request):
+    """Return a row's evidence and gold, unless the commit lacks a file that the fix changes."""
+    snapshot = Snapshot(repo=row["repo"], commit=commit)
+    reader = SnapshotReader(stubs.snapshot, snapshot)
+    gold = await rank_gold(reader, row["patch"].encode(), Locations())
+    paths = [file.path for file in gold.files]
+    if not paths or len(await reader.files(paths)) < len(paths):
+        return None
+    request = LocalizeRequest(snapshot=snapshot, issue=row["problem_statement"], **request)
+    return Found(row, reader, await gather_evidence(stubs.index, request), gold)
 
 
-def function_case(repo, evidence, gold, file_scores):
-    best = {at: file_scores[at] for at in np.argsort(-file_scores)[:SYMBOL_FILES]}
-    files = [evidence.files[at] for at in best]
-    wanted = {(each.path, each.name) for each in gold.functions}
-    places = [(file.path, name) for file in files for name in file.names]
-    kept = np.array([kind == SYMBOL_KIND_FUNCTION for file in files for kind in file.kinds])
-    signals = {name: values[kept] for name, values in symbol_signals(evidence, best).items()}
-    return Case(repo, signals, np.array([place in wanted for place in places])[kept], len(wanted))
-
-
-def main(verified, lite):
+def services():
     configure_logging("warning")
-    barred = set(parquet.read_table(lite)["instance_id"].to_pylist())
-    rows = [r for r in parquet.read_table(verified).to_pylist() if r["instance_id"] not in barred]
-    found = asyncio.run(collect(rows))
-    files = Cases([file_case(*each) for each in found])
-    scores = np.split(files.report("file", list(weights.FILE_WEIGHTS)), files.firsts[1:])
-    pairs = zip(found, scores, strict=True)
-    functions = Cases([function_case(*each, of) for each, of in pairs if each[2].functions])
-    functions.report("function", list(weights.SYMBOL_WEIGHTS))
+    return stack.embedded(load_settings(), ["snapshot", "index"])
+
+
+def rows_of(dataset, without=None):
+    barred = set(parquet.read_table(without)["instance_id"].to_pylist()) if without else ()
+    rows = [r for r in parquet.read_table(dataset).to_pylist() if r["instance_id"] not in barred]
+    return sorted(rows, key=lambda row: (row["repo"], row["created_at"]))
+
+
+async def collect(rows):
+    async with services() as stubs:
+        found = [await find(stubs, row, commit) for row in rows if (commit := commit_for(row))]
+    return list(filter(None, found))
+
+
+def function_cases(found):
+    """One for each changed file, since a function only competes with those of its own file."""
+    evidence, signals = found.evidence, symbol_signals(found.evidence)
+    golds = Counter(each.path for each in found.gold.functions)
+    for path in sorted(golds.keys() & evidence.numbers):
+        own = (evidence.file_of_symbol == evidence.numbers[path]) & evidence.is_function
+        if own.any():
+            kept = {name: values[own] for name, values in signals.items()}
+            yield Case(found.row["repo"], kept, found.gold_symbols[own], golds[path], len(golds))
+
+
+def file_case(found, symbol_weights):
+    signals = symbol_signals(found.evidence)
+    scores = sum(symbol_weights.get(name, 0) * values for name, values in signals.items())
+    signals = file_signals(found.evidence, scores)
+    return Case(found.row["repo"], signals, found.gold_files, len(found.gold.files))
+
+
+def print_calibration(found):
+    """With the weights as they are in weights.py."""
+    rankings = [rank(each.evidence) for each in found]
+    print("\n| Score, % | Files | Mean | Gold | Symbols | Mean | Gold |")
+    for low, high in pairwise([1, 3, 10, 25, 50, 75, 90, 101]):
+        cells = []
+        for level in ("files", "symbols"):
+            scores = 100 * np.exp(np.concatenate([getattr(r, level).scores for r in rankings]))
+            is_gold = np.concatenate([getattr(each, f"gold_{level}") for each in found])
+            own = (low <= scores) & (scores < high)
+            cells += [own.sum(), scores[own].mean(), 100 * is_gold[own].mean()]
+        print(f"| {low} to {min(high, 100)} | {' | '.join(f'{cell:.0f}' for cell in cells)} |")
+
+
+def main(found):
+    functions = Cases([case for each in found for case in function_cases(each)])
+    fitted = functions.report("changed files, by function", list(weights.SYMBOL_WEIGHTS))
+    files = Cases([file_case(each, fitted) for each in found])
+    files.report("instances, by file", list(weights.FILE_WEIGHTS))
+    print_calibration(found)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(asyncio.run(collect(rows_of(*sys.argv[1:]))))

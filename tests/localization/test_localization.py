@@ -38,7 +38,7 @@ async def test_source_outranks_tests(localize):
     [
         ('  File "/venv/app/beta.py", line 2, in load', "named in the traceback"),
         ("see https://git.test/o/r/blob/main/app/beta.py#L2", "its path is in the issue"),
-        ("after evict_all ran", "uses names from the issue"),
+        ("after evict_all ran", "its text has evict_all, entry, cache"),
     ],
 )
 async def test_what_the_issue_mentions_comes_first_with_its_reason(localize, mention, reason):
@@ -60,6 +60,30 @@ async def test_a_function_has_its_lines_and_its_reason(localize, mention, reason
     best = symbols[0].symbol
     assert (best.name, best.start_line, best.end_line) == ("evict_all", 5, 6)
     assert reason in symbols[0].reasons
+
+
+async def test_reasons_name_the_words_as_the_issue_spells_them(localize):
+    found = await localize("Evicting Entries in beta, said Zoë")
+    assert set(found.files[0].reasons) == {
+        "its text has Evicting, Entries",
+        "defines names with Evicting",
+        "its path has beta",
+    }
+    assert {(s.symbol.name, *sorted(s.reasons)) for s in found.symbols[:2]} == {
+        ("evict_all", "its name has Evicting", "its text has Evicting"),
+        ("load", "its text has Entries"),
+    }
+
+
+async def test_a_file_gains_from_one_function_that_has_it_all(stubs, repo):
+    apart = "def f():\n    zebra, x\n\n\ndef g():\n    lion, x\n"
+    together = "def f():\n    zebra, lion\n\n\ndef g():\n    x, x\n"
+    snapshot = Snapshot(repo=str(repo.path), commit=repo.commit({"a.py": apart, "b.py": together}))
+    request = LocalizeRequest(snapshot=snapshot, issue="zebra lion")
+    found = (await stubs.localization.Localize(request)).locations
+    assert [file.path for file in found.files] == ["b.py", "a.py"]
+    own = [each.score for each in found.symbols if each.symbol.path == "b.py"]
+    assert sum(own) == pytest.approx(found.files[0].score)
 
 
 async def test_earlier_commits_count_and_later_ones_never(stubs, repo):
@@ -110,7 +134,7 @@ async def test_hybrid_breaks_a_tie_by_meaning(stubs, repo, model):
         assert (await stubs.localization.Localize(request)).locations.files[0].path == best
 
 
-async def test_the_model_reranks_in_one_call(localize, model):
+async def test_a_few_files_are_reranked_in_one_call(localize, model):
     def choose(messages):
         number = re.search(r'number="(\d+)" path="tests/', messages[0]["content"])[1]
         return f"Perhaps [1]. No: ```json\n[{number}, 999, {number}]\n```"

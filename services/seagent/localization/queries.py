@@ -33,14 +33,14 @@ def queries_of(
         return meaning
     prose = _prose(body)
     lexical = {
-        "words": pb.Query(aspect=pb.ASPECT_WORDS, phrases=whole),
+        "words": pb.Query(aspect=pb.ASPECT_WORDS, phrases=whole, explain=True),
         "title": _query(pb.ASPECT_WORDS, title),
         "opening": _query(pb.ASPECT_WORDS, *prose.split()[:_OPENING_WORDS]),
         "backticks": _query(pb.ASPECT_WORDS, *re.findall(r"`([^`\n]+)`", prose)),
         "identifiers": _query(pb.ASPECT_WORDS, *mentions.names),
-        "names": pb.Query(aspect=pb.ASPECT_NAMES, phrases=whole),
+        "names": pb.Query(aspect=pb.ASPECT_NAMES, phrases=whole, explain=True),
         "title_names": _query(pb.ASPECT_NAMES, title),
-        "path": pb.Query(aspect=pb.ASPECT_PATH, phrases=whole),
+        "path": pb.Query(aspect=pb.ASPECT_PATH, phrases=whole, explain=True),
         "history": pb.Query(aspect=pb.ASPECT_HISTORY, phrases=whole),
     }
     return lexical | meaning if method == LOCALIZATION_METHOD_HYBRID else lexical

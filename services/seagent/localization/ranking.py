@@ -1,85 +1,61 @@
-"""Weighs the signals into a ranking of files, and then of the best files' symbols."""
+"""Weighs the signals into a ranking of the candidate files, and one of their symbols."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from seagent.core.messages import grouped
 from seagent.localization import weights
-from seagent.localization.clues import Clue
 from seagent.localization.signals import (
     Evidence,
     Floats,
+    Numbers,
     Signals,
     file_signals,
-    symbol_at,
     symbol_signals,
 )
-from seagent.v1 import localization_pb2 as pb
-from seagent.v1.index_pb2 import Symbol
-
-SYMBOL_FILES = 20  # symbols are ranked in this many of the best files
-_NOTABLE = 0.6  # a signal is a reason from this share of the best candidate's value
-_MAX_REASONS = 4
 
 
-def rank(evidence: Evidence, top: int) -> pb.Locations:
-    if not evidence.files:
-        return pb.Locations()
-    clues = grouped(evidence.clues, lambda clue: clue.path)
-    files = _Ranking(file_signals(evidence), weights.FILE_WEIGHTS, evidence.queries)
-    locations = pb.Locations()
-    for at in files.order[:top]:
-        path = evidence.files[at].path
-        locations.files.add(
-            path=path, score=np.exp(files.scores[at]), reasons=files.reasons(at, clues[path])
-        )
-    best = {at: files.scores[at] for at in files.order[:SYMBOL_FILES]}
-    symbols = _Ranking(symbol_signals(evidence, best), weights.SYMBOL_WEIGHTS, evidence.queries)
-    places = [(at, number) for at in best for number in range(len(evidence.files[at].names))]
-    for at in symbols.order[:top]:
-        file, number = evidence.files[places[at][0]], places[at][1]
-        symbol = Symbol(
-            path=file.path,
-            name=file.names[number],
-            kind=file.kinds[number],
-            start_line=file.start_lines[number],
-            end_line=file.end_lines[number],
-        )
-        own = [clue for clue in clues[file.path] if symbol_at(file, clue.line) == number]
-        reasons = symbols.reasons(at, own, otherwise="in a likely file")
-        locations.symbols.add(symbol=symbol, score=np.exp(symbols.scores[at]), reasons=reasons)
-    return locations
+@dataclass(frozen=True)
+class Weighed:
+    weights: Mapping[str, float]
+    gains: Signals
+    scores: Floats  # in a Ranking, logarithms of shares
+
+    @cached_property
+    def order(self) -> Numbers:
+        return np.argsort(-self.scores, kind="stable")
 
 
-class _Ranking:
-    def __init__(self, signals: Signals, fitted: Mapping[str, float], queries: list[str]) -> None:
-        meaning = weights.HYBRID_WEIGHT if "words" in queries else weights.SEMANTIC_WEIGHT
-        self._weights = {"meaning": meaning, **fitted}
-        self._gains = {
-            name: weight * signals[name]
-            for name, weight in self._weights.items()
-            if name in signals
-        }
-        total = np.sum(list(self._gains.values()), axis=0)
-        self.scores: Floats = total - np.logaddexp.reduce(total)  # logarithms of shares
-        self.order: list[int] = np.argsort(-total, kind="stable").tolist()
-        self._notable = {
-            name: max(_NOTABLE * gains.max(), 0.1)
-            for name, gains in self._gains.items()
-            if name in weights.REASONS
-        }
+@dataclass(frozen=True)
+class Ranking:
+    evidence: Evidence
+    files: Weighed
+    symbols: Weighed
 
-    def reasons(
-        self, at: int, clues: Iterable[Clue], otherwise: str = "shares words with the issue"
-    ) -> list[str]:
-        """Return what the issue says outright, and then the signals that count the most."""
-        named = sorted(clues, key=lambda c: -c.strength * self._weights.get(c.signal, 0))
-        notable = [name for name, least in self._notable.items() if self._gains[name][at] >= least]
-        notable.sort(key=lambda name: -self._gains[name][at])
-        reasons = [
-            *(clue.reason for clue in named if clue.signal in self._weights),
-            *(weights.REASONS[name] for name in notable),
-        ]
-        fallback = otherwise if "words" in self._gains else weights.REASONS["meaning"]
-        return list(dict.fromkeys(reasons))[:_MAX_REASONS] or [fallback]
+    def symbols_in(self, file: int) -> Numbers:
+        """Return a file's symbols, best first."""
+        order = self.symbols.order
+        return order[self.evidence.file_of_symbol[order] == file]
+
+
+def rank(evidence: Evidence, meaning: float | None = None) -> Ranking:
+    """A file gains from its best function. Its symbols then divide its share among them."""
+    if meaning is None:
+        meaning = weights.HYBRID_WEIGHT if "words" in evidence.queries else weights.SEMANTIC_WEIGHT
+    symbols = _weigh(symbol_signals(evidence), {"meaning": meaning, **weights.SYMBOL_WEIGHTS})
+    of_files = file_signals(evidence, symbols.scores)
+    files = _weigh(of_files, {"meaning": meaning, **weights.FILE_WEIGHTS})
+    shares = files.scores - np.logaddexp.reduce(files.scores)
+    shifts = shares - np.logaddexp.reduceat(symbols.scores, evidence.first_symbol)
+    return Ranking(
+        evidence,
+        replace(files, scores=shares),
+        replace(symbols, scores=symbols.scores + shifts[evidence.file_of_symbol]),
+    )
+
+
+def _weigh(signals: Signals, fitted: Mapping[str, float]) -> Weighed:
+    gains = {name: weight * signals[name] for name, weight in fitted.items() if name in signals}
+    return Weighed(fitted, gains, np.sum(list(gains.values()), axis=0))

@@ -3,16 +3,15 @@ from seagent.core.limits import bounded, require_issue
 from seagent.core.messages import require_known
 from seagent.core.settings import Settings
 from seagent.llm.registry import Providers
+from seagent.localization.locations import locations_of
 from seagent.localization.ranking import rank
-from seagent.localization.reranking import rerank
+from seagent.localization.reranking import Choice, rerank
 from seagent.localization.signals import gather_evidence
 from seagent.rpc.channels import Stubs
 from seagent.rpc.serving import Context, Service
 from seagent.sdk.snapshots import SnapshotReader
 from seagent.v1 import localization_pb2 as pb
 from seagent.v1 import localization_pb2_grpc as rpc
-
-_TO_RERANK = 100  # the model chooses from the same candidates, whatever `top` is
 
 
 class LocalizationService(rpc.LocalizationServiceServicer, Service):
@@ -34,11 +33,13 @@ class LocalizationService(rpc.LocalizationServiceServicer, Service):
         if request.rerank and not model:
             raise NotReadyError("reranking needs a model. Pass --model or set SEAGENT_MODEL.")
         evidence = await gather_evidence(self._stubs.index, request)
-        response = pb.LocalizeResponse(
-            locations=rank(evidence, max(top, _TO_RERANK) if request.rerank else top)
-        )
+        response = pb.LocalizeResponse(locations=pb.Locations())
+        if not evidence.files:
+            return response
+        ranking, choice = rank(evidence), Choice()
         if request.rerank:
             reader = SnapshotReader(self._stubs.snapshot, request.snapshot)
-            await rerank(self._providers.model(model, request.api), reader, request, response)
-            del response.locations.files[top:], response.locations.symbols[top:]
+            chat = self._providers.model(model, request.api)
+            choice = await rerank(chat, reader, ranking, request, response)
+        response.locations.CopyFrom(locations_of(ranking, choice, top))
         return response

@@ -1,8 +1,9 @@
 """Measures the candidate files and their symbols. A signal has one value for each."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from seagent.v1.index_pb2_grpc import IndexServiceStub
 from seagent.v1.localization_pb2 import LocalizeRequest
 
 Floats = NDArray[np.float64]
+Numbers = NDArray[np.intp]
 Signals = dict[str, Floats]
 
 _CANDIDATES = 100
@@ -24,9 +26,59 @@ _OTHER_SYMBOL_LINES = 8  # a class's lines are mostly its methods', so it counts
 
 @dataclass(frozen=True)
 class Evidence:
+    """Files and symbols are known by their numbers. A file's symbols follow each other."""
+
     queries: list[str]  # in the order of each file's scores
     files: list[pb.ScoredFile]
     clues: list[Clue]
+    words: list[Sequence[str]]  # of each query, if it explains itself
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {file.path: number for number, file in enumerate(self.files)}
+
+    @cached_property
+    def sizes(self) -> Numbers:
+        return np.array([len(file.names) for file in self.files], np.intp)
+
+    @cached_property
+    def first_symbol(self) -> Numbers:
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def file_of_symbol(self) -> Numbers:
+        return np.arange(len(self.files)).repeat(self.sizes)
+
+    @cached_property
+    def symbol_scores(self) -> Floats:
+        """By query and symbol."""
+        scores = np.zeros((len(self.queries), self.sizes.sum()))
+        for file, first in zip(self.files, self.first_symbol.tolist(), strict=True):
+            for row, each in zip(scores, file.scores, strict=True):
+                row[first : first + len(each.symbols)] = each.symbols[:]
+        return scores
+
+    @cached_property
+    def is_function(self) -> NDArray[np.bool_]:
+        return np.equal(self.column("kinds"), pb.SYMBOL_KIND_FUNCTION)
+
+    def column(self, name: str) -> Numbers:
+        return np.concatenate([getattr(file, name)[:] for file in self.files])
+
+    def place(self, symbol: int) -> tuple[pb.ScoredFile, int]:
+        """Return a symbol's file, and its number there."""
+        file = self.file_of_symbol[symbol]
+        return self.files[file], int(symbol - self.first_symbol[file])
+
+    def symbol(self, symbol: int) -> pb.Symbol:
+        file, at = self.place(symbol)
+        return pb.Symbol(
+            path=file.path,
+            name=file.names[at],
+            kind=file.kinds[at],
+            start_line=file.start_lines[at],
+            end_line=file.end_lines[at],
+        )
 
 
 async def gather_evidence(index: IndexServiceStub, request: LocalizeRequest) -> Evidence:
@@ -44,24 +96,27 @@ async def gather_evidence(index: IndexServiceStub, request: LocalizeRequest) -> 
             paths=list(dict.fromkeys(clue.path for clue in strongest))[:_MAX_NAMED_FILES],
         )
     )
-    return Evidence(list(queries), [f async for batch in batches for f in batch.files], clues)
+    scored = pb.ScoreFilesResponse()
+    async for batch in batches:
+        del scored.words[:]
+        scored.MergeFrom(batch)
+    return Evidence(list(queries), list(scored.files), clues, [each.words for each in scored.words])
 
 
-def file_signals(evidence: Evidence) -> Signals:
-    files = evidence.files
+def file_signals(evidence: Evidence, symbol_scores: Floats) -> Signals:
+    files, numbers = evidence.files, evidence.numbers
     roles = np.array([file.role for file in files])
     signals = {
         "is_test": 1.0 * (roles == pb.FILE_ROLE_TEST),
         "is_other": 1.0 * (roles == pb.FILE_ROLE_OTHER),
     }
     source = roles == pb.FILE_ROLE_SOURCE
+    signals["best_function"] = _best_function(evidence, symbol_scores, source)
     for number, name in enumerate(evidence.queries):
-        scores = [file.scores[number] for file in files]
-        whole = np.array([each.file for each in scores])
-        best = np.array([max(each.symbols, default=0) for each in scores])
+        whole = np.array([file.scores[number].file for file in files])
+        best = np.maximum.reduceat(evidence.symbol_scores[number], evidence.first_symbol)
         signals[name] = _scaled(whole, source)
         signals[f"best_{name}"] = _scaled(best, source)
-    numbers = {file.path: number for number, file in enumerate(files)}
     for clue in evidence.clues:
         if clue.path in numbers:
             _credit(signals, clue, numbers[clue.path], len(files))
@@ -72,29 +127,18 @@ def file_signals(evidence: Evidence) -> Signals:
     return signals
 
 
-def symbol_signals(evidence: Evidence, file_scores: Mapping[int, float]) -> Signals:
-    """Measure the symbols of some files, one file after another."""
-    files = [evidence.files[number] for number in file_scores]
-    sizes = np.array([len(file.names) for file in files])
-    starts, ends, kinds = (
-        np.array([value for file in files for value in getattr(file, column)])
-        for column in ("start_lines", "end_lines", "kinds")
-    )
-    is_function = kinds == pb.SYMBOL_KIND_FUNCTION
-    signals = {
-        "file": np.repeat(list(file_scores.values()), sizes),
-        "neighbours": np.log(sizes).repeat(sizes),
-        "length": np.log1p(np.where(is_function, ends - starts, _OTHER_SYMBOL_LINES)),
-    }
+def symbol_signals(evidence: Evidence) -> Signals:
+    """Measure each symbol by itself, whatever its file's score."""
+    files, sizes = evidence.files, evidence.sizes
+    lines = evidence.column("end_lines") - evidence.column("start_lines")
+    signals = {"length": np.log1p(np.where(evidence.is_function, lines, _OTHER_SYMBOL_LINES))}
     source = np.repeat([file.role == pb.FILE_ROLE_SOURCE for file in files], sizes)
-    for number, name in enumerate(evidence.queries):
-        columns = (file.scores[number].symbols or [0] * len(file.names) for file in files)
-        signals[name] = _scaled(np.array([v for each in columns for v in each]), source)
-    firsts = dict(zip((file.path for file in files), np.cumsum(sizes) - sizes, strict=True))
-    by_path = {file.path: file for file in files}
+    for name, scores in zip(evidence.queries, evidence.symbol_scores, strict=True):
+        signals[name] = _scaled(scores, source)
     for clue in evidence.clues:
-        if clue.path in by_path and (at := symbol_at(by_path[clue.path], clue.line)) is not None:
-            _credit(signals, clue, firsts[clue.path] + at, len(kinds))
+        file = evidence.numbers.get(clue.path)
+        if file is not None and (at := symbol_at(files[file], clue.line)) is not None:
+            _credit(signals, clue, evidence.first_symbol[file] + at, len(lines))
     return signals
 
 
@@ -104,6 +148,12 @@ def symbol_at(file: pb.ScoredFile, line: int) -> int | None:
         if line <= file.end_lines[number]:
             return number
     return None
+
+
+def _best_function(evidence: Evidence, scores: Floats, source: NDArray[np.bool_]) -> Floats:
+    """Source without functions, as in a language with no grammar, has its best lines count."""
+    best = np.maximum.reduceat(scores * evidence.is_function, evidence.first_symbol)
+    return np.where(best, best, np.maximum.reduceat(scores, evidence.first_symbol) * source)
 
 
 def _scaled(scores: Floats, source: NDArray[np.bool_]) -> Floats:
