@@ -1,9 +1,10 @@
 """Fits the ranking's weights, and measures what each signal adds on repositories left out.
 
-usage: python benchmarks/tuning.py VERIFIED.parquet LITE.parquet
+usage: python benchmarks/tuning.py VERIFIED.parquet LITE.parquet [MORE.parquet...]
 
-It reads clones from SEAGENT_REPOS, and takes the instances of Verified that are not in Lite. Where
-a clone lacks an instance's commit, its newest tag from before the fix was proposed stands in.
+It takes the instances that are not in Lite and whose clones are in SEAGENT_REPOS, so keep out the
+clones of MORE that you measure on. Where a clone lacks an instance's commit, its newest tag from
+before the fix was proposed stands in.
 """
 
 import asyncio
@@ -216,4 +217,6 @@ def main(found):
 
 
 if __name__ == "__main__":
-    main(asyncio.run(collect(rows_of(*sys.argv[1:]))))
+    verified, lite, *more = sys.argv[1:]
+    rows = [row for dataset in (verified, *more) for row in rows_of(dataset, without=lite)]
+    main(asyncio.run(collect(rows)))

@@ -19,7 +19,7 @@ _CHOSEN = "chosen by the model"
 _TEXT = "its text has {words}"
 _MEANING = "close to the issue in meaning"
 _OF_FILES = {
-    **dict.fromkeys(["words", "title", "opening", "best_identifiers"], _TEXT),
+    **dict.fromkeys(["title", "opening", "best_identifiers"], _TEXT),
     **dict.fromkeys(["best_names", "title_names"], "defines names with {names}"),
     "path": "its path has {path}",
     "history": "changed by commits like the issue",

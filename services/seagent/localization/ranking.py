@@ -41,7 +41,7 @@ class Ranking:
 
 
 def rank(evidence: Evidence, meaning: float | None = None) -> Ranking:
-    """A file gains from its best function. Its symbols then divide its share among them."""
+    """A file gains from its best symbol. Its symbols then divide its share among them."""
     if meaning is None:
         meaning = weights.HYBRID_WEIGHT if "words" in evidence.queries else weights.SEMANTIC_WEIGHT
     symbols = _weigh(symbol_signals(evidence), {"meaning": meaning, **weights.SYMBOL_WEIGHTS})

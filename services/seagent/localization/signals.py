@@ -109,9 +109,10 @@ def file_signals(evidence: Evidence, symbol_scores: Floats) -> Signals:
     signals = {
         "is_test": 1.0 * (roles == pb.FILE_ROLE_TEST),
         "is_other": 1.0 * (roles == pb.FILE_ROLE_OTHER),
+        "size": np.log(evidence.sizes),
+        "best_symbol": np.maximum.reduceat(symbol_scores, evidence.first_symbol),
     }
     source = roles == pb.FILE_ROLE_SOURCE
-    signals["best_function"] = _best_function(evidence, symbol_scores, source)
     for number, name in enumerate(evidence.queries):
         whole = np.array([file.scores[number].file for file in files])
         best = np.maximum.reduceat(evidence.symbol_scores[number], evidence.first_symbol)
@@ -148,12 +149,6 @@ def symbol_at(file: pb.ScoredFile, line: int) -> int | None:
         if line <= file.end_lines[number]:
             return number
     return None
-
-
-def _best_function(evidence: Evidence, scores: Floats, source: NDArray[np.bool_]) -> Floats:
-    """Source without functions, as in a language with no grammar, has its best lines count."""
-    best = np.maximum.reduceat(scores * evidence.is_function, evidence.first_symbol)
-    return np.where(best, best, np.maximum.reduceat(scores, evidence.first_symbol) * source)
 
 
 def _scaled(scores: Floats, source: NDArray[np.bool_]) -> Floats:
