@@ -12,11 +12,13 @@ from tests.support.servers import failure
 BODY = "    return 'cache entry'  # " + "and so on " * 100 + "\n"
 MODULE = "".join(f"def load_the_cache_entry_{number}():\n{BODY}" for number in range(40))
 FAR = MODULE.replace("cache", "other") + "def obscure():\n    pass\n"
+GENERATED = "".join(f"def {letter * 400}_wrong_cache_entry():\n{BODY}" for letter in "xy")
 
 
 @pytest.fixture
 def localize(stubs, repo):
-    files = {f"app/module_{number}.py": MODULE for number in range(60)} | {"app/far.py": FAR}
+    files = {f"app/module_{number}.py": MODULE + GENERATED for number in range(60)}
+    files["app/far.py"] = FAR
     snapshot = Snapshot(repo=str(repo.path), commit=repo.commit(files))
     issue = "The cache entry is wrong\n" + "длинный журнал\n" * 5000
 

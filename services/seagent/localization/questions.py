@@ -11,13 +11,14 @@ from seagent.localization.ranking import Ranking
 from seagent.sdk.snapshots import SnapshotReader
 from seagent.v1.index_pb2 import Symbol
 
-FILES = 5  # whose definitions are shown
+FILES = 5  # how many files have their definitions shown
 _FILES_TOKENS, _DEFINITIONS_TOKENS = 9_000, 10_500  # each question, whole
 _ISSUE_TOKENS = 2000
 _OUTLINES = [10] * 20 + [5] * 30  # how many names the best files are shown with
 _SHORT_OUTLINE = 2
-WITH_CODE = 24  # of those, and the rest are only named
+WITH_CODE = 24  # how many definitions come with their code, while the rest are only named
 _CODE_TOKENS = 250
+_NAME_LENGTH = 100  # of a name's end, so that generated names do not crowd other entries out
 
 _prompts = Prompts(__package__)
 
@@ -42,11 +43,12 @@ async def which_definitions(
     lines = {path: text.decode(errors="replace").split("\n") for path, text in contents.items()}
 
     def entry(number: int, symbol: Symbol) -> str:
-        tag = f'<code number="{number}" path="{symbol.path}" name="{symbol.name}"'
+        name = symbol.name[-_NAME_LENGTH:]
+        tag = f'<code number="{number}" path="{symbol.path}" name="{name}"'
         if number <= WITH_CODE:
             code = "\n".join(lines[symbol.path][symbol.start_line - 1 : symbol.end_line])
             return f"{tag}>\n{shortened(code, _CODE_TOKENS)}\n</code>\n"
-        name = symbol.name or f"lines {symbol.start_line}-{symbol.end_line}"
+        name = name or f"lines {symbol.start_line}-{symbol.end_line}"
         return f"{number}. {symbol.path.rpartition('/')[2]}: {name}"
 
     symbols = _likeliest(ranking, files)
@@ -58,7 +60,7 @@ def _outlines(ranking: Ranking, files: list[int]) -> Iterator[str]:
     sizes, evidence = iter(_OUTLINES), ranking.evidence
     for number, file in enumerate(files, 1):
         names = dict.fromkeys(
-            evidence.files[file].names[at]
+            evidence.files[file].names[at][-_NAME_LENGTH:]
             for at in (ranking.symbols_in(file) - evidence.first_symbol[file]).tolist()
         )
         outline = ", ".join(list(filter(None, names))[: next(sizes, _SHORT_OUTLINE)])
