@@ -37,7 +37,7 @@ class Ranking:
     def symbols_in(self, file: int) -> Numbers:
         """Return a file's symbols, best first."""
         order = self.symbols.order
-        return order[self.evidence.file_of_symbol[order] == file]
+        return order[np.equal(self.evidence.file_of_symbol[order], file)]
 
 
 def rank(evidence: Evidence, meaning: float | None = None) -> Ranking:

@@ -68,7 +68,7 @@ class RankedFile(_message.Message):
     """From 0 to 1: its share of the likelihood among the candidates."""
     @_builtins.property
     def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Why it is here, such as "named in the traceback"."""
+        """Why it is here, such as "named in the traceback" or "its path has cache"."""
 
     def __init__(
         self,
@@ -171,7 +171,7 @@ class LocalizeRequest(_message.Message):
     top: _builtins.int
     """The most files, and the most symbols, to return: 10 by default, at most 1,000."""
     rerank: _builtins.bool
-    """Has a chat model reorder the best candidates, in one call."""
+    """Has a chat model reorder the best candidates, in up to two calls: files, and then symbols."""
     model: _builtins.str
     """That model. Empty means the server's default."""
     source_folder: _builtins.str
