@@ -14,7 +14,7 @@ from seagent.v1 import index_pb2 as pb
 class Scores:
     files: Floats
     chunks: Floats | None = None
-    words: Sequence[str] = ()  # of a query that asks to explain, and then who has which
+    words: Sequence[str] = ()  # if the query asks to explain. The bits say who has which.
     file_words: Bits | None = None
     chunk_words: Bits | None = None
 

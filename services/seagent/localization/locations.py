@@ -1,4 +1,4 @@
-"""Words a ranking for its reader: the best files and symbols, each with its reasons."""
+"""Turns a ranking into the response: the best files and symbols, each with its reasons."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
