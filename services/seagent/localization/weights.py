@@ -29,6 +29,7 @@ SYMBOL_WEIGHTS = {
     "named_line": 2.41,
     "traceback": 1.43,
 }
-# Not fitted, since they depend on the embedding model. Alone, it stands in for all of the words.
-SEMANTIC_WEIGHT = 8.0
-HYBRID_WEIGHT = 1.5
+# What embeddings count without the words, and beside them. benchmarks/embeddings.py fitted these
+# for all-MiniLM-L6-v2.
+SEMANTIC_WEIGHT = 6.0
+HYBRID_WEIGHT = 1.0
