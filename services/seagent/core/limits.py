@@ -33,7 +33,7 @@ def bounded(field: str, value: int, default: int, most: int) -> int:
 def require_size(name: str, size: int, most: int) -> None:
     """Check a size in bytes, against a limit of whole MiB."""
     if size > most:
-        raise InvalidInputError(f"{name} is over the limit of {most // MIB} MiB")
+        raise InvalidInputError(f"{name} is over the limit of {most // MIB:,} MiB")
 
 
 def require_few(field: str, values: Sized, most: int) -> None:
