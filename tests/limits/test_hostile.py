@@ -40,18 +40,19 @@ RUN_UID = str(uuid.uuid4())  # a release removes the run's folders, in other tes
 # Every text field is of one of three kinds. These must be refused:
 REFUSED = re.compile(
     r"repo|revision|commits?|base_commit|blob_ids|run_id|before|after|uri|split|instance_ids"
-    r"|workspace|assignment_id|server|dataset"
+    r"|workspace|assignment_id|server|dataset|user|family"
 )
 # These are looked up, or made safe, so they may also find nothing or serve as a mere label:
 HARMLESS = re.compile(
     r"paths?|\w+_paths|(source_)?folder|file_name|names?|instance_id|image|(run_)?uid|purpose"
     r"|request_id|page_token|fingerprint|complete_from|location|source|log_parsers?|patch_sha256"
-    r"|outputs|label|\w+_url|session|sha256|npm|pypi|digest|models"
+    r"|outputs|label|\w+_url|session|(whole_)?sha256|npm|pypi|digest|models|stamp"
 )
 # And these name nothing. They are prose, or commands that are meant to run in a sandbox.
 TEXT = re.compile(
     r"issue|question|answer|text|reasons?|explanation|fault|model|parameters|(test_)?command"
-    r"|eval_script|eval_type|version|\w+_to_pass|setup|install|setup_command|judge_model|warnings|price_sources"
+    r"|eval_script|eval_type|version|\w+_to_pass|setup|prepare|install|setup_command"
+    r"|judge_model|warnings|price_sources"
 )
 # A record that the caller wrote is stored as it is. Only its key names something.
 RECORDS = re.compile(
@@ -66,6 +67,7 @@ LABELS = re.compile(
     r"(StartExecution\.execution|StartSandbox\.spec|OpenWorkspace)\.run_id|Wait\w+\..*|CloseEpisode\..*"
     r"|Suggest\.workspace|OpenWorkspace\.environment\.(repo|revision)"
     r"|(ListImages\.dataset|RegradeLogs\.datasets)\.complete_from|RegradeLogs\..*instance_ids"
+    r"|UploadDataset\.selection\..*"
 )
 
 
@@ -177,6 +179,8 @@ async def sound(stubs, repo, model, tmp_path):
         "OpenWorkspace": at
         | {"key": key | {"purpose": "other"}, "environment": {"folder": "/work", "git": True}},
         "RunCommand StreamCommand StopCommand Listen ReadDiff CloseWorkspace": workspace,
+        "ConfigureWorkspace": workspace | {"online": True},
+        "StreamTaskCommand": {"command": workspace},
         "ReadFile": workspace | {"path": "greet.py"},
         "WriteFile": workspace | {"path": "new", "sha256": hashlib.sha256().hexdigest()},
         "WaitWorkspace": {"workspace": "seagent-gone-0123456789abcdef"},
@@ -184,7 +188,7 @@ async def sound(stubs, repo, model, tmp_path):
         "GradeEpisode CloseEpisode": {"workspace": played.episode.workspace},
         "UploadDataset UploadPredictions": file,
         "FindDataset": {"stamp": "a"},
-        "ListImages ConvertDataset": {"dataset": dataset},
+        "ListImages BuildImages ConvertDataset": {"dataset": dataset},
         "CreateRun": {"spec": spec},
         "GetRun WatchRun CancelRun ResumeRun DeleteRun ListResults ListTasks ClaimAssignment": run,
         "GetResult": run | {"instance_id": "a"},

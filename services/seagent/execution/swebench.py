@@ -73,6 +73,11 @@ class ExecutionService(SandboxService):
             "task.image": execution.task.image or self._is_local,
         }
         self._require_offered(execution.sandbox)
+        if execution.task.family:
+            raise InvalidInputError(
+                "execution.task.family must be empty, since this call grades only by SWE-bench's "
+                "rule. Use CreateRun for another family."
+            )
         require_fields({f"execution.{field}": value for field, value in required.items()})
         if not all(map(is_inside, execution.restore_paths)):
             raise InvalidInputError(
