@@ -58,8 +58,10 @@ TEXT = re.compile(
 RECORDS = re.compile(
     r"RecordRun\.(run\.(?!run_id)|result\.(?!instance_id))|UploadCases\.(?!case\.label)"
 )
-# These reach the same code as in CheckSolver and FetchAgent.
-REPEATS = re.compile(r"(CreateRun\.spec|Suggest)\.solver\.agent\.|OpenWorkspace\.agent_files")
+# These reach the same checks as in CheckSolver, FetchAgent and StreamTaskCommand.
+REPEATS = re.compile(
+    r"(CreateRun\.spec|Suggest)\.solver\.agent\.|OpenWorkspace\.agent_files|ConfigureWorkspace"
+)
 # A path in a workspace may be any that its commands can reach.
 IN_A_WORKSPACE = ("ReadFile.path", "WriteFile.path")
 # Where a field of the first kind is not followed.
@@ -179,7 +181,6 @@ async def sound(stubs, repo, model, tmp_path):
         "OpenWorkspace": at
         | {"key": key | {"purpose": "other"}, "environment": {"folder": "/work", "git": True}},
         "RunCommand StreamCommand StopCommand Listen ReadDiff CloseWorkspace": workspace,
-        "ConfigureWorkspace": workspace | {"online": True},
         "StreamTaskCommand": {"command": workspace},
         "ReadFile": workspace | {"path": "greet.py"},
         "WriteFile": workspace | {"path": "new", "sha256": hashlib.sha256().hexdigest()},
