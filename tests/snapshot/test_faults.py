@@ -187,3 +187,16 @@ async def test_an_outage_between_two_fetches_is_not_a_missing_commit(repo, serve
     await refusal(contents(commit), "UNAVAILABLE")
     del server.trouble
     assert "new.py" in await contents(commit)
+
+
+@pytest.mark.parametrize("turns", range(1, 9))
+async def test_a_fetch_that_is_cancelled_as_git_starts_ends(silent, tmp_path, turns):
+    subprocess.run(["git", "init", "-q", "--bare", folder := tmp_path / "mirror"], check=True)
+    remote = fetching.Remote(f"git://127.0.0.1:{silent.getsockname()[1]}/a", {}, True)
+    task = asyncio.create_task(fetching.fetch(folder, remote, "main"))
+    for _ in range(turns):
+        await asyncio.sleep(0)
+    subprocess.run(["sleep", "0.05"], check=True)  # git gets ahead while the loop stands still
+    task.cancel()
+    await asyncio.wait([task], timeout=60)  # only ends a test that would hang
+    assert task.cancelled()

@@ -15,6 +15,7 @@ from seagent.core.errors import (
     UnavailableError,
 )
 from seagent.core.git import FETCH_SECONDS, STALL_SECONDS, UNATTENDED
+from seagent.core.processes import start_process
 from seagent.core.sanitize import without_secrets
 
 # Kills the command and its children when our end of its input closes, as it does if we die.
@@ -64,7 +65,7 @@ class Remote:
 
 async def fetch(git_dir: Path, remote: Remote, *refspecs: str) -> None:
     config = _CONFIG if remote.follow_redirects else (*_CONFIG, "http.followRedirects=false")
-    git = await asyncio.create_subprocess_exec(
+    git = await start_process(
         *("sh", "-c", _DIE_WITH_PARENT, "sh"),
         *("git", *(word for setting in config for word in ("-c", setting))),
         *("fetch", *_OPTIONS, "--", remote.url, *refspecs),
@@ -73,7 +74,6 @@ async def fetch(git_dir: Path, remote: Remote, *refspecs: str) -> None:
         stderr=asyncio.subprocess.PIPE,
         env={**os.environ, **UNATTENDED, **remote.login, "GIT_DIR": str(git_dir), "LC_ALL": "C"},
         cwd=git_dir,
-        start_new_session=True,
     )
     assert git.stdin and git.stderr
     try:

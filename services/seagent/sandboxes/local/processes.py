@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from seagent.core.limits import PIECE_BYTES
+from seagent.core.processes import start_process
 from seagent.sandboxes.supervision import Exit
 
 CHECKOUT = "testbed"  # stands for the environment's folder
@@ -77,7 +78,7 @@ async def _bash(
         "LANG": os.environ.get("LANG", "C.UTF-8"),
     }
     are_ignored = signal.SIG_IGN in map(signal.getsignal, _SIGNALS)
-    process = await asyncio.create_subprocess_exec(
+    process = await start_process(
         *([sys.executable, "-Sc", _RESTORE_SIGNALS] if are_ignored else []),
         "bash",
         *arguments,
@@ -86,7 +87,6 @@ async def _bash(
         stdin=streams,
         stdout=streams,
         stderr=stderr,
-        start_new_session=True,
     )
     try:
         yield process
