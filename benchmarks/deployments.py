@@ -41,12 +41,13 @@ class Deployment:
         return self.processes[part]
 
     def command(self, *arguments: object) -> dict:
-        """Give a command again only if it was killed, or refused before there was a run."""
+        """Give a command again only if it was killed, or refused before it started the run."""
         options = "--no-cache", "--run-id", self.name, "--parallelism", PARALLELISM, "--json"
         for _ in range(30):
+            starts = self.logs().count("run started")
             process = self.launch("CLI", *arguments, *options)
             output = process.communicate(timeout=_SECONDS)[0]
-            if process.returncode != -signal.SIGKILL and "run started" in self.logs():
+            if process.returncode != -signal.SIGKILL and self.logs().count("run started") > starts:
                 break
             time.sleep(3)
         return json.loads(output or "{}")
