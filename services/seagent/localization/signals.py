@@ -31,7 +31,7 @@ class Evidence:
     queries: list[str]  # in the order of each file's scores
     files: list[pb.ScoredFile]
     clues: list[Clue]
-    words: list[Sequence[str]]  # of each query, if it explains itself
+    words: Sequence[Sequence[str]]  # of each query, if it explains itself
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -87,7 +87,7 @@ async def gather_evidence(index: IndexServiceStub, request: LocalizeRequest) -> 
     clues = await find_clues(index, request.snapshot, request.source_folder, mentions)
     queries = queries_of(issue, mentions, request.method)
     strongest = sorted(clues, key=lambda clue: -clue.strength)
-    batches = index.ScoreFiles(
+    call = index.ScoreFiles(
         pb.ScoreFilesRequest(
             snapshot=request.snapshot,
             folder=request.source_folder,
@@ -96,11 +96,10 @@ async def gather_evidence(index: IndexServiceStub, request: LocalizeRequest) -> 
             paths=list(dict.fromkeys(clue.path for clue in strongest))[:_MAX_NAMED_FILES],
         )
     )
-    scored = pb.ScoreFilesResponse()
-    async for batch in batches:
-        del scored.words[:]
-        scored.MergeFrom(batch)
-    return Evidence(list(queries), list(scored.files), clues, [each.words for each in scored.words])
+    batches = [batch async for batch in call]
+    files = [file for batch in batches for file in batch.files]
+    words = [each.words for each in batches[0].words] if batches else []
+    return Evidence(list(queries), files, clues, words)
 
 
 def file_signals(evidence: Evidence, symbol_scores: Floats) -> Signals:
