@@ -24,7 +24,9 @@ from seagent.families.mined.family import PYTEST
 from seagent.languages.roles import is_code
 from seagent.mining.changes import is_test
 
-_BARE = "mkdir /work && cd /work && tar -xi && export PYTHONPATH=$PWD/src:$PWD JUNIT_XML=/tmp/x\n"
+_BARE = """mkdir -p /work && cd /work && tar -xi
+export PYTHONPATH=$PWD/src:$PWD JUNIT_XML=/tmp/x
+"""
 
 
 def bare_run(arguments: argparse.Namespace, commit: str, is_fixed: bool) -> None:
