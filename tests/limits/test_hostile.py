@@ -39,7 +39,7 @@ RUN_UID = str(uuid.uuid4())  # a release removes the run's folders, in other tes
 
 # Every text field is of one of three kinds. These must be refused:
 REFUSED = re.compile(
-    r"repo|revision|commits?|base_commit|blob_ids|run_id|before|after|uri|split|instance_ids"
+    r"repo|revision|commits?|base_commit|blob_ids|run_ids?|measure|before|after|uri|split|instance_ids"
     r"|workspace|assignment_id|server|dataset|user|family"
 )
 # These are looked up, or made safe, so they may also find nothing or serve as a mere label:
@@ -144,7 +144,8 @@ async def sound(stubs, repo, model, tmp_path):
     rows = write_jsonl(tmp_path / "rows.jsonl", [row | {"model_patch": tasks.FIX}])
     dataset = {"uri": await tasks.upload(stubs, rows)}
     spec = {"dataset": dataset, "predictions": {"uri": "gold"}}
-    await tasks.ended(stubs, await tasks.create(stubs, spec, run_id="run"))
+    for name in ("run", "other"):
+        await tasks.ended(stubs, await tasks.create(stubs, spec, run_id=name))
     at = {"snapshot": {"repo": "owner/name", "commit": commit}}
     key = {"run_uid": RUN_UID, "instance_id": "a"}
     opened = await stubs.execution.OpenWorkspace(OpenWorkspaceRequest(key=key, **at))
@@ -194,6 +195,9 @@ async def sound(stubs, repo, model, tmp_path):
         "GetRun WatchRun CancelRun ResumeRun DeleteRun ListResults ListTasks ClaimAssignment": run,
         "GetResult": run | {"instance_id": "a"},
         "ReadArtifact": run | {"instance_id": "a", "name": artifacts.LOG},
+        "SearchArtifact": run | {"instance_id": "a", "name": artifacts.LOG, "text": "a"},
+        "DiagnoseResults": run | {"results": [{"instance_id": "a"}], "name": artifacts.LOG},
+        "RankRuns": {"run_ids": ["run", "other"]},
         "CompareRuns": {"before": "run", "after": "run"},
         "RegradeLogs": {"datasets": [dataset], "path": "a.log", "log": b"a log"},
         "RecordRun": {"run": {"counts": {"total": 1}}, "fingerprint": "f", "result": result},

@@ -8,7 +8,7 @@ from typing import TypeVar
 from google.protobuf.message import Message
 
 from seagent.core.errors import InvalidInputError, NotFoundError, NotReadyError
-from seagent.core.limits import PIECE_BYTES
+from seagent.core.limits import PIECE_BYTES, require_few
 from seagent.core.messages import pieces
 from seagent.core.sanitize import without_secrets
 from seagent.core.settings import Settings
@@ -19,6 +19,7 @@ from seagent.evaluation.images import build_each
 from seagent.evaluation.inputs import Inputs
 from seagent.evaluation.inspection import result_in_context
 from seagent.evaluation.kind import TaskKind
+from seagent.evaluation.logs import Logs
 from seagent.evaluation.pruning import prune
 from seagent.evaluation.recording import record
 from seagent.evaluation.regrading import Regrader
@@ -34,10 +35,12 @@ from seagent.runs import specs
 from seagent.runs.attempts import id_of
 from seagent.runs.capacity import Capacity
 from seagent.runs.catalog import Catalog
-from seagent.runs.comparing import Finished, compare
+from seagent.runs.comparing import compare
 from seagent.runs.kinds import Kind
 from seagent.runs.lifecycle import Lifecycle
 from seagent.runs.listing import position
+from seagent.runs.pairing import Finished
+from seagent.runs.ranking import MOST_RUNS, rank
 from seagent.runs.records import result_name
 from seagent.runs.states import States
 from seagent.runs.uploads import find_stamped
@@ -72,6 +75,7 @@ class EvaluationService(EpisodeCalls, Service):
         self._catalog = Catalog(self._store, self._states, self._lifecycle)
         self._regrader = Regrader(self._store, self._inputs, self._catalog)
         self._episodes = Pool(settings, self._store, stubs, capacity, self._variables)
+        self._logs = Logs(self._store)
         self._token = settings.caller.token
 
     def _kind_of(self, spec: pb.RunSpec) -> Kind:
@@ -221,11 +225,17 @@ class EvaluationService(EpisodeCalls, Service):
     async def CompareRuns(
         self, request: pb.CompareRunsRequest, context: Context
     ) -> pb.CompareRunsResponse:
-        sides = []
-        for name in (request.before, request.after):
-            run = await self._states.get(records := await self._catalog.find(name))
-            sides.append(Finished(run, [result async for result in records.results()]))
+        sides = [await self._finished(name) for name in (request.before, request.after)]
         return pb.CompareRunsResponse(comparison=await asyncio.to_thread(compare, *sides))
+
+    async def RankRuns(self, request: pb.RankRunsRequest, context: Context) -> pb.RankRunsResponse:
+        require_few("run_ids", request.run_ids, MOST_RUNS)
+        runs = [await self._finished(name) for name in request.run_ids]
+        return pb.RankRunsResponse(leaderboard=await asyncio.to_thread(rank, runs, request.measure))
+
+    async def _finished(self, name: str) -> Finished:
+        run = await self._states.get(records := await self._catalog.find(name))
+        return Finished(run, [result async for result in records.results()])
 
     async def ListTasks(
         self, request: pb.ListTasksRequest, context: Context
@@ -270,6 +280,17 @@ class EvaluationService(EpisodeCalls, Service):
             raise NotFoundError(
                 f"the run {request.run_id} has no {request.name} for {request.instance_id}"
             ) from None
+
+    async def SearchArtifact(
+        self, request: pb.SearchArtifactRequest, context: Context
+    ) -> pb.SearchArtifactResponse:
+        return await self._logs.search(self._catalog.records(request.run_id), request)
+
+    async def DiagnoseResults(
+        self, request: pb.DiagnoseResultsRequest, context: Context
+    ) -> AsyncIterator[pb.DiagnoseResultsResponse]:
+        async for diagnosis in self._logs.diagnose(self._catalog.records(request.run_id), request):
+            yield pb.DiagnoseResultsResponse(diagnosis=diagnosis)
 
     async def ClaimAssignment(
         self, request: pb.ClaimAssignmentRequest, context: Context

@@ -6,6 +6,7 @@ from statistics import NormalDist, fmean, stdev
 from typing import Any
 
 CUT_OFFS = (1, 3, 5, 10)  # the k of Acc@k
+LEVEL = 0.05  # a difference with a p-value below this is called real
 _Z = NormalDist().inv_cdf(0.975)
 
 
@@ -67,3 +68,12 @@ def sign_test_p(gained: int, lost: int) -> float:
         tail += ways
         ways = ways * (changes - fewer) // (fewer + 1)
     return min(1.0, 2 * tail / (1 << changes))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Correct p-values for being so many, since some of many tests succeed by luck."""
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for passed, number in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, (len(p_values) - passed) * p_values[number])
+        corrected[number] = min(1.0, highest)
+    return corrected

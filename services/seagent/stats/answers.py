@@ -1,5 +1,6 @@
 """Sums up the checks on a case's answers."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -15,6 +16,11 @@ def turn_id(result: Result, number: int) -> str:
     return f"{result.instance_id} (turn {number + 1})" if number else result.instance_id
 
 
+def case_of(turn: str) -> str:
+    """Undo `turn_id`."""
+    return re.sub(r" \(turn \d+\)$", "", turn)
+
+
 def hallucinations(turn: pb.Turn) -> list[str]:
     return [name.text for name in turn.names if name.status == NAME_STATUS_HALLUCINATED]
 
@@ -27,6 +33,18 @@ def is_settled(result: Result) -> bool:
     """Tell whether neither the infrastructure nor a judge failed for a result."""
     judgements = (turn.judgement for turn in result.transcript.turns)
     return result.verdict.outcome != OUTCOME_INFRA_ERROR and pb.JUDGEMENT_FAILED not in judgements
+
+
+def failed_judgements(results: Iterable[Result]) -> int:
+    """Count the answers that a judge failed on. A turn with no answer is marked the same way."""
+    turns = (turn for result in results for turn in result.transcript.turns)
+    return sum(turn.judgement == pb.JUDGEMENT_FAILED and turn.HasField("answer") for turn in turns)
+
+
+def is_lost(result: Result, turn: pb.Turn) -> bool:
+    """Tell whether a fault came before this turn, so that nothing was measured for it."""
+    is_reached = turn.HasField("answer") or bool(turn.context_paths)
+    return result.verdict.outcome == OUTCOME_INFRA_ERROR and not is_reached
 
 
 def passes(turn: pb.Turn) -> bool:

@@ -811,8 +811,9 @@ class Artifact(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     LOCATION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """"locations.json", "change_suggestions.md", "trajectory.json", "patch.diff",
-    "test_output.txt", "strict_test_output.txt" or "task.json".
+    """"locations.json", "change_suggestions.md", "trajectory.json", "agent_output.txt",
+    "patch.diff", "test_output.txt", "strict_test_output.txt", "control_test_output.txt" or
+    "task.json".
     """
     location: _builtins.str
     """Where it lies in the server's store: a path or an s3:// URL."""
@@ -1926,15 +1927,23 @@ class GetResultResponse(_message.Message):
     PROBLEM_STATEMENT_FIELD_NUMBER: _builtins.int
     GOLD_PATCH_FIELD_NUMBER: _builtins.int
     GOLD_PATCH_SIZE_FIELD_NUMBER: _builtins.int
+    GOLD_PATCH_WITHHELD_FIELD_NUMBER: _builtins.int
+    ATTEMPTS_FIELD_NUMBER: _builtins.int
     problem_statement: _builtins.str
     """The issue's first 1 MiB."""
     gold_patch: _builtins.bytes
     """Its first 1 MiB. Empty until each attempt at the instance has ended, as a solver may ask."""
     gold_patch_size: _builtins.int
     """The size of all of it."""
+    gold_patch_withheld: _builtins.bool
+    """The gold patch is empty because an attempt has yet to end."""
     @_builtins.property
     def result(self) -> Global___Result:
         """The result."""
+
+    @_builtins.property
+    def attempts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Result]:
+        """The instance's finished attempts, each with only its sample, usage, outcome and reward."""
 
     def __init__(
         self,
@@ -1943,10 +1952,12 @@ class GetResultResponse(_message.Message):
         problem_statement: _builtins.str = ...,
         gold_patch: _builtins.bytes = ...,
         gold_patch_size: _builtins.int = ...,
+        gold_patch_withheld: _builtins.bool = ...,
+        attempts: _abc.Iterable[Global___Result] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["gold_patch", b"gold_patch", "gold_patch_size", b"gold_patch_size", "problem_statement", b"problem_statement", "result", b"result"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "gold_patch", b"gold_patch", "gold_patch_size", b"gold_patch_size", "gold_patch_withheld", b"gold_patch_withheld", "problem_statement", b"problem_statement", "result", b"result"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2001,6 +2012,58 @@ class CompareRunsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CompareRunsResponse: _TypeAlias = CompareRunsResponse  # noqa: Y015
+
+@_typing.final
+class RankRunsRequest(_message.Message):
+    """Names the runs of a leaderboard."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_IDS_FIELD_NUMBER: _builtins.int
+    MEASURE_FIELD_NUMBER: _builtins.int
+    measure: _builtins.str
+    """As in Measure.name. Empty means the first headline measure."""
+    @_builtins.property
+    def run_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From 2 to 50 runs, each named as in GetRunRequest."""
+
+    def __init__(
+        self,
+        *,
+        run_ids: _abc.Iterable[_builtins.str] | None = ...,
+        measure: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["measure", b"measure", "run_ids", b"run_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RankRunsRequest: _TypeAlias = RankRunsRequest  # noqa: Y015
+
+@_typing.final
+class RankRunsResponse(_message.Message):
+    """Holds a leaderboard."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEADERBOARD_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def leaderboard(self) -> _comparison_pb2.Leaderboard:
+        """The leaderboard."""
+
+    def __init__(
+        self,
+        *,
+        leaderboard: _comparison_pb2.Leaderboard | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["leaderboard", b"leaderboard"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["leaderboard", b"leaderboard"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RankRunsResponse: _TypeAlias = RankRunsResponse  # noqa: Y015
 
 @_typing.final
 class ListTasksRequest(_message.Message):
@@ -2243,6 +2306,284 @@ class ReadArtifactResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReadArtifactResponse: _TypeAlias = ReadArtifactResponse  # noqa: Y015
+
+@_typing.final
+class SearchArtifactRequest(_message.Message):
+    """Names an artifact, and what to look for in it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    INSTANCE_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    SKIP_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run."""
+    instance_id: _builtins.str
+    """The instance."""
+    name: _builtins.str
+    """As in Artifact.name."""
+    sample: _builtins.int
+    """As in Result.sample."""
+    text: _builtins.str
+    """Plain text. The search ignores colour codes and the case of ASCII letters."""
+    skip: _builtins.int
+    """How many matching lines to pass over."""
+    limit: _builtins.int
+    """The most lines to return: 100 by default, at most 1,000."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        instance_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        sample: _builtins.int = ...,
+        text: _builtins.str = ...,
+        skip: _builtins.int = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["instance_id", b"instance_id", "limit", b"limit", "name", b"name", "run_id", b"run_id", "sample", b"sample", "skip", b"skip", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchArtifactRequest: _TypeAlias = SearchArtifactRequest  # noqa: Y015
+
+@_typing.final
+class MatchingLine(_message.Message):
+    """A line that holds the text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """Its number, from 1."""
+    offset: _builtins.int
+    """Its first byte, for ReadArtifactRequest.offset."""
+    text: _builtins.str
+    """Up to 300 bytes of it, around the match."""
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        offset: _builtins.int = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "offset", b"offset", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchingLine: _TypeAlias = MatchingLine  # noqa: Y015
+
+@_typing.final
+class SearchArtifactResponse(_message.Message):
+    """What a search found."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINES_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many lines match in the whole artifact."""
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchingLine]:
+        """The lines that were asked for, in order."""
+
+    def __init__(
+        self,
+        *,
+        lines: _abc.Iterable[Global___MatchingLine] | None = ...,
+        total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lines", b"lines", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SearchArtifactResponse: _TypeAlias = SearchArtifactResponse  # noqa: Y015
+
+@_typing.final
+class ResultKey(_message.Message):
+    """Names one result of a run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INSTANCE_ID_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    instance_id: _builtins.str
+    """The instance."""
+    sample: _builtins.int
+    """As in Result.sample."""
+    def __init__(
+        self,
+        *,
+        instance_id: _builtins.str = ...,
+        sample: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["instance_id", b"instance_id", "sample", b"sample"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResultKey: _TypeAlias = ResultKey  # noqa: Y015
+
+@_typing.final
+class DiagnoseResultsRequest(_message.Message):
+    """Names the results whose logs to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    SKIP_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run."""
+    name: _builtins.str
+    """The log: "test_output.txt", "strict_test_output.txt" or "control_test_output.txt"."""
+    skip: _builtins.int
+    """How many of each result's failures to pass over."""
+    limit: _builtins.int
+    """The most failures to return for each result: 100 by default, at most 1,000."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___ResultKey]:
+        """At most 1,000 results."""
+
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        results: _abc.Iterable[Global___ResultKey] | None = ...,
+        name: _builtins.str = ...,
+        skip: _builtins.int = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "name", b"name", "results", b"results", "run_id", b"run_id", "skip", b"skip"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DiagnoseResultsRequest: _TypeAlias = DiagnoseResultsRequest  # noqa: Y015
+
+@_typing.final
+class Failure(_message.Message):
+    """A test that did not pass, or an error outside any test."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEST_FIELD_NUMBER: _builtins.int
+    RAN_FIELD_NUMBER: _builtins.int
+    REGRESSION_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    test: _builtins.str
+    """The test's name. Empty for an error outside any test."""
+    ran: _builtins.bool
+    """The log has a result or a traceback for this very test."""
+    regression: _builtins.bool
+    """The test is one that passes without a patch."""
+    offset: _builtins.int
+    """Where its traceback starts in the log. For a test that did not run, this is the traceback of
+    what stopped it. Unset if the log has none.
+    """
+    error: _builtins.str
+    """The exception that the traceback ends in, with the start of its message."""
+    def __init__(
+        self,
+        *,
+        test: _builtins.str = ...,
+        ran: _builtins.bool = ...,
+        regression: _builtins.bool = ...,
+        offset: _builtins.int | None = ...,
+        error: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_offset", b"_offset", "offset", b"offset"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_offset", b"_offset", "error", b"error", "offset", b"offset", "ran", b"ran", "regression", b"regression", "test", b"test"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__offset: _TypeAlias = _typing.Literal["offset"]  # noqa: Y015
+    _WhichOneofArgType__offset: _TypeAlias = _typing.Literal["_offset", b"_offset"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__offset) -> _WhichOneofReturnType__offset | None: ...
+
+Global___Failure: _TypeAlias = Failure  # noqa: Y015
+
+@_typing.final
+class Diagnosis(_message.Message):
+    """What a log says of why a result failed. A patch can print anything, so it changes no verdict."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULT_FIELD_NUMBER: _builtins.int
+    FAILURES_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    FIRST_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many failures there are in all."""
+    @_builtins.property
+    def result(self) -> Global___ResultKey:
+        """The result."""
+
+    @_builtins.property
+    def failures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Failure]:
+        """The failures that were asked for. Regressions come last. If the verdict names no tests, as
+        for a Harbor task, these are the failures that the log reports.
+        """
+
+    @_builtins.property
+    def first(self) -> Global___Failure:
+        """The first failure with a traceback, or else the log's last exception. Unset if it has none."""
+
+    def __init__(
+        self,
+        *,
+        result: Global___ResultKey | None = ...,
+        failures: _abc.Iterable[Global___Failure] | None = ...,
+        total: _builtins.int = ...,
+        first: Global___Failure | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["failures", b"failures", "first", b"first", "result", b"result", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Diagnosis: _TypeAlias = Diagnosis  # noqa: Y015
+
+@_typing.final
+class DiagnoseResultsResponse(_message.Message):
+    """Holds the diagnosis of one result."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DIAGNOSIS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def diagnosis(self) -> Global___Diagnosis:
+        """The diagnosis."""
+
+    def __init__(
+        self,
+        *,
+        diagnosis: Global___Diagnosis | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["diagnosis", b"diagnosis"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["diagnosis", b"diagnosis"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DiagnoseResultsResponse: _TypeAlias = DiagnoseResultsResponse  # noqa: Y015
 
 @_typing.final
 class ClaimAssignmentRequest(_message.Message):

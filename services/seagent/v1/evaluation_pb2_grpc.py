@@ -121,6 +121,11 @@ class EvaluationServiceStub(object):
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.CompareRunsRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_evaluation__pb2.CompareRunsResponse.FromString,
                 _registered_method=True)
+        self.RankRuns = channel.unary_unary(
+                '/seagent.v1.EvaluationService/RankRuns',
+                request_serializer=seagent_dot_v1_dot_evaluation__pb2.RankRunsRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_evaluation__pb2.RankRunsResponse.FromString,
+                _registered_method=True)
         self.ListTasks = channel.unary_stream(
                 '/seagent.v1.EvaluationService/ListTasks',
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.ListTasksRequest.SerializeToString,
@@ -140,6 +145,16 @@ class EvaluationServiceStub(object):
                 '/seagent.v1.EvaluationService/ReadArtifact',
                 request_serializer=seagent_dot_v1_dot_evaluation__pb2.ReadArtifactRequest.SerializeToString,
                 response_deserializer=seagent_dot_v1_dot_evaluation__pb2.ReadArtifactResponse.FromString,
+                _registered_method=True)
+        self.SearchArtifact = channel.unary_unary(
+                '/seagent.v1.EvaluationService/SearchArtifact',
+                request_serializer=seagent_dot_v1_dot_evaluation__pb2.SearchArtifactRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_evaluation__pb2.SearchArtifactResponse.FromString,
+                _registered_method=True)
+        self.DiagnoseResults = channel.unary_stream(
+                '/seagent.v1.EvaluationService/DiagnoseResults',
+                request_serializer=seagent_dot_v1_dot_evaluation__pb2.DiagnoseResultsRequest.SerializeToString,
+                response_deserializer=seagent_dot_v1_dot_evaluation__pb2.DiagnoseResultsResponse.FromString,
                 _registered_method=True)
         self.ClaimAssignment = channel.unary_unary(
                 '/seagent.v1.EvaluationService/ClaimAssignment',
@@ -301,6 +316,13 @@ class EvaluationServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RankRuns(self, request, context):
+        """Orders runs of one kind by a measure, and tests the difference between each two.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListTasks(self, request, context):
         """Streams the tasks of a run's instances.
         """
@@ -324,6 +346,20 @@ class EvaluationServiceServicer(object):
 
     def ReadArtifact(self, request, context):
         """Streams a file that an instance produced.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchArtifact(self, request, context):
+        """Finds the lines of such a file that hold a text.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DiagnoseResults(self, request, context):
+        """Reads the logs of results, and streams each one's failing tests with their tracebacks.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -468,6 +504,11 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.CompareRunsRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_evaluation__pb2.CompareRunsResponse.SerializeToString,
             ),
+            'RankRuns': grpc.unary_unary_rpc_method_handler(
+                    servicer.RankRuns,
+                    request_deserializer=seagent_dot_v1_dot_evaluation__pb2.RankRunsRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_evaluation__pb2.RankRunsResponse.SerializeToString,
+            ),
             'ListTasks': grpc.unary_stream_rpc_method_handler(
                     servicer.ListTasks,
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.ListTasksRequest.FromString,
@@ -487,6 +528,16 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
                     servicer.ReadArtifact,
                     request_deserializer=seagent_dot_v1_dot_evaluation__pb2.ReadArtifactRequest.FromString,
                     response_serializer=seagent_dot_v1_dot_evaluation__pb2.ReadArtifactResponse.SerializeToString,
+            ),
+            'SearchArtifact': grpc.unary_unary_rpc_method_handler(
+                    servicer.SearchArtifact,
+                    request_deserializer=seagent_dot_v1_dot_evaluation__pb2.SearchArtifactRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_evaluation__pb2.SearchArtifactResponse.SerializeToString,
+            ),
+            'DiagnoseResults': grpc.unary_stream_rpc_method_handler(
+                    servicer.DiagnoseResults,
+                    request_deserializer=seagent_dot_v1_dot_evaluation__pb2.DiagnoseResultsRequest.FromString,
+                    response_serializer=seagent_dot_v1_dot_evaluation__pb2.DiagnoseResultsResponse.SerializeToString,
             ),
             'ClaimAssignment': grpc.unary_unary_rpc_method_handler(
                     servicer.ClaimAssignment,
@@ -995,6 +1046,33 @@ class EvaluationService(object):
             _registered_method=True)
 
     @staticmethod
+    def RankRuns(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/RankRuns',
+            seagent_dot_v1_dot_evaluation__pb2.RankRunsRequest.SerializeToString,
+            seagent_dot_v1_dot_evaluation__pb2.RankRunsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListTasks(request,
             target,
             options=(),
@@ -1092,6 +1170,60 @@ class EvaluationService(object):
             '/seagent.v1.EvaluationService/ReadArtifact',
             seagent_dot_v1_dot_evaluation__pb2.ReadArtifactRequest.SerializeToString,
             seagent_dot_v1_dot_evaluation__pb2.ReadArtifactResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SearchArtifact(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/SearchArtifact',
+            seagent_dot_v1_dot_evaluation__pb2.SearchArtifactRequest.SerializeToString,
+            seagent_dot_v1_dot_evaluation__pb2.SearchArtifactResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DiagnoseResults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seagent.v1.EvaluationService/DiagnoseResults',
+            seagent_dot_v1_dot_evaluation__pb2.DiagnoseResultsRequest.SerializeToString,
+            seagent_dot_v1_dot_evaluation__pb2.DiagnoseResultsResponse.FromString,
             options,
             channel_credentials,
             insecure,

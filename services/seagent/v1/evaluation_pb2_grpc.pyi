@@ -51,6 +51,8 @@ class EvaluationServiceStub:
     """Returns one result, with its instance's issue and gold patch."""
     CompareRuns: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.CompareRunsRequest, _evaluation_pb2.CompareRunsResponse]
     """Pairs the results of two runs of one kind by id, and tests their difference."""
+    RankRuns: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.RankRunsRequest, _evaluation_pb2.RankRunsResponse]
+    """Orders runs of one kind by a measure, and tests the difference between each two."""
     ListTasks: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ListTasksRequest, _evaluation_pb2.ListTasksResponse]
     """Streams the tasks of a run's instances."""
     RegradeLogs: _aio.StreamUnaryMultiCallable[_evaluation_pb2.RegradeLogsRequest, _evaluation_pb2.RegradeLogsResponse]
@@ -59,6 +61,10 @@ class EvaluationServiceStub:
     """Stores a run of questions that the caller works through. It runs while the call lasts."""
     ReadArtifact: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ReadArtifactRequest, _evaluation_pb2.ReadArtifactResponse]
     """Streams a file that an instance produced."""
+    SearchArtifact: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.SearchArtifactRequest, _evaluation_pb2.SearchArtifactResponse]
+    """Finds the lines of such a file that hold a text."""
+    DiagnoseResults: _aio.UnaryStreamMultiCallable[_evaluation_pb2.DiagnoseResultsRequest, _evaluation_pb2.DiagnoseResultsResponse]
+    """Reads the logs of results, and streams each one's failing tests with their tracebacks."""
     ClaimAssignment: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.ClaimAssignmentRequest, _evaluation_pb2.ClaimAssignmentResponse]
     """Waits for an instance of a run with STRATEGY_EXTERNAL, and gives it with a workspace."""
     SubmitAssignment: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.SubmitAssignmentRequest, _evaluation_pb2.SubmitAssignmentResponse]
@@ -218,6 +224,14 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         """Pairs the results of two runs of one kind by id, and tests their difference."""
 
     @_abc_1.abstractmethod
+    def RankRuns(
+        self,
+        request: _evaluation_pb2.RankRunsRequest,
+        context: _aio.ServicerContext[_evaluation_pb2.RankRunsRequest, _abc.Awaitable[_evaluation_pb2.RankRunsResponse]],
+    ) -> _abc.Awaitable[_evaluation_pb2.RankRunsResponse]:
+        """Orders runs of one kind by a measure, and tests the difference between each two."""
+
+    @_abc_1.abstractmethod
     def ListTasks(
         self,
         request: _evaluation_pb2.ListTasksRequest,
@@ -248,6 +262,22 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _aio.ServicerContext[_evaluation_pb2.ReadArtifactRequest, _abc.AsyncIterator[_evaluation_pb2.ReadArtifactResponse]],
     ) -> _abc.AsyncIterator[_evaluation_pb2.ReadArtifactResponse]:
         """Streams a file that an instance produced."""
+
+    @_abc_1.abstractmethod
+    def SearchArtifact(
+        self,
+        request: _evaluation_pb2.SearchArtifactRequest,
+        context: _aio.ServicerContext[_evaluation_pb2.SearchArtifactRequest, _abc.Awaitable[_evaluation_pb2.SearchArtifactResponse]],
+    ) -> _abc.Awaitable[_evaluation_pb2.SearchArtifactResponse]:
+        """Finds the lines of such a file that hold a text."""
+
+    @_abc_1.abstractmethod
+    def DiagnoseResults(
+        self,
+        request: _evaluation_pb2.DiagnoseResultsRequest,
+        context: _aio.ServicerContext[_evaluation_pb2.DiagnoseResultsRequest, _abc.AsyncIterator[_evaluation_pb2.DiagnoseResultsResponse]],
+    ) -> _abc.AsyncIterator[_evaluation_pb2.DiagnoseResultsResponse]:
+        """Reads the logs of results, and streams each one's failing tests with their tracebacks."""
 
     @_abc_1.abstractmethod
     def ClaimAssignment(
