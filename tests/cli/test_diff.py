@@ -2,7 +2,11 @@ import pytest
 from scipy.stats import binomtest
 
 from seagent.reports.comparisons import markdown
-from seagent.runs.comparing import Finished, compare
+from seagent.reports.leaderboards import cost_per_attempt
+from seagent.runs.comparing import compare
+from seagent.runs.pairing import Finished
+from seagent.runs.ranking import rank
+from seagent.stats import holm
 from seagent.v1 import evaluation_pb2 as pb
 from tests.support.commands import seagent, seagent_json, served, write_jsonl
 from tests.support.pages import MARKUP, question_runs
@@ -87,7 +91,7 @@ def test_question_runs(graded, model, tmp_path):
     assert "a questions run" in seagent("diff", "asked", "patches", status=2).stderr
 
 
-def finished(outcomes, stop_after=pb.STAGE_GRADE, **provenance):
+def finished(outcomes, stop_after=pb.STAGE_GRADE, name="", **provenance):
     """Each id's attempts are letters: resolved, the same with no strict verdict, unresolved..."""
     results = {
         "r": {"verdict": {"outcome": "OUTCOME_RESOLVED"}, "strict_resolved": True},
@@ -98,7 +102,12 @@ def finished(outcomes, stop_after=pb.STAGE_GRADE, **provenance):
     }
     ranks = {"files": [{"rank": 1}]}
     return Finished(
-        pb.Run(kind=pb.RUN_KIND_SWE_BENCH, spec={"stop_after": stop_after}, provenance=provenance),
+        pb.Run(
+            run_id=name,
+            kind=pb.RUN_KIND_SWE_BENCH,
+            spec={"stop_after": stop_after},
+            provenance=provenance,
+        ),
         [
             pb.Result(instance_id=str(n), sample=sample, gold_ranks=ranks, **results[letter])
             for n, letters in enumerate(outcomes)
@@ -111,7 +120,7 @@ def test_more_attempts_of_an_equal_solver_are_no_gain():
     thrice = ["ruu", "uru", "uur"] * 20
     found = compare(finished([each[0] for each in thrice]), finished(thrice))
     assert (found.measures[0].overall.gained, found.measures[0].overall.p_value) == (0, 1)
-    assert "only as many as both have" in found.warnings[0]
+    assert "only as many as both runs have" in found.warnings[0]
     assert "p is from the exact sign test" in markdown(found)
     same = compare(finished(["uuu", "rrr"]), finished(["uur", "urr"])).measures[0].overall
     assert (same.gained, same.lost, same.after.value) == (1, 1, 0.5)
@@ -127,8 +136,8 @@ def test_no_rate_is_taken_over_the_failures_alone():
 
 
 def test_a_warning_shows_what_differs():
-    def warnings(name, old, new):
-        return compare(finished("r", **{name: old}), finished("r", **{name: new})).warnings
+    def warnings(key, old, new):
+        return compare(finished("r", **{key: old}), finished("r", **{key: new})).warnings
 
     assert warnings("context", "none", "") == ["context differs: none, then not set"]
     assert warnings("dataset", "lite, verified", "verified, lite") == []
@@ -138,3 +147,39 @@ def test_a_warning_shows_what_differs():
 
 def test_patches_made_elsewhere_are_not_said_to_be_free():
     assert "$0" not in markdown(compare(finished("r"), finished("u")))
+
+
+def test_three_runs_make_a_leaderboard(graded):
+    graded("none", "")
+    graded("best", "abcdefgh", "abcdefghi")
+    graded("some", "abc")
+    runs = "diff", "none", "best", "some"
+    board = seagent_json(*runs)
+    assert (board["measure"], board["ids"]) == ("resolved", 8)
+    assert [
+        (each["side"]["run_id"], each["rank"], each["score"]["value"], each["ahead_of"])
+        for each in board["standings"]
+    ] == [("best", 1, 1, ["none"]), ("some", 1, 3 / 8, []), ("none", 2, 0, [])]
+    said = seagent(*runs).stdout
+    assert said.startswith("1 in best but not in every run, left out of every score: i")
+    assert "No run is really ahead of best or some." in said
+    written = seagent(*runs, "--markdown", "--measure=Strict_Resolved").stdout
+    assert "| some | 1 | 37.5 (13.7 to 69.4) | unknown | no run |" in written
+    assert "ranked by resolved, strict_resolved" in seagent(*runs, "--measure=x", status=2).stderr
+    assert "two runs" in seagent(*runs, "--fail-on-regression", status=2).stderr
+
+
+def test_a_lead_must_survive_the_correction_for_many_pairs():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    best, worst, between = (finished(each, name=each) for each in ("r" * 6, "u" * 6, "rrruuu"))
+    assert [each.rank for each in rank([worst, best], "").standings] == [1, 2]  # p is 1/32
+    assert [each.rank for each in rank([worst, best, between], "").standings] == [1, 1, 1]
+
+
+def test_a_leaderboard_counts_equal_attempts_and_their_cost():
+    runs = [finished(["ur", "rr"], name="twice"), finished("ur", name="once")]
+    for result in (each for attempts in runs[0].results.values() for each in attempts):
+        result.usage.calls, result.usage.priced_calls, result.usage.cost = 1, 1, 0.25
+    board = rank(runs, "")
+    assert [each.score.value for each in board.standings] == [0.5, 0.5]
+    assert list(map(cost_per_attempt, board.standings)) == [0.25, None]

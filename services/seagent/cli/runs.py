@@ -115,6 +115,6 @@ def _row(run: pb.Run) -> list[str]:
         str(scores.resolved(run)) if scores.is_graded(run) else "-",
         str(scores.faults(run)),
         run.provenance.model or "-",
-        run.provenance.dataset.rpartition("/")[2],
+        scores.dataset_names(run),
         f"{run.create_time.ToDatetime():%Y-%m-%d %H:%M} UTC",
     ]

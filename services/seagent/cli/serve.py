@@ -99,7 +99,7 @@ async def _inspect(
     from seagent.web import inspector  # slow to import, so only when needed
 
     stop = stack.stop_signal()
-    async with inspector(load_settings(), stubs.evaluation, listen, results) as url:
+    async with inspector(load_settings(), stubs, listen, results) as url:
         announce(url)
         await stop.wait()
 

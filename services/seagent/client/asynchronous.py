@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Self, Unpack
 
@@ -30,7 +30,7 @@ from seagent.sdk.runs import changes_of, find_run, start_run
 from seagent.sdk.snapshots import resolve_snapshot
 from seagent.v1 import episodes_pb2 as episodes
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.v1.comparison_pb2 import Comparison
+from seagent.v1.comparison_pb2 import Comparison, Leaderboard
 from seagent.v1.localization_pb2 import LocalizeRequest
 
 
@@ -170,6 +170,12 @@ class AsyncClient:
         request = pb.CompareRunsRequest(before=before, after=after)
         with our_errors():
             return (await (await self.stubs()).evaluation.CompareRuns(request)).comparison
+
+    async def rank(self, runs: Sequence[str], measure: str = "") -> Leaderboard:
+        """Return a leaderboard of the runs, as `seagent diff` does for more than two."""
+        request = pb.RankRunsRequest(run_ids=runs, measure=measure)
+        with our_errors():
+            return (await (await self.stubs()).evaluation.RankRuns(request)).leaderboard
 
     async def localize(
         self,

@@ -111,6 +111,7 @@ class Client:
     report = _waiting(AsyncClient.report)
     artifact = _waiting(AsyncClient.artifact)
     compare = _waiting(AsyncClient.compare)
+    rank = _waiting(AsyncClient.rank)
     localize = _waiting(AsyncClient.localize)
     prepare = _waiting(AsyncClient.prepare)
     address = _waiting(AsyncClient.address)

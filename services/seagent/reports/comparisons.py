@@ -1,19 +1,21 @@
 """A comparison of two runs in words and tables, for a terminal, Markdown or a page."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from seagent.core.usage import cost_summary
+from seagent.core.messages import document_of
+from seagent.core.usage import cost_summary, usage_document
 from seagent.core.words import abridged, plural
+from seagent.reports.markdown import escaped, markdown_table
 from seagent.reports.terminal import out, print_line, print_table, printable
+from seagent.stats import LEVEL
 from seagent.v1 import comparison_pb2 as pb
 
 METHOD = (
     "In percent, or hundredths of a reward, with 95% intervals. p is from the exact sign test of "
     "gained against lost, for each row on its own."
 )
-_LEVEL = 0.05
-_LISTED = 50
+_LISTED, _NAMED = 50, 5
 _TITLES = {
     "strict_resolved": "Strictly resolved",
     "correct": "Judged correct",
@@ -24,8 +26,8 @@ _TITLES = {
 _COLUMNS = ["Pairs", "Before", "After", "Change", "Gained", "Lost", "p"]
 
 
-def title(measure: pb.Measure) -> str:
-    return _TITLES.get(measure.name, measure.name.replace("_", " ").capitalize())
+def title(measure: str) -> str:
+    return _TITLES.get(measure, measure.replace("_", " ").capitalize())
 
 
 def conclusions(comparison: pb.Comparison) -> list[str]:
@@ -35,33 +37,43 @@ def conclusions(comparison: pb.Comparison) -> list[str]:
 def _conclusion(measure: pb.Measure) -> str:
     rate = measure.overall
     if not (rate.gained or rate.lost):
-        return f"{title(measure)}: no change, over {plural(rate.pairs, 'pair')}."
-    real = "is unlikely to be chance" if rate.p_value < _LEVEL else "could be chance"
+        return f"{title(measure.name)}: no change, over {plural(rate.pairs, 'pair')}."
+    real = "is unlikely to be chance" if rate.p_value < LEVEL else "could be chance"
     return (
-        f"{title(measure)}: {rate.gained:,} gained and {rate.lost:,} lost of {rate.pairs:,}, "
+        f"{title(measure.name)}: {rate.gained:,} gained and {rate.lost:,} lost of {rate.pairs:,}, "
         f"a change of {_points(rate.change)} points. It {real} (p = {rate.p_value:.2g})."
     )
 
 
-def left_out(comparison: pb.Comparison) -> Iterator[str]:
-    for side in (comparison.before, comparison.after):
-        if faults := list(side.faults):
-            count = plural(len(faults), "infrastructure fault")
-            yield f"{side.run_id} has {count}, left out of the pairs: {abridged(faults)}"
-    for side in (comparison.before, comparison.after):
+def left_out(sides: Sequence[pb.Side]) -> Iterator[tuple[str, list[str]]]:
+    """Yield each note on what is not compared, with the ids that it is about."""
+    of_what = "the pairs" if len(sides) == 2 else "every score"
+    for side in sides:
+        if side.faults:
+            count = plural(len(side.faults), "infrastructure fault")
+            yield f"{side.run_id} has {count}, left out of {of_what}", list(side.faults)
+    for side in sides:
         if not side.complete:
-            yield f"{side.run_id} is not complete"
+            yield f"{side.run_id} is not complete", []
         if alone := list(side.only_here):
-            yield f"{len(alone):,} only in {side.run_id}, left out of the pairs: {abridged(alone)}"
+            where = f"only in {side.run_id}"
+            where = where if len(sides) == 2 else f"in {side.run_id} but not in every run"
+            yield f"{len(alone):,} {where}, left out of {of_what}", alone
+
+
+def left_out_lines(sides: Sequence[pb.Side]) -> Iterator[str]:
+    for note, ids in left_out(sides):
+        rest = ", which --json lists" * (len(ids) > _NAMED)
+        yield f"{note}: {abridged(ids, _NAMED)}{rest}" if ids else note
 
 
 def tables(comparison: pb.Comparison) -> Iterator[tuple[list[str], list[list[str]]]]:
     """Yield the headers and rows of each table."""
     measures = comparison.measures
-    yield ["Measure", *_COLUMNS], [[title(m), *_cells(m.overall)] for m in measures]
+    yield ["Measure", *_COLUMNS], [[title(m.name), *_cells(m.overall)] for m in measures]
     for measure in (each for each in measures if len(each.repos) > 1):
         rows = [[each.repo, *_cells(each)] for each in measure.repos]
-        yield [f"{title(measure)}, by repository", *_COLUMNS], rows
+        yield [f"{title(measure.name)}, by repository", *_COLUMNS], rows
     asks = any(measure.name == "no_hallucinations" for measure in measures)
     before, after = (_totals(side.totals, asks) for side in (comparison.before, comparison.after))
     yield ["Over the pairs", "Before", "After"], [[n, before[n], after[n]] for n in before]
@@ -74,11 +86,11 @@ def regressions(comparison: pb.Comparison, alpha: float | None) -> Iterator[str]
     for measure in (each for each in comparison.measures if each.headline):
         rate = measure.overall
         if rate.change.value < 0 and (alpha is None or rate.p_value < alpha):
-            yield f"{title(measure)} fell by {-100 * rate.change.value:.1f} points"
+            yield f"{title(measure.name)} fell by {-100 * rate.change.value:.1f} points"
 
 
 def print_text(comparison: pb.Comparison) -> None:
-    for line in left_out(comparison):
+    for line in left_out_lines([comparison.before, comparison.after]):
         print_line(line, "bold red")
     out.print(f"From {comparison.before.run_id} to {comparison.after.run_id}")
     for line in conclusions(comparison):
@@ -94,21 +106,25 @@ def print_text(comparison: pb.Comparison) -> None:
 
 
 def markdown(comparison: pb.Comparison) -> str:
-    before, after = (_text(side.run_id) for side in (comparison.before, comparison.after))
-    notes = [*left_out(comparison), *comparison.warnings]
+    before, after = (escaped(side.run_id) for side in (comparison.before, comparison.after))
+    notes = [*left_out_lines([comparison.before, comparison.after]), *comparison.warnings]
     parts = [
         f"### From {before} to {after}",
-        *(f"> **Warning:** {_text(note)}" for note in notes),
+        *(f"> **Warning:** {escaped(note)}" for note in notes),
         *(f"**{line}**" for line in conclusions(comparison)),
+        *(markdown_table(*table) for table in tables(comparison)),
+        METHOD,
     ]
-    for headers, rows in tables(comparison):
-        lines = [list(map(_text, row)) for row in (headers, *rows)]
-        lines.insert(1, ["---", *["---:"] * (len(headers) - 1)])
-        parts.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
-    parts.append(METHOD)
     for heading, names in _changed(comparison):
-        parts += [f"#### {heading}", "\n".join(f"- {_text(name)}" for name in names)]
+        parts += [f"#### {heading}", "\n".join(f"- {escaped(name)}" for name in names)]
     return "\n\n".join(parts)
+
+
+def document(comparison: pb.Comparison) -> dict[str, Any]:
+    whole = document_of(comparison)
+    for side in ("before", "after"):
+        whole[side]["totals"]["usage"] = usage_document(getattr(comparison, side).totals.usage)
+    return whole
 
 
 def _changed(comparison: pb.Comparison) -> Iterator[tuple[str, list[str]]]:
@@ -117,16 +133,17 @@ def _changed(comparison: pb.Comparison) -> Iterator[tuple[str, list[str]]]:
             more = len(names) - _LISTED
             rest = [f"and {more:,} more, which --json lists"] if more > 0 else []
             if names:
-                yield f"{title(measure)}, {change} ({len(names):,})", [*names[:_LISTED], *rest]
+                yield f"{title(measure.name)}, {change} ({len(names):,})", [*names[:_LISTED], *rest]
 
 
 def _cells(rate: pb.RateChange) -> list[str]:
-    shares = (
-        f"{100 * each.value:.1f} ({100 * each.low:.1f} to {100 * each.high:.1f})"
-        for each in (rate.before, rate.after)
-    )
+    shares = in_percent(rate.before), in_percent(rate.after)
     counts = f"{rate.gained:,}", f"{rate.lost:,}"
     return [f"{rate.pairs:,}", *shares, _points(rate.change), *counts, f"{rate.p_value:.2g}"]
+
+
+def in_percent(share: pb.Estimate) -> str:
+    return f"{100 * share.value:.1f} ({100 * share.low:.1f} to {100 * share.high:.1f})"
 
 
 def _points(change: pb.Estimate) -> str:
@@ -143,9 +160,3 @@ def _totals(totals: pb.Totals, asks: bool) -> dict[str, str]:
         "Tokens": f"{totals.usage.input_tokens + totals.usage.output_tokens:,}",
         **{name: f"{seconds:,.1f} s" for name, seconds in times.items()},
     }
-
-
-def _text(text: str) -> str:
-    """Escape a user's text, so that Markdown does not read it as markup or an @mention."""
-    escaped = re.sub(r"([\\`*_\[\]<>|&~#!$])", r"\\\1", " ".join(printable(text).split()))
-    return re.sub(r"(?<!\w)@", "@\u2060", escaped)

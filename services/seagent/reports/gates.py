@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from seagent.core.words import plural
 from seagent.reports.documents.questions import summary
 from seagent.reports.questions import problems, turns_of
-from seagent.stats.answers import hallucinations, missing_facts
+from seagent.stats.answers import hallucinations, is_lost, missing_facts
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.questions_pb2 import JUDGEMENT_CORRECT, RETRIEVAL_NONE, Turn
 
@@ -16,7 +16,14 @@ def _not_correct(result: pb.Result, turn: Turn) -> Iterable[str]:
     return problems(result, turn) if turn.judgement != JUDGEMENT_CORRECT else ()
 
 
+def _missing(result: pb.Result, turn: Turn) -> Iterable[str]:
+    missing = _named("missing", missing_facts(turn))
+    return problems(result, turn) if missing and is_lost(result, turn) else missing
+
+
 def _not_retrieved(result: pb.Result, turn: Turn) -> Iterable[str]:
+    if is_lost(result, turn):
+        return problems(result, turn)
     sought = turn.facts if result.transcript.context != RETRIEVAL_NONE else ()
     return _named("not in the context", [fact.text for fact in sought if not fact.in_context])
 
@@ -25,7 +32,7 @@ def _not_retrieved(result: pb.Result, turn: Turn) -> Iterable[str]:
 _SHORTFALLS: dict[str, Callable[[pb.Result, Turn], Iterable[str]]] = {
     "passed": problems,
     "correct": _not_correct,
-    "facts": lambda _, turn: _named("missing", missing_facts(turn)),
+    "facts": _missing,
     "context_recall": _not_retrieved,
     "hallucinations": lambda _, turn: _named("invented", hallucinations(turn)),
 }

@@ -28,7 +28,11 @@ def print_summary(run: pb.Run, results: list[pb.Result], everything: bool) -> No
     if run.kind == pb.RUN_KIND_LOCALIZATION:
         _print_accuracy(run, results)
     _print_instances(run, results, everything)
-    if differing := [[r.instance_id, why] for r in results if (why := scores.strict_reason(r))]:
+    if differing := [
+        [each.instance_id + scores.attempt_number(run, each), why]
+        for each in results
+        if (why := scores.strict_reason(each))
+    ]:
         print()
         print_table(
             ["NOT STRICTLY RESOLVED", "WHY"], differing if everything else differing[:_LISTED]
@@ -69,10 +73,7 @@ def headlines(run: pb.Run, results: list[pb.Result]) -> Iterator[tuple[str, str]
         stage = enum_name(pb.Stage, run.spec.stop_after)
         yield f"Run {run.run_id}: {plural(counts.total, 'instance')}, stopped after {stage}", "bold"
     else:
-        state = enum_name(pb.RunState, run.state) + (f" ({run.error})" if run.error else "")
-        advice = "" if run.state == pb.RUN_STATE_RUNNING else " The same command resumes it."
-        done = f"with {counts.done:,} of {counts.total:,} done"
-        yield f"Run {run.run_id}: {state}, {done}.{advice}", "bold"
+        yield f"Run {run.run_id}: {scores.standstill(run)}", "bold"
     yield from controls.lines(run, results)
 
 
@@ -91,7 +92,7 @@ def _print_instances(run: pb.Run, results: list[pb.Result], everything: bool) ->
         verdict = result.verdict
         if run.kind == pb.RUN_KIND_LOCALIZATION and not verdict.outcome:
             return [result.instance_id, "localized", accuracy.detail(result)]
-        name = result.instance_id + (f" #{result.sample + 1}" if run.spec.attempts else "")
+        name = result.instance_id + scores.attempt_number(run, result)
         detail = controls.reason(result) or scores.detail(verdict)
         return [name, scores.outcome(verdict) or "not graded", detail]
 

@@ -9,9 +9,9 @@ from rich.text import Text
 from seagent.core.messages import enum_name
 from seagent.core.words import plural
 from seagent.reports.documents.questions import RATES, summary
-from seagent.reports.scores import notes, worded
+from seagent.reports.scores import attempt_number, notes, worded
 from seagent.reports.terminal import out, print_line, printable
-from seagent.stats.answers import hallucinations, missing_facts, passes, turn_id
+from seagent.stats.answers import failed_judgements, hallucinations, missing_facts, passes, turn_id
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import questions_pb2 as questions
 
@@ -41,9 +41,8 @@ def turns_of(
     run: pb.Run, results: list[pb.Result]
 ) -> Iterator[tuple[str, pb.Result, questions.Turn]]:
     for result in sorted(results, key=lambda result: (result.instance_id, result.sample)):
-        attempt = f" #{result.sample + 1}" if run.spec.attempts > 1 else ""
         for number, turn in enumerate(result.transcript.turns):
-            yield turn_id(result, number) + attempt, result, turn
+            yield turn_id(result, number) + attempt_number(run, result), result, turn
 
 
 def print_summary(run: pb.Run, results: list[pb.Result], everything: bool) -> None:
@@ -53,7 +52,7 @@ def print_summary(run: pb.Run, results: list[pb.Result], everything: bool) -> No
     if failed:
         said = f"{plural(failed.total(), 'infrastructure error')}, such as: {next(iter(failed))}"
         print_line(said, "bold red")
-    if count := found["judgements"]["failed"]:
+    if count := failed_judgements(results):
         out.print(f"{plural(count, 'failed judgement')}, counted as not correct.", style="bold red")
     if failed or count:
         out.print(f"To try them again, add --run-id {run.run_id} to the same command.")

@@ -34,6 +34,31 @@ def is_rated(run: pb.Run) -> bool:
     return is_graded(run) and run.state == pb.RUN_STATE_COMPLETE and not run.spec.attempts
 
 
+def has_attempts(run: pb.Run) -> bool:
+    """A regraded run has attempts where it was given several logs for one instance."""
+    return run.spec.attempts > 1 or run.counts.repeated > 0
+
+
+def attempt_number(run: pb.Run, result: pb.Result) -> str:
+    """Return what follows an id to tell its attempts apart."""
+    return f" #{result.sample + 1}" if has_attempts(run) else ""
+
+
+def dataset_names(run: pb.Run) -> str:
+    return ", ".join(each.rpartition("/")[2] for each in run.provenance.dataset.split(", "))
+
+
+def standstill(run: pb.Run) -> str:
+    """Say how far an unfinished run got, why it stopped, and how to go on."""
+    state = enum_name(pb.RunState, run.state) + (f" ({run.error})" if run.error else "")
+    said = f"{state}, with {run.counts.done:,} of {run.counts.total:,} done."
+    if run.state == pb.RUN_STATE_RUNNING or run.HasField("owner"):  # no command started that one
+        return said
+    if 0 < run.spec.max_cost <= run.counts.usage.cost:  # a failed run's error has this advice
+        return said if run.error else f"{said} Resume it with a higher --run-budget."
+    return f"{said} {'Once that is fixed, the' if run.error else 'The'} same command resumes it."
+
+
 def strict_faults(run: pb.Run) -> int:
     """Count the strict runs lost to faults. A regraded run has none, as it runs no tests."""
     return 0 if run.provenance.logs else run.counts.strict_unknown

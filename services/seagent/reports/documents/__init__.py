@@ -1,12 +1,10 @@
 """A run and its results as JSON. Keys are only ever added."""
 
-import json
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 
-from seagent.core.errors import InvalidInputError
-from seagent.core.messages import enum_name, fields_of, message_of
+from seagent.core.messages import enum_name, fields_of
 from seagent.core.usage import usage_document
 from seagent.reports import rewards, scores
 from seagent.reports.documents import instances, mining, questions
@@ -14,7 +12,6 @@ from seagent.stats import wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1 import execution_pb2 as execution
 
-_RUN_KEYS = ("run_id", "kind", "state", "warnings", "provenance")
 # Any other kind has instances.
 _KINDS = {pb.RUN_KIND_QUESTIONS: questions.document, pb.RUN_KIND_MINING: mining.document}
 
@@ -63,37 +60,3 @@ def run_document(run: pb.Run) -> dict[str, Any]:
         },
         "spec": MessageToDict(run.spec, preserving_proto_field_name=True),
     }
-
-
-def read_questions(data: bytes, name: str) -> tuple[pb.Run, list[pb.Result]]:
-    """Read a run of questions back from what `report_document` wrote."""
-    place = name
-    try:
-        document = json.loads(data)
-        if (document["version"], document["kind"]) != (1, "questions"):
-            raise InvalidInputError(f"{name} is not a run of questions, in format version 1")
-        run = message_of(pb.Run, {key: document[key] for key in _RUN_KEYS})
-        run.spec.attempts = document["spec"].get("attempts", 0)
-        counts = {"total": document["total"], "done": document["done"], "usage": document["usage"]}
-        run.counts.CopyFrom(message_of(pb.Counts, counts))
-        run.counts.outcomes.update(document["outcomes"])
-        results = []
-        for number, case in enumerate(document["cases"]):
-            place = f"{name}, cases[{number}]"
-            fault = case["error"] and {"outcome": "infra_error", "reason": case["error"]}
-            named = {"instance_id": case["label"], "repo": case["snapshot"]["repo"]}
-            results.append(
-                message_of(pb.Result, case | named | {"transcript": case, "verdict": fault})
-            )
-            if not results[-1].transcript.turns:
-                raise KeyError("turns")
-    except json.JSONDecodeError as error:
-        raise InvalidInputError(
-            f"{name}, line {error.lineno}: not valid JSON: {error.msg}"
-        ) from None
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        problem = f"{error} is missing" if isinstance(error, KeyError) else str(error)[:200]
-        raise InvalidInputError(
-            f"{place} is not what `qa run --output` writes: {problem}"
-        ) from None
-    return run, results
