@@ -92,6 +92,9 @@ def test_a_history_becomes_tasks_that_grade_and_only_new_commits_are_mined_again
         page = f"http://{ui.address}/runs/{report['run_id']}"
         assert "6 tasks from 11 candidates among 12 changes" in get(page).text
         assert "before-1" in get(f"{page}/instance?id={tidied['instance_id']}").text
+        assert "6 matching" in get(f"{page}?outcome=task").text
+        task = get(f"{page}/instance?id={rows[first]['instance_id']}").text
+        assert rows[first]["FAIL_TO_PASS"][0] in task.partition("Tests to fix")[2]
 
     # Elsewhere, the clone has another path.
     history.path.rename(tmp_path / "name")

@@ -1,12 +1,8 @@
 import csv
 import json
 import re
+import urllib.request
 
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
-from seagent.web.texts import patch_lines, steps
 from tests.support.commands import seagent, served, write_jsonl
 from tests.support.pages import ODD_ID, get, patch_runs, question_runs
 from tests.support.tasks import row
@@ -32,6 +28,32 @@ def test_with_a_token_every_page_needs_it(monkeypatch):
         assert "s3cret" not in ui.log()
 
 
+def test_two_inspectors_keep_their_own_cookies_and_a_second_form_is_no_error(monkeypatch):
+    browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor())
+    monkeypatch.setenv("SEAGENT_TOKEN", "one")
+    with served("ui") as first:
+        monkeypatch.setenv("SEAGENT_TOKEN", "two")
+        with served("ui") as second:
+            for ui, token in ((first, b"one"), (second, b"two"), (first, b"one")):
+                url = f"http://{ui.address}/?page_token="
+                assert browser.open(url, b"token=" + token).url == url
+            assert [browser.open(f"http://{ui.address}").status for ui in (first, second)] == [
+                200
+            ] * 2
+
+
+def test_a_server_that_is_gone_is_named_and_not_waited_for(monkeypatch):
+    with served("all") as server:
+        monkeypatch.setenv("SEAGENT_EVALUATION_ADDRESS", server.address)
+        with served("ui") as ui:
+            assert get(f"http://{ui.address}/").status == 200
+            server.kill()
+            server.wait()
+            shown = get(f"http://{ui.address}/")
+    assert shown.status == 503
+    assert f"no seagent server answers at {server.address}" in shown.text
+
+
 def test_downloads_and_bad_addresses(repo, model, tmp_path):
     patch_runs(tmp_path, model)
     with served("ui") as ui:
@@ -44,7 +66,14 @@ def test_downloads_and_bad_addresses(repo, model, tmp_path):
         missing = ["er", "/instance?id=c", "/artifact?id=a&name=..%2Fplan", "/nothing"]
         assert [get(run + rest).status for rest in missing] == [404] * 4
         wrong = ["?sort=x", "?page=x", "/instance", "/instance?id=a&sample=-1"]
-        assert [get(run + rest).status for rest in wrong] == [400] * 4
+        wrong += [f"/instance?id=a&{name}=0" for name in ("at", "test_page", "match_page")]
+        assert [get(run + rest).status for rest in wrong] == [400] * 7
+        beyond = f"{run}/instance?id=b&at={2**61}&find=x&match_page=99999&test_page=99&step_page=-4"
+        assert get(beyond).status == 200
+        for runs in ("", "run=old", "run=old&run=old", "run=old&run=new&measure=x"):
+            assert get(f"http://{ui.address}/leaderboard?{runs}").status == 400
+        kept = csv.DictReader(get(f"{run}/results.csv?cause=not_fixed&sort=-id").text.splitlines())
+        assert [each["instance_id"] for each in kept] == ["b", f"'{ODD_ID}"]
         assert "Traceback" not in ui.log()
 
 
@@ -63,8 +92,15 @@ def test_a_file_of_results_is_read_or_refused_with_a_reason(repo, model, tmp_pat
     good = json.loads((tmp_path / "asked.json").read_text())
     bad = {
         "line 1: not valid JSON": "{",
+        "no report of a run": "[1]",
+        "cannot be read as JSON": "[" * 100_000,
+        "the key &#39;cases&#39; is missing": json.dumps(
+            {k: good[k] for k in good if k != "cases"}
+        ),
         "not a run of questions": json.dumps(good | {"kind": "swe_bench"}),
-        "cases[0] is not": json.dumps(good | {"cases": [good["cases"][0] | {"turns": 3}]}),
+        "cases[0] is not what `qa run --output` writes: a value is of": json.dumps(
+            good | {"cases": [good["cases"][0] | {"turns": 3}]}
+        ),
     }
     with served("ui") as ui:
         url, kind = f"http://{ui.address}", {"Content_Type": "application/json"}
@@ -87,23 +123,4 @@ def test_a_run_that_nobody_answered_shows_the_facts_in_its_context(repo, tmp_pat
     seagent("qa", "run", suite, "--context-only", "--run-id=context")
     with served("ui") as ui:
         shown = get(f"http://{ui.address}/runs/context?sort=in_context").text
-    assert re.findall('<td class="number">(.*?)<', shown) == ["1 of 2", "1 of 1", "\u2013"]
-
-
-def test_a_removed_line_is_not_taken_for_a_header():
-    patch = b"--- a/x\n+++ b/x\n@@ -1,2 +1 @@\n--- sql\n same\n--- a/y\n"
-    kinds = [kind for _, kind in patch_lines(patch, len(patch))]
-    assert kinds == ["file", "file", "hunk", "removed", "", "file"]
-
-
-@given(
-    st.lists(st.sampled_from(["@@ -1 +1,2 @@", "--- a", "+", "-", "\\", "", "\r", "é"]), min_size=1)
-)
-def test_a_patch_is_shown_whole(lines):
-    patch = "".join(f"{line}\n" for line in lines).encode()
-    assert [line for line, _ in patch_lines(patch, len(patch))] == lines
-
-
-@pytest.mark.parametrize("data", [b"", b"[]", b'{"steps": [3]}', b'{"steps": [{"tool_calls": 1}]}'])
-def test_a_trajectory_in_another_form_has_no_steps(data):
-    assert steps(data) == []
+    assert re.findall('<td class="number".*?>(.*?)<', shown) == ["1 of 2", "1 of 1", "\u2013"]

@@ -129,12 +129,12 @@ async def connect(caller: Caller, address_of: Callable[[str], str]) -> AsyncIter
         )
 
 
-async def require_server(caller: Caller, address: str) -> None:
+async def require_server(caller: Caller, address: str, seconds: float = 10) -> None:
     """Fail now if nothing answers there, since other calls would wait for it."""
     async with open_channel(caller, address) as channel:
         check: Any = channel.unary_unary("/grpc.health.v1.Health/Check", None, None)
         try:
-            await check(b"", timeout=10)
+            await check(b"", timeout=seconds)
         except grpc.aio.AioRpcError:
             raise NotReadyError(
                 f"no seagent server answers at {address}. "

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -14,28 +15,30 @@ from starlette.exceptions import HTTPException
 from seagent.core.errors import InvalidInputError, SeagentError, status_of
 from seagent.core.hosts import host_and_port, is_loopback
 from seagent.core.settings import Settings, revealed
+from seagent.rpc.channels import Stubs, require_server
 from seagent.rpc.http import serving_http
-from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
-from seagent.web import comparisons, instances, runs
+from seagent.web import comparisons, instances, listing, runs
 from seagent.web.access import guard
 from seagent.web.pages import page
-from seagent.web.reader import Reader
+from seagent.web.reader import Files, Reader
 
 _STATUSES = {StatusCode.NOT_FOUND: 404, StatusCode.INVALID_ARGUMENT: 400}
+_SECONDS_TO_ANSWER = 4
 
 
 @asynccontextmanager
 async def inspector(
-    settings: Settings, stub: EvaluationServiceStub, listen: str, results: Path | None = None
+    settings: Settings, stubs: Stubs, listen: str, results: Path | None = None
 ) -> AsyncIterator[str]:
     """Serve until the block ends. Yield the URL to open."""
     token = revealed(settings.token)
     if not (token or is_loopback(host_and_port(listen)[0])):
         raise InvalidInputError(f"to listen on {listen}, which is not loopback, set SEAGENT_TOKEN")
     app = FastAPI(openapi_url=None)
-    app.state.reader = reader = Reader(stub)
-    path = reader.open_file(results) if results else "/"
-    for part in (runs, instances, comparisons):
+    check = partial(require_server, settings.caller, stubs.address, _SECONDS_TO_ANSWER)
+    app.state.reader, app.state.files = Reader(stubs.evaluation, check), Files()
+    path = app.state.files.open(results) if results else "/"
+    for part in (listing, runs, instances, comparisons):
         app.include_router(part.router)
     app.mount("/static", StaticFiles(packages=[(__name__, "static")]))
     for kind in (SeagentError, AioRpcError, HTTPException, RequestValidationError):

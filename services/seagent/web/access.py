@@ -20,26 +20,30 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "private, no-cache",
 }
-_COOKIE = "seagent"
 _TIMEOUT_SECONDS = 60  # a call would wait much longer for a server to come back
 
 
 def guard(app: FastAPI, token: str) -> None:
-    # Other programs on the same host are sent a cookie too, so it must not be the token.
-    cookie = hmac.new(token.encode(), b"inspector", "sha256").hexdigest()
+    # A host's ports share their cookies. So ours is not the token, and its name differs by token.
+    digest = hmac.new(token.encode(), b"inspector", "sha256").hexdigest()
+    name, cookie = f"seagent-{digest[:8]}", digest[8:]
 
     async def answer(request: Request, proceed: RequestResponseEndpoint) -> Response:
         if request.url.path == "/healthz":
             return PlainTextResponse("ok")
-        if not token:  # another site can point its own name at this machine (DNS rebinding)
-            if not is_loopback(request.url.hostname or ""):
-                return PlainTextResponse("use localhost, or set SEAGENT_TOKEN", 403)
-        elif not (
-            request.url.path.startswith("/static/")
-            or _same(request.cookies.get(_COOKIE, ""), cookie)
+        is_signed_in = (
+            not token
+            or request.url.path.startswith("/static/")
+            or _same(request.cookies.get(name, ""), cookie)
             or _same(request.headers.get("Authorization", ""), f"Bearer {token}")
-        ):
+        )
+        # Another site can point its own name at this machine (DNS rebinding).
+        if not (token or is_loopback(request.url.hostname or "")):
+            return PlainTextResponse("use localhost, or set SEAGENT_TOKEN", 403)
+        if not is_signed_in:
             return await sign_in(request)
+        if request.method == "POST" and request.url.path != "/files":  # the form, in a second tab
+            return _back_to_the_page(request)
         try:
             async with asyncio.timeout(_TIMEOUT_SECONDS):
                 return await proceed(request)
@@ -52,10 +56,9 @@ def guard(app: FastAPI, token: str) -> None:
         offered = parse_qs((form or b"").decode(errors="replace")).get("token", [""])[0].strip()
         if not _same(offered, token):
             return page(request, "sign_in", 401, is_wrong=bool(offered))
-        here = "/" + request.url.path.lstrip("/\\")  # never //another.host
-        response = RedirectResponse(f"{here}?{request.url.query}".removesuffix("?"), 303)
+        response = _back_to_the_page(request)
         secure = request.headers.get("X-Forwarded-Proto") == "https"
-        response.set_cookie(_COOKIE, cookie, httponly=True, samesite="lax", secure=secure)
+        response.set_cookie(name, cookie, httponly=True, samesite="lax", secure=secure)
         return response
 
     @app.middleware("http")
@@ -63,6 +66,11 @@ def guard(app: FastAPI, token: str) -> None:
         response = await answer(request, proceed)
         response.headers.update(_HEADERS)
         return response
+
+
+def _back_to_the_page(request: Request) -> Response:
+    here = "/" + request.url.path.lstrip("/\\")  # never //another.host
+    return RedirectResponse(f"{here}?{request.url.query}".removesuffix("?"), 303)
 
 
 def _same(offered: str, secret: str) -> bool:

@@ -1,15 +1,16 @@
 """What the page of a run of questions shows."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import Any
 
 from seagent.core.messages import grouped
 from seagent.reports.documents.questions import RATES, summary
-from seagent.stats.answers import tally
+from seagent.stats.answers import failed_judgements, is_lost, tally
 from seagent.v1 import evaluation_pb2 as pb
 from seagent.v1.index_pb2 import NAME_STATUS_HALLUCINATED
 from seagent.v1.questions_pb2 import Turn
+from seagent.web.reader import Opened
 from seagent.web.tables import Row, View, table
 
 _CASES = 25
@@ -30,12 +31,14 @@ _SHARES = {
 }
 
 
-def overview(run: pb.Run, results: list[pb.Result], view: View) -> dict[str, Any]:
+def overview(opened: Opened, view: View) -> dict[str, Any]:
+    run, results = opened.run, opened.results
     cases = grouped(results, lambda result: result.instance_id)
     rows = [_row(label, cases[label]) for label in sorted(cases)]
     columns = {"label": "Case"} | (_MARKS if run.provenance.assistant else _CONTEXT_ONLY)
     return {
         "summary": summary(run, results),
+        "failed_judgements": failed_judgements(results),
         "titles": {name: words for name, (words, *_) in RATES.items()},
         "table": table(view, columns, rows, _CASES),
     }
@@ -54,17 +57,18 @@ def marked(turn: Turn) -> Iterator[tuple[str, str]]:
 
 def _row(label: str, attempts: list[pb.Result]) -> Row:
     counts = tally(attempts)
-    is_answered = counts["answers"] > 0
+    turns = [(each, turn) for each in attempts for turn in each.transcript.turns]
+    is_answered, is_reached = counts["answers"] > 0, not all(starmap(is_lost, turns))
     shares = {
         name: (counts[part], counts[whole])
         for name, (part, whole) in _SHARES.items()
-        if counts[whole] and (is_answered or name != "passed")
+        if counts[whole] and (is_answered or (is_reached and name == "in_context"))
     }
     return {
         "label": label,
         "repo": attempts[0].repo,
         "search": label,
-        "attempts": attempts,
+        "results": attempts,
         "shares": shares,
         **dict.fromkeys(_SHARES),
         **{name: part / whole for name, (part, whole) in shares.items()},

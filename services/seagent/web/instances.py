@@ -1,25 +1,22 @@
 """An instance's page, and its files."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from seagent.core import artifacts
-from seagent.core.limits import MIB
-from seagent.reports.artifacts import read_artifact
+from seagent.sdk.runs import find_run
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.web import texts
+from seagent.web import logs
+from seagent.web.kinds import kind_of
 from seagent.web.pages import page
 from seagent.web.reader import Reading
+from seagent.web.tables import Viewing
 
 router = APIRouter()
 
 Attempt = Annotated[int, Query(alias="sample", ge=0, lt=2**31)]
-_LOG_BYTES = 100_000  # on one page; a browser is slow to lay out more
-_TRAJECTORY_BYTES = 32 * MIB
 
 
 @router.get("/runs/{run_id}/instance")
@@ -28,39 +25,24 @@ async def instance(
     reader: Reading,
     run_id: str,
     id: str,
+    table_view: Viewing,  # of the run's page, for the way back
+    log_view: logs.LogViewing,
     attempt: Attempt = 0,
-    log_from: Annotated[int | None, Query(ge=1, lt=2**62)] = None,
+    step_page: int = 1,
 ) -> Response:
+    run = await find_run(reader.stub, run_id)
     found = await reader.stub.GetResult(
-        pb.GetResultRequest(run_id=run_id, instance_id=id, sample=attempt)
+        pb.GetResultRequest(run_id=run.run_id, instance_id=id, sample=attempt)
     )
-    spans = {
-        artifacts.PATCH: (0, texts.PATCH_BYTES),
-        artifacts.EXPLANATION: (0, _LOG_BYTES),
-        artifacts.LOCATIONS: (0, 4 * MIB),
-        artifacts.TRAJECTORY: (0, _TRAJECTORY_BYTES),
-        artifacts.LOG: (log_from - 1 if log_from else -_LOG_BYTES, _LOG_BYTES),
-    }
-    patch, explanation, locations, trajectory, log = await asyncio.gather(
-        *(
-            read_artifact(reader.stub, run_id, found.result, name, *span)
-            for name, span in spans.items()
-        )
-    )
+    kind = kind_of(run)
     return page(
         request,
-        "instance",
-        run_id=run_id,
+        kind.result_template,
+        run=run,
         result=found.result,
-        issue=found.problem_statement,
-        ranked=texts.ranked_files(locations.data),
-        patch=texts.patch_lines(patch.data, patch.size),
-        gold=texts.patch_lines(found.gold_patch, found.gold_patch_size),
-        explanation=explanation.data.decode(errors="replace"),
-        log=log,
-        log_lines=texts.log_lines(log.data),
-        log_bytes=_LOG_BYTES,
-        steps=texts.steps(trajectory.data),
+        view=table_view,
+        log=await logs.panel(reader, run, found.result, log_view),
+        **await kind.details(reader.stub, run, found, step_page),
     )
 
 

@@ -1,28 +1,37 @@
 """How each kind of run is shown. To show a new kind, add its templates and a line here."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
 from seagent.v1 import evaluation_pb2 as pb
-from seagent.web import answers, funnels, outcomes
+from seagent.v1.evaluation_pb2_grpc import EvaluationServiceStub
+from seagent.web import answers, funnels, outcomes, solutions
+from seagent.web.reader import Opened
 from seagent.web.tables import View
+
+Values = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Kind:
     template: str  # of the run's page
-    overview: Callable[[pb.Run, list[pb.Result], View], dict[str, Any]]  # that template's values
-    pair_template: str  # of one result, beside another run's
+    overview: Callable[[Opened, View], Values]  # that template's values, with a "table"
+    result_template: str  # of one result's page
+    details: Callable[[EvaluationServiceStub, pb.Run, pb.GetResultResponse, int], Awaitable[Values]]
+    pair_template: str  # of two runs' results, side by side
 
 
+_TASKS = Kind("run/tasks", outcomes.overview, "result/solution", solutions.details, "pair/patches")
 _KINDS: dict[int, Kind] = {
-    pb.RUN_KIND_SWE_BENCH: Kind("run", outcomes.overview, "pair/patch.html"),
-    pb.RUN_KIND_LOCALIZATION: Kind("run", outcomes.overview, "pair/ranks.html"),
-    pb.RUN_KIND_QUESTIONS: Kind("questions", answers.overview, "pair/transcript.html"),
-    pb.RUN_KIND_MINING: Kind("mining", funnels.overview, "pair/patch.html"),
+    pb.RUN_KIND_QUESTIONS: Kind(
+        "run/questions", answers.overview, "result/case", solutions.details, "pair/answers"
+    ),
+    pb.RUN_KIND_MINING: Kind(
+        "run/mining", funnels.overview, "result/candidate", funnels.details, "pair/candidates"
+    ),
 }
 
 
 def kind_of(run: pb.Run) -> Kind:
-    return _KINDS.get(run.kind, _KINDS[pb.RUN_KIND_SWE_BENCH])  # a newer server may know more
+    return _KINDS.get(run.kind, _TASKS)  # a newer server may know more kinds
