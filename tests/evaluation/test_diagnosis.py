@@ -49,16 +49,19 @@ async def test_a_failure_is_explained(grade, repo):
         (row("ends"), CHANGE.format("dos.txt", "old")),
         (row("hunk"), CHANGE.format("unix.txt", "other")),
         (row("absent"), CHANGE.format("absent.txt", "old")),
+        (row("prose"), "Just change it.\n"),
         (row("multimodal", image_assets={"test_patch": [{"path": "a.png"}]}), FIX),
     )
     found = {each.instance_id: each for each in report.instances}
     assert {name: found[name].suspicion for name in logs} == {n: s for n, (_, s) in logs.items()}
     assert (found["reset"].suspicion, [*report.unsupported]) == ("setup_undone", ["multimodal"])
-    assert {name: found[name].reason for name in ("unread", "ends", "hunk", "absent")} == {
+    explained = "unread", "ends", "hunk", "absent", "prose"
+    assert {name: found[name].reason for name in explained} == {
         "unread": "the log shows t[a b], but the grader could read no result there",
         "ends": "dos.txt: the file has CRLF line ends, and the patch has LF",
         "hunk": "unix.txt: the hunk at line 1 does not match the file",
         "absent": "absent.txt: No such file or directory",
+        "prose": "the patch has no hunk that git can read as a unified diff",
     }
     with pytest.raises(SeagentError, match=r"no log_parser 'pytest5'\. It has .*parse_log_django"):
         await grade((row("a", log_parser="pytest5"), FIX))

@@ -37,6 +37,7 @@ _STATUS = re.compile(
 )
 _LOOKED_FOR = 200  # each is a search of the log
 _GIT_ERROR = re.compile(r"^error: (?!while searching for)(.*)", re.MULTILINE)
+_NO_DIFF = "No valid patches in input", "unrecognized input"  # as newer and older git put it
 _HUNK = re.compile(r"patch failed: (.*):(\d+)")
 
 
@@ -73,4 +74,6 @@ def why_no_apply(said: bytes) -> str:
     errors = _GIT_ERROR.findall(said[: 2**20].decode(errors="replace"))
     if errors and (hunk := _HUNK.fullmatch(errors[0])):
         return f"{hunk[1]}: the hunk at line {hunk[2]} does not match the file"[:500]
+    if errors and errors[0].startswith(_NO_DIFF):  # git goes on to suggest a flag of its own
+        return "the patch has no hunk that git can read as a unified diff"
     return errors[0][:500] if errors else ""
