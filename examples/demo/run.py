@@ -1,9 +1,9 @@
 """A benchmark of three issues that needs no key, no Docker and no download.
 
-usage: python run.py FOLDER
+usage: python run.py [--build-only] FOLDER
 
-It turns project/ into a git repository and tasks/ into a dataset, both in FOLDER, and then runs
-the seagent that is installed beside this Python on them.
+It turns project/ into a git repository and tasks/ into a dataset, both in FOLDER. Without
+--build-only, it then runs the seagent that is installed beside this Python on them.
 """
 
 import json
@@ -64,10 +64,21 @@ def build_history(repo: Path) -> None:
         commit(repo, (task / "issue.md").read_text())
 
 
+def predictions(model: str, file: str) -> list[dict[str, str]]:
+    return [
+        {
+            "instance_id": task.name,
+            "model_name_or_path": model,
+            "model_patch": (task / file).read_text(),
+        }
+        for task in TASKS
+    ]
+
+
 def build(folder: Path) -> None:
-    """Write repos/demo/plainwords, tasks.jsonl and predictions.jsonl."""
+    """Write repos/demo/plainwords, tasks.jsonl and two files of predictions."""
     base = build_repository(folder / "repos" / "demo" / "plainwords")
-    rows, predictions = [], []
+    rows = []
     for task in TASKS:
         test_patch = (task / "tests.patch").read_text()
         rows.append(
@@ -83,14 +94,12 @@ def build(folder: Path) -> None:
                 **json.loads((task / "tests.json").read_text()),
             }
         )
-        predictions.append(
-            {
-                "instance_id": task.name,
-                "model_name_or_path": "bundled-examples",
-                "model_patch": (task / "prediction.patch").read_text(),
-            }
-        )
-    for name, lines in {"tasks.jsonl": rows, "predictions.jsonl": predictions}.items():
+    files = {
+        "tasks.jsonl": rows,
+        "predictions.jsonl": predictions("bundled-examples", "prediction.patch"),
+        "other-predictions.jsonl": predictions("other-examples", "other.patch"),
+    }
+    for name, lines in files.items():
         (folder / name).write_text("".join(f"{json.dumps(line)}\n" for line in lines))
 
 
@@ -137,6 +146,11 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]).resolve())
+    match sys.argv[1:]:
+        case ["--build-only", name]:
+            build(Path(name).resolve())
+            build_history(Path(name).resolve() / "history")
+        case [name] if not name.startswith("-"):
+            main(Path(name).resolve())
+        case _:
+            sys.exit(__doc__)
