@@ -16,7 +16,8 @@ FIRST_RELEASE = "45ceab3"
 def pytest_collection_modifyitems(items):
     """Run the cluster's tests beside the rest. Each half shares state, so it goes in turn."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(str("kubernetes" in item.path.name)))
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(str("kubernetes" in item.path.name)))
 
 
 def required(name):
