@@ -28,7 +28,7 @@ from seagent.cli import (
 from seagent.cli.commands import Commands
 
 app = Commands(
-    help="Find and fix the code behind an issue, and run SWE-bench.",
+    help="Evaluate coding agents on benchmarks, and find and fix the code behind an issue.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

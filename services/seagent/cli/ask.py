@@ -19,7 +19,9 @@ from seagent.v1.suggestion_pb2 import AskRequest
 
 
 async def ask(
-    question: Annotated[str, typer.Argument(help="The question; - for stdin.")],
+    question: Annotated[
+        str, typer.Argument(help="Ask this question, or read it from stdin if it is `-`.")
+    ],
     repo: options.Repo = ".",
     commit: options.Commit = "HEAD",
     context: options.Context = None,

@@ -18,15 +18,18 @@ from seagent.v1 import evaluation_pb2 as pb
 
 async def convert(
     folder: Annotated[
-        Path, typer.Argument(metavar="FOLDER", file_okay=False, help="Where to write the tasks.")
+        Path,
+        typer.Argument(metavar="FOLDER", file_okay=False, help="Write the tasks to this folder."),
     ],
     dataset: options.DatasetOptions,
-    to: Annotated[str, typer.Option(metavar="harbor", help="The format to write.")],
+    to: Annotated[
+        str, typer.Option(metavar="harbor", help="Write this format. Only harbor is supported.")
+    ],
     complete_from: options.CompleteFrom = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a dataset whose tasks are solved by patches as Harbor tasks."""
+    """Convert a dataset to Harbor tasks. Its tasks must be the kind that a patch solves."""
     if to.strip().lower() != "harbor":
         raise InvalidInputError(f"--to must be harbor, not {to!r}")
     async with services(server, ["snapshot", "evaluation"]) as stubs:

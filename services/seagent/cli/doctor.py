@@ -38,11 +38,13 @@ class Finding:
 async def doctor(
     model: solving.Model = None,
     api: solving.Api = None,
-    sandbox: Annotated[str | None, options.choice_option(Sandbox, "The sandbox to try.")] = None,
+    sandbox: Annotated[
+        str | None, options.choice_option(Sandbox, "Check this kind of sandbox.")
+    ] = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
-    """Check the set-up, and say what to mend."""
+    """Check the set-up, and say how to fix any problems."""
     wanted = CheckSandboxRequest(sandbox=chosen(Sandbox, "--sandbox", sandbox))
     solver = Solver(model=model or "", api=chosen(ModelApi, "--api", api), strategy=STRATEGY_AGENT)
     settings = load_settings()

@@ -20,16 +20,23 @@ _FORMATS = ("official", "classic", "csv", "trajs")
 
 async def export(
     name: options.RunId,
-    folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False, help="Where to write.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", file_okay=False, help="Write the files to this folder.")
+    ],
     formats: Annotated[
         list[str] | None,
-        typer.Option("--format", metavar="|".join(_FORMATS), help="Repeatable; by default all."),
+        typer.Option(
+            "--format",
+            metavar="|".join(_FORMATS),
+            help="Write only this format. You can repeat this option. By default, all formats are "
+            "written.",
+        ),
     ] = None,
     attempt: options.Attempt = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a run in the official harness's layout, as classic logs, CSV and trajectories."""
+    """Export a run in the official harness's layout, or as classic logs, CSV or trajectories."""
     wanted = {each.lower() for each in formats or _FORMATS}
     if not wanted <= set(_FORMATS):
         raise InvalidInputError(f"--format must be {' or '.join(_FORMATS)}")

@@ -17,18 +17,25 @@ from seagent.v1.snapshot_pb2 import PruneMirrorsRequest
 
 async def gc(
     days: Annotated[
-        int, typer.Option(min=0, max=10_000, metavar="N", help="Spare what was used in N days.")
+        int,
+        typer.Option(
+            min=0, max=10_000, metavar="N", help="Keep data that was used in the last N days."
+        ),
     ] = 14,
     vectors: Annotated[
-        bool, typer.Option("--vectors", help="Also delete all embeddings, however new.")
+        bool, typer.Option("--vectors", help="Also delete all embeddings, even recent ones.")
     ] = False,
     verdicts: Annotated[
-        bool, typer.Option("--verdicts", help="Also delete the older cached verdicts.")
+        bool,
+        typer.Option(
+            "--verdicts",
+            help="Also delete cached verdicts and mining results that are older than --days.",
+        ),
     ] = False,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
-    """Delete unused mirrors, index entries and uploads. Runs and your clones stay."""
+    """Delete unused mirrors, index entries and uploads. Runs and your clones are kept."""
     since = Timestamp()
     since.FromDatetime(datetime.now(UTC) - timedelta(days))
     async with services(server, ["snapshot", "index", "evaluation"]) as stubs:

@@ -16,20 +16,29 @@ from seagent.core.settings import load_settings
 from seagent.reports.terminal import err, print_json, printable, warn
 from seagent.v1 import evaluation_pb2 as pb
 
-images = Commands(help="The container images that a dataset needs.", no_args_is_help=True)
+images = Commands(
+    help="List or build the container images that a dataset needs.", no_args_is_help=True
+)
 
 
 async def upload(
     kind: Annotated[
-        str, typer.Argument(metavar="dataset|predictions", help="What the file holds.")
+        str,
+        typer.Argument(
+            metavar="dataset|predictions",
+            help="Say whether the file holds a dataset or predictions.",
+        ),
     ],
-    file: Annotated[str, typer.Argument(help="A file or a folder, as for `run`.")],
+    file: Annotated[
+        str,
+        typer.Argument(help="Upload this file or folder, in any form that `seagent run` accepts."),
+    ],
     family: options.Family = None,
     split: options.Split = "test",
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
-    """Store a file, and print the uri that an EvaluationRun can call it by."""
+    """Upload a dataset or predictions, and print the URI to use in an EvaluationRun."""
     if kind.lower() not in ("dataset", "predictions"):
         raise InvalidInputError(f"upload a dataset or predictions, not {kind!r}")
     async with services(server, ["evaluation"]) as stubs:
@@ -53,7 +62,7 @@ async def list_images(
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
-    """Print a dataset's images, one a line."""
+    """Print the names of a dataset's images, one per line."""
     async with services(server, ["snapshot", "evaluation"]) as stubs:
         source = await dataset.source(stubs.evaluation)
         batches = stubs.evaluation.ListImages(pb.ListImagesRequest(dataset=source))
@@ -69,11 +78,15 @@ async def list_images(
 async def build_images(
     dataset: options.DatasetOptions,
     push: Annotated[
-        str, typer.Option(metavar="REGISTRY", help="Also push them here, for a cluster.")
+        str,
+        typer.Option(
+            metavar="REGISTRY",
+            help="Also push the images to this registry, so that a cluster can pull them.",
+        ),
     ] = "",
     as_json: options.Json = False,
 ) -> bool:
-    """Build the images of the tasks that have only a Dockerfile, on this machine's Docker."""
+    """Build an image for each task that has only a Dockerfile, using this machine's Docker."""
     from seagent.sandboxes.docker import builds
 
     built, failed = [], {}

@@ -16,7 +16,7 @@ async def localize(
     how: LocalizationOptions,
     repo: options.IssueRepo = None,
     commit: options.Commit = "HEAD",
-    top: Annotated[int, options.number_option("How many files and symbols to list.")] = 10,
+    top: Annotated[int, options.number_option("List this many files, and this many symbols.")] = 10,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:

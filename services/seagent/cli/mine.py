@@ -37,50 +37,86 @@ def _text(metavar: str, help_text: str, panel: str | None = None) -> typer.model
 
 async def mine(
     repo: options.Repo,
-    output: Annotated[Path, _text("FILE", "Write the tasks here, as JSONL. It is replaced.")],
+    output: Annotated[
+        Path, _text("FILE", "Write the tasks to this JSONL file, replacing it if it exists.")
+    ],
     testing: options.SandboxOptions,
-    commits: Annotated[str | None, _text("A..B", "Take only these commits.")] = None,
-    since: Annotated[str | None, _text("DATE", "Take only the commits from then on.")] = None,
+    commits: Annotated[str | None, _text("A..B", "Mine only this range of commits.")] = None,
+    since: Annotated[
+        str | None, _text("DATE", "Mine only the commits made on or after this date.")
+    ] = None,
     max_lines: Annotated[
-        int | None, number_option("Lines of source that a fix may change; by default 500.")
+        int | None,
+        number_option(
+            "Skip fixes that change more than this many lines of source. The default is 500."
+        ),
     ] = None,
     image: Annotated[
-        str | None, _text("IMAGE", "One with bash, git and the dependencies.", TESTING)
+        str | None,
+        _text(
+            "IMAGE",
+            "Run the tests in this image. It needs bash, git and the project's dependencies.",
+            TESTING,
+        ),
     ] = None,
     dockerfile: Annotated[
         str | None,
-        _text("FILE", "Build the image from this. A Python project needs neither.", TESTING),
+        _text(
+            "FILE",
+            "Build the image from this Dockerfile. A Python project needs neither --image nor "
+            "--dockerfile.",
+            TESTING,
+        ),
     ] = None,
     setup_command: Annotated[
-        str | None, _text("BASH", "Run this after each checkout.", TESTING)
+        str | None, _text("BASH", "Run this command after each checkout.", TESTING)
     ] = None,
     test_command: Annotated[
         str | None,
         _text(
             "BASH",
-            'Writes JUnit XML to $JUNIT_XML; "$@" has the changed tests. By default pytest.',
+            'Run the tests with this command. It gets the changed tests in `"$@"`, and must '
+            "write JUnit XML to `$JUNIT_XML`. The default is pytest.",
             TESTING,
         ),
     ] = None,
     repeat: Annotated[
-        int | None, number_option("Runs before the fix, and after it; by default 2.", TESTING)
+        int | None,
+        number_option(
+            "Run the tests this many times both before and after the fix. The default is 2.",
+            TESTING,
+        ),
     ] = None,
-    model: Annotated[str | None, _text("NAME", "Have this model write the instructions.")] = None,
-    api: Annotated[str | None, choice_option(ModelApi, "That model's API.")] = None,
+    model: Annotated[
+        str | None, _text("NAME", "Have this model write the tasks' instructions.")
+    ] = None,
+    api: Annotated[str | None, choice_option(ModelApi, "Call the model through this API.")] = None,
     cache: Annotated[
-        bool, typer.Option(help="Reuse what earlier runs found.", rich_help_panel=RUNNING)
+        bool,
+        typer.Option(
+            help="Reuse the test lists and instructions that earlier runs found.",
+            rich_help_panel=RUNNING,
+        ),
     ] = True,
-    run_id: Annotated[str | None, _text("ID", "Name the run, or resume it.", RUNNING)] = None,
+    run_id: Annotated[
+        str | None,
+        _text("ID", "Give the run this id. If the run already exists, resume it.", RUNNING),
+    ] = None,
     parallelism: options.Parallelism = None,
     retries: Annotated[
-        int | None, number_option("Further tries after a fault; by default 2.", RUNNING, least=0)
+        int | None,
+        number_option(
+            "Retry this many times after an infrastructure fault. The default is 2.",
+            RUNNING,
+            least=0,
+        ),
     ] = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
     """Make tasks from a repository's own history, for `seagent run --dataset`.
 
-    The same command resumes it, and later on does only the new commits.
+    Repeat the command to resume an interrupted run, or to mine only the commits added since.
     """
     if testing.env:
         raise InvalidInputError("--env is for Harbor tasks. Set variables in --test-command.")

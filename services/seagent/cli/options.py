@@ -33,40 +33,59 @@ SOLVING, TESTING, RUNNING = "Solving", "Testing", "Running"
 Server = Annotated[
     str | None,
     typer.Option(
-        metavar="ADDRESS", envvar="SEAGENT_SERVER", help="Use the deployment at this host:port."
+        metavar="ADDRESS", envvar="SEAGENT_SERVER", help="Use the seagent server at this host:port."
     ),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON document.")]
 RunId = Annotated[
-    str, typer.Argument(metavar="RUN", help="A run's id, or an EvaluationRun's name.")
+    str,
+    typer.Argument(
+        metavar="RUN", help="Name the run by its id, or by the name of its EvaluationRun."
+    ),
 ]
-Repo = Annotated[str, typer.Option(metavar="PATH|URL", help="A clone, a git URL, or owner/name.")]
+Repo = Annotated[
+    str,
+    typer.Option(
+        metavar="PATH|URL", help="Read this repository: a local clone, a git URL or owner/name."
+    ),
+]
 IssueRepo = Annotated[
     str | None,
     typer.Option(
-        metavar="PATH|URL", help="A clone, a git URL, or owner/name. An issue's URL implies it."
+        metavar="PATH|URL",
+        help="Read this repository: a local clone, a git URL or owner/name. You can leave it out "
+        "if --issue is a GitHub URL.",
     ),
 ]
 Issue = Annotated[
     str,
     typer.Option(
         metavar="FILE|URL",
-        help="The issue, with its title first; - for stdin; or its URL on GitHub.",
+        help="Read the issue from this file or GitHub URL, or from stdin if it is `-`. The first "
+        "line of a file is the title.",
     ),
 ]
 Commit = Annotated[
-    str, typer.Option(help="A commit, branch or tag. Uncommitted changes are not seen.")
+    str,
+    typer.Option(
+        help="Read the code at this commit, branch or tag. Uncommitted changes are ignored."
+    ),
 ]
-Split = Annotated[str, typer.Option(help="The split of a Hugging Face dataset, or of a folder.")]
+Split = Annotated[str, typer.Option(help="Use this split of a Hugging Face dataset or a folder.")]
 Family = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="The dataset's family, where its data does not tell."),
+    typer.Option(
+        metavar="NAME",
+        help="Read the dataset as this benchmark family. By default, the family is detected from "
+        "the data.",
+    ),
 ]
 Variables = Annotated[
     list[str] | None,
     typer.Option(
         metavar="NAME[=VALUE]",
-        help="Let ${NAME} in a task read this variable. Repeatable.",
+        help="Pass a variable that a task can read as `${NAME}`. Without a value, it is taken "
+        "from your environment. You can repeat this option.",
         rich_help_panel=TESTING,
     ),
 ]
@@ -74,18 +93,28 @@ CompleteFrom = Annotated[
     list[str] | None,
     typer.Option(
         metavar="DATASET",
-        help="Where classic rows get their image and script; by default the published ones.",
+        help="If a row lacks its image and test script, take them from this dataset. By default, "
+        "they come from the published SWE-bench datasets.",
     ),
 ]
 SandboxName = Annotated[
-    str | None, choice_option(Sandbox, "Where tests run; local is for trusted code only.", TESTING)
+    str | None,
+    choice_option(
+        Sandbox,
+        "Run tests in this kind of sandbox. The default is SEAGENT_SANDBOX. Use local only for "
+        "code that you trust.",
+        TESTING,
+    ),
 ]
-Parallelism = Annotated[int | None, number_option("Sandboxes at once; by default 4.", RUNNING)]
+Parallelism = Annotated[
+    int | None, number_option("Run this many sandboxes at once. The default is 4.", RUNNING)
+]
 RemoveImages = Annotated[
     bool | None,
     typer.Option(
         "--remove-images/--keep-images",
-        help="Remove the images that Docker had to pull, as the run goes; by default they stay.",
+        help="Remove each image that Docker had to pull, once the run has finished with it. By "
+        "default, images are kept.",
         show_default=False,
         rich_help_panel=RUNNING,
     ),
@@ -94,7 +123,8 @@ Control = Annotated[
     bool,
     typer.Option(
         "--control",
-        help="Grade gold wherever an attempt fails, to find the instances that are broken here.",
+        help="When an attempt fails, grade the gold patch too, to find instances that are broken "
+        "on this machine.",
         rich_help_panel=TESTING,
     ),
 ]
@@ -102,7 +132,8 @@ Retry = Annotated[
     list[str] | None,
     typer.Option(
         metavar="OUTCOME",
-        help="Run again what ended as infra_error, test_timeout or out_of_memory. Repeatable.",
+        help="Rerun the instances with this outcome: infra_error, test_timeout or out_of_memory. "
+        "You can repeat this option.",
         rich_help_panel=RUNNING,
     ),
 ]
@@ -110,16 +141,29 @@ Suites = Annotated[
     list[str],
     typer.Argument(
         metavar="SUITE...",
-        help="A YAML, JSON or Python file, a folder, `bundled`, or one bundled codebase's name.",
+        help="Each suite is a YAML, JSON or Python file, a folder, `bundled`, or the name of one "
+        "bundled codebase.",
     ),
 ]
 Labels = Annotated[
     list[str] | None,
-    typer.Option(metavar="TEXT", help="Take only labels with this text or pattern. Repeatable."),
+    typer.Option(
+        metavar="TEXT",
+        help="Select the cases whose label contains this text or matches this pattern. You can "
+        "repeat this option.",
+    ),
 ]
-Context = Annotated[str | None, choice_option(Retrieval, "How the code to show is found.")]
-AskTokens = Annotated[int | None, number_option("Tokens of code to show; by default 12000.")]
-Attempt = Annotated[int | None, number_option("Which of a run's --attempts, from 1.")]
+Context = Annotated[
+    str | None,
+    choice_option(Retrieval, "Use this method to find the code that the assistant is shown."),
+]
+AskTokens = Annotated[
+    int | None,
+    number_option("Show the assistant up to this many tokens of code. The default is 12000."),
+]
+Attempt = Annotated[
+    int | None, number_option("Use this attempt of a run that has several. The first is 1.")
+]
 
 
 @dataclass(frozen=True)
@@ -127,27 +171,39 @@ class DatasetOptions:
     dataset: Annotated[
         str,
         typer.Option(
-            help="A name such as lite or verified; a Hugging Face id; a URL; a parquet, JSON, "
-            "JSONL or CSV file, or a folder of them; or Harbor tasks as a folder, an archive or "
-            "git+URL@COMMIT#FOLDER."
+            help="Use this dataset. It can be a name such as lite or verified, a Hugging Face id, "
+            "a URL, or a parquet, JSON, JSONL or CSV file or a folder of them. Harbor tasks can "
+            "be a folder, an archive or `git+URL@COMMIT#FOLDER`."
         ),
     ]
     family: Family = None
     split: Split = "test"
     revision: Annotated[
-        str | None, typer.Option(help="The commit or tag of a Hugging Face dataset.")
+        str | None, typer.Option(help="Use this commit or tag of a Hugging Face dataset.")
     ] = None
     instance: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID", help="Take only this id, list a,b or pattern a*. Repeatable."),
+        typer.Option(
+            metavar="ID",
+            help="Select instances by an id, a list such as `a,b`, or a pattern such as `a*`. You "
+            "can repeat this option.",
+        ),
     ] = None
     instance_file: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Take the ids in this file, one a line.")
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Select the instances that this file lists, one id per line."
+        ),
     ] = None
-    sample: Annotated[int | None, number_option("Take only so many, by chance.")] = None
-    seed: Annotated[int | None, number_option("Of that sample; by default 0.", least=0)] = None
+    sample: Annotated[
+        int | None, number_option("Select a random sample of this many instances.")
+    ] = None
+    seed: Annotated[
+        int | None, number_option("Use this seed for --sample. The default is 0.", least=0)
+    ] = None
     since: Annotated[
-        str | None, typer.Option(metavar="DATE", help="Take only instances created from then on.")
+        str | None,
+        typer.Option(metavar="DATE", help="Select the instances created on or after this date."),
     ] = None
 
     async def source(
@@ -166,15 +222,23 @@ _limit = partial(number_option, panel=TESTING)
 @dataclass(frozen=True)
 class SandboxOptions:
     sandbox: SandboxName = None
-    timeout: Annotated[int | None, _limit("Seconds for an instance's tests; by default 1800.")] = (
-        None
-    )
+    timeout: Annotated[
+        int | None, _limit("Stop an instance's tests after this many seconds. The default is 1800.")
+    ] = None
     cpus: Annotated[
         float | None,
-        typer.Option(min=0.01, help="CPUs for a sandbox; by default 4.", rich_help_panel=TESTING),
+        typer.Option(
+            min=0.01,
+            help="Limit each sandbox to this many CPUs. The default is 4.",
+            rich_help_panel=TESTING,
+        ),
     ] = None
-    memory_mib: Annotated[int | None, _limit("Memory for a sandbox; by default 8192.")] = None
-    disk_mib: Annotated[int | None, _limit("Disk for a sandbox; by default 20480.")] = None
+    memory_mib: Annotated[
+        int | None, _limit("Limit each sandbox to this many MiB of memory. The default is 8192.")
+    ] = None
+    disk_mib: Annotated[
+        int | None, _limit("Limit each sandbox to this many MiB of disk. The default is 20480.")
+    ] = None
     network: Annotated[
         bool, typer.Option(help="Let the tests reach the network.", rich_help_panel=TESTING)
     ] = True

@@ -14,9 +14,11 @@ from seagent.core.settings import load_settings, revealed
 from seagent.github.projects import DEFAULT_BUDGET, ProjectInfo, Registration, Registry
 from seagent.reports.terminal import err, print_json, print_table
 
-projects = Commands(help="The repositories in PROJECTS_STORE.", no_args_is_help=True)
+projects = Commands(help="Manage the repositories in PROJECTS_STORE.", no_args_is_help=True)
 
-FullName = Annotated[str, typer.Argument(metavar="OWNER/NAME")]
+FullName = Annotated[
+    str, typer.Argument(metavar="OWNER/NAME", help="Name the repository as GitHub does.")
+]
 
 
 @projects.command()
@@ -24,17 +26,37 @@ async def add(
     repo: FullName,
     source_folder: solving.SourceFolder = None,
     main_branch: Annotated[
-        str | None, typer.Option(metavar="BRANCH", help="By default the repository's default.")
+        str | None,
+        typer.Option(
+            metavar="BRANCH", help="Use this branch instead of the repository's default branch."
+        ),
     ] = None,
     api_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="By default GITHUB_API_URL, or github.com's.")
+        str | None,
+        typer.Option(
+            metavar="URL", help="Use the GitHub API at this URL. The default is GITHUB_API_URL."
+        ),
     ] = None,
     monthly_budget: Annotated[
-        float, typer.Option(min=0, metavar="DOLLARS", help="What its answers may cost.")
+        float,
+        typer.Option(
+            min=0,
+            metavar="DOLLARS",
+            help="Spend at most this many US dollars per calendar month on the repository's "
+            "issues.",
+        ),
     ] = DEFAULT_BUDGET,
-    clone: Annotated[bool, typer.Option(help="Clone it, which only `evaluate` needs.")] = True,
+    clone: Annotated[
+        bool,
+        typer.Option(
+            help="Clone the repository. Only the Python function `evaluate` needs the clone."
+        ),
+    ] = True,
 ) -> None:
-    """Have `seagent serve github` answer a repository's issues. Adding again replaces."""
+    """Have `seagent serve github` answer a repository's issues.
+
+    Adding a repository again replaces its settings.
+    """
     from seagent.compat.clone import Clone  # slow imports
     from seagent.compat.project import Project
 
@@ -72,7 +94,7 @@ async def list_projects(as_json: options.Json = False) -> None:
 
 @projects.command()
 async def remove(repo: FullName) -> None:
-    """Stop answering a repository's issues. Its clone and evaluations stay."""
+    """Stop answering a repository's issues. Its clone and evaluations are kept."""
     folder = Registry(load_settings().projects).remove(repo)
     if not folder:
         raise NotFoundError(f"{repo} is not among the projects")

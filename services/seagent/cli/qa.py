@@ -24,13 +24,19 @@ _CHECKING = ("snapshot", "index")
 
 @qa.command()
 async def check(
-    answer: Annotated[str, typer.Option(metavar="FILE", help="Markdown or text; - for stdin.")],
+    answer: Annotated[
+        str,
+        typer.Option(
+            metavar="FILE",
+            help="Read the answer from this Markdown or text file, or from stdin if it is `-`.",
+        ),
+    ],
     repo: options.Repo = ".",
     commit: options.Commit = "HEAD",
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find the paths and symbols in an answer that the repository lacks. It needs no model."""
+    """Find the paths and symbols in an answer that do not exist. This needs no model."""
     text = read_text(answer)
     async with services(server, _CHECKING) as stubs:
         snapshot = await resolve_snapshot(stubs.snapshot, files.repo_of(repo), commit)
@@ -63,7 +69,7 @@ async def lint(
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
-    """Check that every fact that names code, and every selection, exists at its commit."""
+    """Check that the code named by a suite's facts and selections exists at its commit."""
     from seagent.qa import lint, preparing, suites
 
     cases = suites.select(suites.load(suite), label or [])

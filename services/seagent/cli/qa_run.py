@@ -61,40 +61,71 @@ async def run(
     suite: options.Suites,
     label: options.Labels = None,
     context: options.Context = None,
-    repeat: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="Ask N times.")] = 1,
+    repeat: Annotated[
+        int, typer.Option(min=1, max=100, metavar="N", help="Ask each case this many times.")
+    ] = 1,
     parallelism: Annotated[
-        int, typer.Option(min=1, max=1000, metavar="N", help="Cases at once.")
+        int, typer.Option(min=1, max=1000, metavar="N", help="Work on this many cases at once.")
     ] = 4,
-    run_id: Annotated[str | None, typer.Option(help="Names the run, or resumes it.")] = None,
+    run_id: Annotated[
+        str | None, typer.Option(help="Give the run this id. If the run already exists, resume it.")
+    ] = None,
     model: Annotated[
-        str | None, _text("NAME", "The assistant's; by default SEAGENT_MODEL.")
+        str | None, _text("NAME", "Answer with this model. The default is SEAGENT_MODEL.")
     ] = None,
     assistant_url: Annotated[
-        str | None, _text("URL", "Ask this OpenAI-compatible endpoint in place of seagent.")
+        str | None, _text("URL", "Ask this OpenAI-compatible endpoint instead of seagent.")
     ] = None,
-    answers: Annotated[Path | None, _file("Mark these recorded answers.", _ASSISTANT)] = None,
+    answers: Annotated[
+        Path | None,
+        _file("Mark the recorded answers in this file instead of asking a model.", _ASSISTANT),
+    ] = None,
     context_only: Annotated[
         bool,
-        typer.Option("--context-only", help="Ask nobody.", rich_help_panel=_ASSISTANT),
+        typer.Option(
+            "--context-only",
+            help="Measure only the retrieved code, without asking for answers.",
+            rich_help_panel=_ASSISTANT,
+        ),
     ] = False,
-    judge_model: Annotated[str | None, _text("NAME", "By default SEAGENT_JUDGE_MODEL.")] = None,
+    judge_model: Annotated[
+        str | None,
+        _text("NAME", "Judge the answers with this model. The default is SEAGENT_JUDGE_MODEL."),
+    ] = None,
     context_tokens: options.AskTokens = None,
     api: solving.Api = None,
     reply_tokens: solving.ReplyTokens = None,
     parameters: solving.Parameters = None,
-    min_passed: Annotated[float | None, _share("Of answers, passing every check.")] = None,
-    min_correct: Annotated[float | None, _share("Of answers, judged correct.")] = None,
-    min_facts: Annotated[float | None, _share("Of facts, in the answers.")] = None,
-    min_context_recall: Annotated[float | None, _share("Of facts, in the context.")] = None,
-    max_hallucinations: Annotated[
-        int | None, options.number_option("Invented names.", _THRESHOLDS, least=0)
+    min_passed: Annotated[
+        float | None, _share("Fail unless at least this share of the answers pass every check.")
     ] = None,
-    output: Annotated[Path | None, _file("Also write the results as JSON.")] = None,
-    junit: Annotated[Path | None, _file("Also write them as JUnit XML.")] = None,
+    min_correct: Annotated[
+        float | None, _share("Fail unless at least this share of the answers are judged correct.")
+    ] = None,
+    min_facts: Annotated[
+        float | None, _share("Fail unless the answers contain at least this share of the facts.")
+    ] = None,
+    min_context_recall: Annotated[
+        float | None,
+        _share("Fail unless the retrieved code contains at least this share of the facts."),
+    ] = None,
+    max_hallucinations: Annotated[
+        int | None,
+        options.number_option(
+            "Fail if the answers contain more than this many invented names.", _THRESHOLDS, least=0
+        ),
+    ] = None,
+    output: Annotated[Path | None, _file("Also write the results to this file as JSON.")] = None,
+    junit: Annotated[
+        Path | None, _file("Also write the results to this file as JUnit XML.")
+    ] = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
-    """Put a suite's questions to an assistant, and mark its answers. Run it again to resume."""
+    """Ask an assistant a suite's questions, and mark its answers.
+
+    Repeat the command to resume an interrupted run.
+    """
     from seagent.qa import preparing, suites
     from seagent.qa.recorded import RecordedAnswers
 

@@ -21,13 +21,22 @@ async def regrade(
     folder: Annotated[
         Path,
         typer.Argument(
-            metavar="LOG_DIR", exists=True, file_okay=False, help="Searched to any depth."
+            metavar="LOG_DIR",
+            exists=True,
+            file_okay=False,
+            help="Grade the logs in this folder and all of its subfolders.",
         ),
     ],
-    dataset: Annotated[list[str], typer.Option(help="As for `run`. Repeatable.")],
+    dataset: Annotated[
+        list[str],
+        typer.Option(
+            help="Look the instances up in this dataset, in any form that `seagent run` accepts. "
+            "You can repeat this option."
+        ),
+    ],
     split: options.Split = "test",
     family: options.Family = None,
-    run_id: Annotated[str, typer.Option(help="Name the run that is stored.")] = "",
+    run_id: Annotated[str, typer.Option(help="Give the stored run this id.")] = "",
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:

@@ -27,7 +27,8 @@ async def run(
         str | None,
         typer.Option(
             metavar="FILE|URL|gold|none",
-            help="Grade these patches in place of solving; none runs the tests unpatched.",
+            help="Grade these patches instead of solving the instances. `gold` grades the "
+            "dataset's own fixes, and `none` runs the tests without a patch.",
         ),
     ] = None,
     agent: solving.Agent = None,
@@ -35,20 +36,35 @@ async def run(
     attempts: solving.Attempts = None,
     run_budget: solving.RunBudget = None,
     stop_after: Annotated[
-        str | None, choice_option(pb.Stage, "The last step to take.", SOLVING)
+        str | None,
+        choice_option(
+            pb.Stage, "Stop each instance after this stage. The default is grade.", SOLVING
+        ),
     ] = None,
     cache: Annotated[
-        bool, typer.Option(help="Reuse the verdicts of other runs.", rich_help_panel=TESTING)
+        bool, typer.Option(help="Reuse cached verdicts from earlier runs.", rich_help_panel=TESTING)
     ] = True,
     run_id: Annotated[
-        str | None, typer.Option(help="Name the run, or resume it.", rich_help_panel=RUNNING)
+        str | None,
+        typer.Option(
+            help="Give the run this id. If the run already exists, resume it.",
+            rich_help_panel=RUNNING,
+        ),
     ] = None,
     parallelism: options.Parallelism = None,
     solver_parallelism: Annotated[
-        int | None, number_option("Instances being solved at once; by default as many.", RUNNING)
+        int | None,
+        number_option(
+            "Solve this many instances at once. The default is the value of --parallelism.", RUNNING
+        ),
     ] = None,
     retries: Annotated[
-        int | None, number_option("Further tries after a fault; by default 2.", RUNNING, least=0)
+        int | None,
+        number_option(
+            "Retry this many times after an infrastructure fault. The default is 2.",
+            RUNNING,
+            least=0,
+        ),
     ] = None,
     retry: options.Retry = None,
     remove_images: options.RemoveImages = None,
@@ -56,9 +72,9 @@ async def run(
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
-    """Solve a dataset's instances or take predictions for them, grade them, and report.
+    """Run a benchmark: solve its instances or read predictions, grade them and print a report.
 
-    Ctrl-C stops the run and removes its containers. The same command resumes it.
+    Ctrl-C stops the run and removes its containers. Repeat the command to resume the run.
     """
     async with connect(server, SERVICES if predictions is None else GRADING) as client:
         started = await client.start(
@@ -95,7 +111,7 @@ async def resume(
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
-    """Go on with a run by its id, follow it, and report."""
+    """Resume a run, show its progress and print its report."""
     async with connect(server, SERVICES) as client:
         resumed = await client.resume(
             name,

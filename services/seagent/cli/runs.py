@@ -21,11 +21,17 @@ _READING = ["evaluation"]
 
 async def runs(
     limit: Annotated[
-        int | None, options.number_option(f"Runs to list: {RUNS_SHOWN}, or all with --json.")
+        int | None,
+        options.number_option(
+            f"List this many runs. The default is {RUNS_SHOWN}, or all of them with --json."
+        ),
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="List every run.")] = False,
     page_token: Annotated[
-        str | None, typer.Option(metavar="TOKEN", help="Go on where a list ended.")
+        str | None,
+        typer.Option(
+            metavar="TOKEN", help="Continue an earlier list from the token that it printed."
+        ),
     ] = None,
     server: options.Server = None,
     as_json: options.Json = False,
@@ -57,7 +63,7 @@ async def report(
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show a run's results, and what they were made from."""
+    """Show a run's results, and the dataset, model and versions behind them."""
     async with connect(server, _READING) as client:
         if classic:
             print_json((await client.report(run_id)).classic)
@@ -68,12 +74,15 @@ async def report(
 
 async def artifact(
     run_id: options.RunId,
-    instance_id: Annotated[str, typer.Argument(metavar="INSTANCE", help="The instance's id.")],
+    instance_id: Annotated[
+        str, typer.Argument(metavar="INSTANCE", help="Name the instance by its id.")
+    ],
     name: Annotated[
         str,
         typer.Argument(
-            help="test_output.txt, strict_test_output.txt, patch.diff, change_suggestions.md, "
-            "locations.json or trajectory.json."
+            help="Print this file: test_output.txt, strict_test_output.txt, "
+            "control_test_output.txt, patch.diff, change_suggestions.md, locations.json, "
+            "trajectory.json, agent_output.txt or task.json."
         ),
     ] = "test_output.txt",
     attempt: options.Attempt = None,
@@ -85,23 +94,28 @@ async def artifact(
 
 
 async def cancel(name: options.RunId, server: options.Server = None) -> None:
-    """Stop a run and remove its sandboxes. Its results stay."""
+    """Stop a run and remove its sandboxes. Its results are kept."""
     async with connect(server, SERVICES) as client:
         stopped = await client.cancel(name)
     err.print(f"Run {stopped.run_id} is {stopped.state}.")
 
 
 async def delete(name: options.RunId, server: options.Server = None) -> None:
-    """Delete a run and its results. Cached verdicts stay."""
+    """Delete a run and its results. Cached verdicts are kept."""
     async with connect(server, SERVICES) as client:
         run_id = await client.delete(name)
     err.print(f"Run {run_id} is deleted.")
 
 
 async def token(
-    run_id: Annotated[str, typer.Argument(metavar="RUN", help="The id that the run has, or will.")],
+    run_id: Annotated[
+        str,
+        typer.Argument(
+            metavar="RUN", help="Name the run by its id. The run does not have to exist yet."
+        ),
+    ],
 ) -> None:
-    """Print a token with which an outside agent can work for one run, and do nothing else."""
+    """Print a token that lets an outside agent work on one run and do nothing else."""
     if not (made := connect(None, ()).agent_token(run_id)):
         raise InvalidInputError("set SEAGENT_TOKEN to the server's token, which this is made from")
     print(made)

@@ -30,29 +30,39 @@ async def serve(
         list[str],
         typer.Argument(
             metavar="SERVICE...",
-            help=f"{', '.join(SERVICES)}; all for those six; controller for EvaluationRuns; "
-            "github or ui, alone, for the webhook or the inspector.",
+            help=f"Serve any of {', '.join(SERVICES)}, or `all` for those six. `controller` runs "
+            "EvaluationRuns. `github` serves the webhook and `ui` the inspector, and each of "
+            "those two must be served alone.",
         ),
     ],
     listen: Annotated[
         str | None,
         typer.Option(
             metavar="HOST:PORT",
-            help="By default 127.0.0.1:50051, or :8080 for HTTP. Port 0 takes any free one.",
+            help="Listen on this address. The default is 127.0.0.1:50051, or 127.0.0.1:8080 for "
+            "`github` and `ui`. Port 0 picks a free port.",
         ),
     ] = None,
     probes: Annotated[
-        str | None, typer.Option(metavar="HOST:PORT", help="Also serve health checks without TLS.")
+        str | None,
+        typer.Option(
+            metavar="HOST:PORT", help="Also serve health checks on this address, without TLS."
+        ),
     ] = None,
     metrics: Annotated[
-        str | None, typer.Option(metavar="HOST:PORT", help="Serve Prometheus metrics.")
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="Serve Prometheus metrics on this address."),
     ] = None,
     sandbox: Annotated[
         str | None,
-        options.choice_option(Sandbox, "Where tests run; local lets callers run code as you."),
+        options.choice_option(
+            Sandbox,
+            "Run tests in this kind of sandbox. The default is SEAGENT_SANDBOX. With local, "
+            "callers can run any code as your user.",
+        ),
     ] = None,
 ) -> None:
-    """Serve services over gRPC, the GitHub webhook or the inspector, until SIGTERM or Ctrl-C."""
+    """Serve the gRPC services, the GitHub webhook or the inspector, until SIGTERM or Ctrl-C."""
     names = {name.lower() for name in service}
     known = "all", *stack.PARTS, *_HTTP
     if unknown := names.difference(known):
@@ -81,14 +91,19 @@ async def serve(
 async def ui(
     results: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", dir_okay=False, help="The JSON of a `qa run` to open."),
+        typer.Argument(
+            metavar="[FILE]",
+            dir_okay=False,
+            help="Open this file, which `seagent qa run --output` wrote.",
+        ),
     ] = None,
     listen: Annotated[
-        str, typer.Option(metavar="HOST:PORT", help="Port 0 takes any free one.")
+        str,
+        typer.Option(metavar="HOST:PORT", help="Listen on this address. Port 0 picks a free port."),
     ] = "127.0.0.1:8000",
     server: options.Server = None,
 ) -> None:
-    """Browse and compare runs, until Ctrl-C."""
+    """Serve the web inspector, to browse and compare runs, until Ctrl-C."""
     async with services(server, ["evaluation"]) as stubs:
         await _inspect(stubs, listen, results, lambda url: err.print(f"Open {url}"))
 

@@ -26,23 +26,39 @@ def _dollars(help_text: str) -> Any:
     return typer.Option(min=0, metavar="DOLLARS", help=help_text, rich_help_panel=SOLVING)
 
 
-Model = Annotated[str | None, _text(None, "The model's name; by default SEAGENT_MODEL.")]
+Model = Annotated[str | None, _text(None, "Use this model. The default is SEAGENT_MODEL.")]
 Api = Annotated[
     str | None,
-    choice_option(ModelApi, "The model's API; by default the one that suits it.", SOLVING),
+    choice_option(
+        ModelApi,
+        "Call the model through this API. By default, seagent picks the API that suits the model.",
+        SOLVING,
+    ),
 ]
-SourceFolder = Annotated[str | None, _text("DIR", "Look only in this folder of the repository.")]
-ReplyTokens = Annotated[int | None, _number("The most tokens in one reply.")]
-Parameters = Annotated[str | None, _text("JSON", "Further fields for each request to the model.")]
+SourceFolder = Annotated[str | None, _text("DIR", "Search only this folder of the repository.")]
+ReplyTokens = Annotated[int | None, _number("Limit each reply of the model to this many tokens.")]
+Parameters = Annotated[
+    str | None, _text("JSON", "Add the fields of this JSON object to each model request.")
+]
 Agent = Annotated[
     str | None,
-    _text("NAME[@VERSION]|FILE", "Run codex, claude-code, opencode, mini-swe-agent or your own."),
+    _text(
+        "NAME[@VERSION]|FILE",
+        "Solve with an installed agent: codex, claude-code, opencode, mini-swe-agent, or a file "
+        "that describes your own.",
+    ),
 ]
 ProviderTools = Annotated[
-    bool, _flag("--provider-tools", "Let that agent use the provider's web search and its like.")
+    bool,
+    _flag(
+        "--provider-tools",
+        "Let the installed agent use tools that run at the model's provider, such as web search.",
+    ),
 ]
-Attempts = Annotated[int | None, _number("Solve each instance N times, for pass@k.")]
-RunBudget = Annotated[float | None, _dollars("Start no further instance once this is spent.")]
+Attempts = Annotated[int | None, _number("Solve each instance this many times, and report pass@k.")]
+RunBudget = Annotated[
+    float | None, _dollars("Stop starting instances once the run has cost this many US dollars.")
+]
 
 
 @dataclass(frozen=True)
@@ -51,35 +67,67 @@ class LocalizationOptions:
     api: Api = None
     method: Annotated[
         str | None,
-        choice_option(LocalizationMethod, "How the code is found; by default lexical.", SOLVING),
+        choice_option(
+            LocalizationMethod,
+            "Find the relevant code by this method. The default is lexical.",
+            SOLVING,
+        ),
     ] = None
-    rerank: Annotated[bool, _flag("--rerank", "Have the model reorder the best locations.")] = False
+    rerank: Annotated[
+        bool, _flag("--rerank", "Have the model reorder the top-ranked files and symbols.")
+    ] = False
     source_folder: SourceFolder = None
 
 
 @dataclass(frozen=True)
 class SolverOptions(LocalizationOptions):
-    strategy: Annotated[str | None, choice_option(Strategy, "How the patch is made.", SOLVING)] = (
-        None
-    )
+    strategy: Annotated[
+        str | None,
+        choice_option(
+            Strategy, "Make the patch with this strategy. The default is pipeline.", SOLVING
+        ),
+    ] = None
     context_tokens: Annotated[
-        int | None, _number("Tokens of issue and code to show; by default 24000.")
+        int | None,
+        _number("Show the model up to this many tokens of issue and code. The default is 24000."),
     ] = None
     reply_tokens: ReplyTokens = None
     samples: Annotated[
-        int | None, _number("Candidates for the pipeline to test and choose from.")
+        int | None,
+        _number(
+            "Have the pipeline make this many candidate patches, test them and choose one. The "
+            "default is 1."
+        ),
     ] = None
-    test_command: Annotated[str | None, _text("COMMAND", "What runs the project's tests.")] = None
-    max_steps: Annotated[int | None, _number("The agent's replies; by default 100.")] = None
-    max_cost: Annotated[float | None, _dollars("What one instance may cost.")] = None
+    test_command: Annotated[
+        str | None, _text("COMMAND", "Run the project's tests with this command.")
+    ] = None
+    max_steps: Annotated[
+        int | None, _number("Stop the agent after this many replies. The default is 100.")
+    ] = None
+    max_cost: Annotated[
+        float | None, _dollars("Stop solving an instance once it has cost this many US dollars.")
+    ] = None
     max_seconds: Annotated[
-        int | None, _number("Time for solving one instance; by default 3600.")
+        int | None,
+        _number("Stop solving an instance after this many seconds. The default is 3600."),
     ] = None
     command_seconds: Annotated[
-        int | None, _number("Time for an agent's command, unless it asks for more; by default 120.")
+        int | None,
+        _number(
+            "Stop an agent's command after this many seconds, unless the agent asks for longer. "
+            "The default is 120."
+        ),
     ] = None
     parameters: Parameters = None
-    text_tools: Annotated[bool, _flag("--text-tools", "For a model without tool calls.")] = False
-    solver_server: Annotated[str | None, _text("NAME", "Use this server from SEAGENT_SOLVERS.")] = (
-        None
-    )
+    text_tools: Annotated[
+        bool,
+        _flag(
+            "--text-tools",
+            "Have the model write its tool calls as text. Use this if it has no native tool "
+            "calling.",
+        ),
+    ] = False
+    solver_server: Annotated[
+        str | None, _text("NAME", "Solve with the server that has this name in SEAGENT_SOLVERS.")
+    ] = None

@@ -42,20 +42,22 @@ async def suggest(
     image: Annotated[
         str | None,
         typer.Option(
-            help="An image with bash, git and the project's dependencies.",
+            help="Run commands in this image. It needs bash, git and the project's dependencies.",
             rich_help_panel=options.TESTING,
         ),
     ] = None,
     output: Annotated[
         Path | None,
         typer.Option(
-            metavar="DIR", file_okay=False, help="Also write the explanation, patch and trajectory."
+            metavar="DIR",
+            file_okay=False,
+            help="Also write the explanation, patch and trajectory to this folder.",
         ),
     ] = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
-    """Print an explanation of an issue, and a patch that `git apply` takes."""
+    """Print an explanation of an issue, and a patch that `git apply` accepts."""
     asked = find_issue(issue, repo, commit)
     request = SuggestRequest(issue=asked.text, solver=run_spec(asdict(solver_options)).solver)
     test_command = request.solver.test_command

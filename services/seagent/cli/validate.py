@@ -26,17 +26,28 @@ async def validate(
     dataset: options.DatasetOptions,
     testing: options.SandboxOptions,
     complete_from: options.CompleteFrom = None,
-    repeat: Annotated[int, options.number_option("Rounds; it takes two to show flakiness.")] = 1,
+    repeat: Annotated[
+        int,
+        options.number_option(
+            "Run this many rounds. It takes at least two to find flaky instances."
+        ),
+    ] = 1,
     fail_on_invalid: Annotated[
         bool,
-        typer.Option("--fail-on-invalid", help="Exit with 1 if one is broken, trivial or flaky."),
+        typer.Option(
+            "--fail-on-invalid",
+            help="Exit with status 1 if any instance is broken, trivial or flaky.",
+        ),
     ] = False,
     parallelism: options.Parallelism = None,
     remove_images: options.RemoveImages = None,
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
-    """Run the gold patches and no patch, uncached, and list broken, trivial and flaky instances."""
+    """List a dataset's broken, trivial and flaky instances.
+
+    Each instance is graded with its gold patch and with no patch, without using the cache.
+    """
     verdicts: dict[str, dict[str, list[execution.Verdict]]] = defaultdict(lambda: defaultdict(list))
     run_ids = []
     chosen(execution.Sandbox, "--sandbox", testing.sandbox)

@@ -34,10 +34,11 @@ __all__ = [
 def connect(
     server: str | None = None, *, token: str | None = None, tls_ca: str | Path | None = None
 ) -> Client:
-    """Return a client of the server at host:port, or of services inside this process.
+    """Return a client for the server at `host:port`.
 
-    The arguments default to SEAGENT_SERVER, SEAGENT_TOKEN and SEAGENT_TLS_CA.
-    Use the client in a `with` block, or call its `close`.
+    The arguments default to SEAGENT_SERVER, SEAGENT_TOKEN and SEAGENT_TLS_CA. If no server is
+    given, the client runs the services inside this process. Use the client in a `with` block,
+    or call its `close` method.
     """
     return Client(connect_async(server, token=token, tls_ca=tls_ca))
 
@@ -45,7 +46,7 @@ def connect(
 def connect_async(
     server: str | None = None, *, token: str | None = None, tls_ca: str | Path | None = None
 ) -> AsyncClient:
-    """Return a client for asyncio, as `connect` does. Use it in an `async with` block."""
+    """Do the same as `connect`, for asyncio. Use the client in an `async with` block."""
     if not (server := server or os.environ.get("SEAGENT_SERVER")):
         return AsyncClient(Embedded(token=token))
     token = os.environ.get("SEAGENT_TOKEN", "") if token is None else token

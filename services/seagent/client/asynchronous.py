@@ -35,9 +35,9 @@ from seagent.v1.localization_pb2 import LocalizeRequest
 
 
 class AsyncClient:
-    """`seagent.connect_async` makes one. Every failure is a SeagentError.
+    """This is the client for asyncio, which `seagent.connect_async` returns.
 
-    A `run_id` may also be the name of an EvaluationRun.
+    A call that fails raises a `SeagentError`. A `run_id` may also be the name of an EvaluationRun.
     """
 
     def __init__(self, connection: Connection) -> None:
@@ -53,7 +53,10 @@ class AsyncClient:
         await self.close()
 
     async def close(self) -> None:
-        """Close the episodes that it opened, and disconnect. Embedded runs are interrupted."""
+        """Close the episodes that this client opened, and disconnect.
+
+        Any runs inside this process are interrupted.
+        """
         await asyncio.gather(*(episode.close() for episode in self._episodes))
         self._started.clear()
         await self._connection.close()
@@ -65,7 +68,8 @@ class AsyncClient:
     async def run(self, dataset: Source, **options: Unpack[RunOptions]) -> Report:
         """Do what `seagent run` does, and return the report.
 
-        It raises if the run stops short of its end. Interrupting the call cancels the run.
+        The call raises an error if the run fails or is cancelled. Interrupting the call, as with
+        Ctrl-C, cancels the run.
         """
         run_id = (await self.start(dataset, **options)).run_id
         try:
@@ -78,7 +82,10 @@ class AsyncClient:
         return report
 
     async def start(self, dataset: Source, **options: Unpack[RunOptions]) -> Run:
-        """Start a run, or resume an unfinished one with the same inputs, and return at once."""
+        """Start a run, and return without waiting for it.
+
+        If an unfinished run has the same inputs, that run is resumed instead.
+        """
         spec, retry = run_spec(options), outcomes(options.get("retry"))
         with our_errors():
             stubs = await self._connection.stubs(spec.sandbox)
@@ -103,7 +110,7 @@ class AsyncClient:
         control: bool = False,
         env: Mapping[str, str] | Iterable[str] | None = None,
     ) -> Run:
-        """Go on with a run, and return at once. The options are those of `seagent resume`."""
+        """Resume a run, and return without waiting. The options are those of `seagent resume`."""
         request = pb.ResumeRunRequest(
             retry=outcomes(retry),
             parallelism=pb.Parallelism(grading=parallelism) if parallelism else None,
@@ -117,27 +124,27 @@ class AsyncClient:
             return Run.of((await stubs.evaluation.ResumeRun(request)).run)
 
     async def follow(self, run_id: str) -> AsyncIterator[Run]:
-        """Yield a run now and whenever it changes, until it stops."""
+        """Yield the run's current state, and then each change, until the run stops."""
         with our_errors():
             stubs, run_id = await self._find(run_id)
             async for run in changes_of(stubs.evaluation, run_id):
                 yield Run.of(run)
 
     async def wait(self, run_id: str) -> Report:
-        """Return a run's report once it has stopped, in whatever state."""
+        """Wait for a run to stop, and return its report, even if the run did not complete."""
         async for run in self.follow(run_id):
             run_id = run.run_id
         return await self.report(run_id)
 
     async def cancel(self, run_id: str) -> Run:
-        """Stop a run and remove its sandboxes. Its results stay."""
+        """Stop a run and remove its sandboxes. Its results are kept."""
         with our_errors():
             stubs, run_id = await self._find(run_id)
             stopped = await stubs.evaluation.CancelRun(pb.CancelRunRequest(run_id=run_id))
         return Run.of(stopped.run)
 
     async def delete(self, run_id: str) -> str:
-        """Delete a run and its results, and return its id. Cached verdicts stay."""
+        """Delete a run and its results, and return its id. Cached verdicts are kept."""
         with our_errors():
             stubs, run_id = await self._find(run_id)
             await stubs.evaluation.DeleteRun(pb.DeleteRunRequest(run_id=run_id))
@@ -149,7 +156,7 @@ class AsyncClient:
             return list(map(Run.of, await every_run((await self.stubs()).evaluation)))
 
     async def report(self, run_id: str) -> Report:
-        """Return a run and the results that it has so far."""
+        """Return a report of the results that a run has so far, without waiting."""
         with our_errors():
             stub = (await self.stubs()).evaluation
             run = await find_run(stub, run_id)
@@ -223,9 +230,9 @@ class AsyncClient:
         idle_seconds: int = 0,
         **options: Unpack[EpisodeOptions],
     ) -> AsyncEpisode:
-        """Open a task's workspace, waiting for a place if the server has none.
+        """Open an episode that you close yourself. If the server is full, wait for capacity.
 
-        It lasts until it is closed, or has gone unused for `idle_seconds`: 1,800 by default.
+        The episode expires after `idle_seconds` without a call. Zero means 1,800.
         """
         with our_errors():
             stubs, spec = await self._episode_spec(dataset, instance_id, idle_seconds, options)
@@ -243,7 +250,10 @@ class AsyncClient:
         count: int = 1,
         **options: Unpack[EpisodeOptions],
     ) -> int:
-        """Have `count` episodes wait for calls with the same arguments. Return how many do."""
+        """Open `count` episodes in advance, and return how many are ready.
+
+        A later call to `episode` with the same arguments takes one of them without waiting.
+        """
         if count < 1:
             raise InvalidInputError(f"count must be at least 1, not {count}")
         with our_errors():
@@ -252,7 +262,7 @@ class AsyncClient:
             return (await stubs.evaluation.PrepareEpisodes(request, wait_for_ready=False)).count
 
     async def assignments(self, run_id: str) -> AsyncIterator[AsyncAssignment]:
-        """Claim the instances of a run with the external strategy, one by one, until it stops."""
+        """Claim and yield the instances of an external-strategy run, until the run stops."""
         request = pb.ClaimAssignmentRequest(run_id=run_id)
         with our_errors():
             stubs = await self._stubs_of(run_id)
@@ -264,7 +274,10 @@ class AsyncClient:
                 yield AsyncAssignment(stubs, claimed.assignment)
 
     async def address(self, run_id: str) -> str:
-        """Return where other processes can claim a run's assignments, even if it is embedded."""
+        """Return the address at which other processes can claim a run's assignments.
+
+        A run inside this process has an address too.
+        """
         with our_errors():
             return (await self._stubs_of(run_id)).address
 
@@ -275,7 +288,7 @@ class AsyncClient:
     def agent_token(self, run_id: str) -> str:
         """Return a token that can only claim and submit a run's assignments.
 
-        It is made from this client's token, which must be the server's own.
+        The new token is derived from this client's token, which must be the server's own.
         """
         return scoped_token(self._connection.token, "agent", run_id)
 

@@ -40,7 +40,12 @@ def _items(items: AsyncIterator[T]) -> Iterator[T]:
 
 
 class Workspace:
-    """A task's sandbox."""
+    """A workspace is a sandbox that holds a task's files and runs your commands.
+
+    `name` identifies the workspace. `token` gives access to this workspace and nothing else, and
+    is empty if the server has no token. Calls survive a restart of the server, and never run a
+    command twice.
+    """
 
     def __init__(self, inner: AsyncWorkspace) -> None:
         self._inner = inner
@@ -54,7 +59,11 @@ class Workspace:
 
 
 class Episode(Workspace):
-    """One task's workspace, which can be graded at any time. A `with` block closes it."""
+    """An episode is a workspace for one task, outside any run, that you can grade.
+
+    `instance_id` names the task, and `instruction` says what the agent must do. Use the episode
+    in a `with` block, or call its `close` method.
+    """
 
     def __init__(self, inner: AsyncEpisode) -> None:
         super().__init__(inner)
@@ -77,7 +86,12 @@ class Episode(Workspace):
 
 
 class Assignment(Workspace):
-    """An instance of a run with the external strategy."""
+    """An assignment is an instance that an external-strategy run gives your agent to solve.
+
+    `instance_id` names the task, `instruction` says what the agent must do, and `locations` ranks
+    the code that is likely to change. After `max_seconds`, the workspace's diff is taken as the
+    patch.
+    """
 
     def __init__(self, inner: AsyncAssignment) -> None:
         super().__init__(inner)
@@ -88,7 +102,10 @@ class Assignment(Workspace):
 
 
 class Client:
-    """`seagent.connect` makes one. Threads may share it, and every failure is a SeagentError."""
+    """This is the blocking client, which `seagent.connect` returns. Threads may share it.
+
+    A call that fails raises a `SeagentError`. A `run_id` may also be the name of an EvaluationRun.
+    """
 
     def __init__(self, inner: AsyncClient) -> None:
         self._inner = inner
@@ -123,12 +140,15 @@ class Client:
         idle_seconds: int = 0,
         **options: Unpack[EpisodeOptions],
     ) -> Episode:
-        """Open a task's workspace, as `AsyncClient.open_episode` does."""
+        """Open an episode for one task. If the server is full, wait for capacity.
+
+        The episode expires after `idle_seconds` without a call. Zero means 1,800.
+        """
         opening = self._inner.open_episode(dataset, instance_id, idle_seconds, **options)
         return Episode(wait_for(opening))
 
     def assignments(self, run_id: str) -> Iterator[Assignment]:
-        """Claim the instances of a run with the external strategy, one by one, until it stops."""
+        """Claim and yield the instances of an external-strategy run, until the run stops."""
         return map(Assignment, _items(self._inner.assignments(run_id)))
 
     def workspace(self, name: str) -> Workspace:
@@ -136,5 +156,8 @@ class Client:
         return Workspace(wait_for(self._inner.workspace(name)))
 
     def agent_token(self, run_id: str) -> str:
-        """Return a token that can only claim and submit a run's assignments."""
+        """Return a token that can only claim and submit a run's assignments.
+
+        The new token is derived from this client's token, which must be the server's own.
+        """
         return self._inner.agent_token(run_id)

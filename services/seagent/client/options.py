@@ -20,7 +20,7 @@ Source = str | os.PathLike[str]  # a local file, or what the server can find by 
 
 
 class EpisodeOptions(TypedDict, total=False):
-    """What says where a task is from, and how its tests run. None leaves an option unset."""
+    """These options say where a task comes from, and how its tests run."""
 
     family: str | None
     split: str | None
@@ -37,6 +37,8 @@ class EpisodeOptions(TypedDict, total=False):
 
 
 class LocalizeOptions(TypedDict, total=False):
+    """These options say how the code behind an issue is found."""
+
     model: str | None
     api: str | None
     method: str | None
@@ -45,7 +47,7 @@ class LocalizeOptions(TypedDict, total=False):
 
 
 class RunOptions(EpisodeOptions, LocalizeOptions, total=False):
-    """The options of `seagent run`, whose --help describes them."""
+    """These are the options of `seagent run`. None leaves an option unset."""
 
     instance: str | Iterable[str] | None
     instance_file: Source | None

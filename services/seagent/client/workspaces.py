@@ -24,7 +24,7 @@ _MAX_SECONDS = 3600
 
 
 class AsyncWorkspace:
-    """A task's sandbox. Its calls ride out a restart of the server, and run nothing twice."""
+    """This is a `Workspace` for asyncio."""
 
     def __init__(self, stubs: Stubs, name: str, token: str = "") -> None:
         self.name = name
@@ -42,8 +42,9 @@ class AsyncWorkspace:
     ) -> CommandResult:
         """Run a command in bash, and return its output and how it ended.
 
-        A session keeps its folder, variables and background jobs, and None means a new shell.
-        At the time-out, all that the command has started is killed.
+        A session keeps its working folder, variables and background jobs between commands, and
+        `session=None` uses a new shell. After `timeout` seconds, at most 3,600, the command and
+        every process that it started are killed. `input` is its standard input.
         """
         parts = [part async for part in self._parts(command, timeout, session, input, live=False)]
         return replace(parts[-1], output="".join(part.output for part in parts))
@@ -56,16 +57,16 @@ class AsyncWorkspace:
         session: str | None = "main",
         input: bytes | str = b"",
     ) -> AsyncIterator[CommandResult]:
-        """Run a command, and yield its output as it comes. The last part has the exit code."""
+        """Run a command, and yield its output in parts. Only the last part has an exit code."""
         return self._parts(command, timeout, session, input, live=True)
 
     async def read(self, path: str | os.PathLike[str]) -> bytes:
-        """Return a file's bytes. The path is absolute, or starts from the task's folder."""
+        """Return a file's bytes. A relative path starts at the task's folder."""
         with our_errors():
             return await self._workspace.read(os.fspath(path))
 
     async def write(self, path: str | os.PathLike[str], data: bytes | str) -> None:
-        """Write a file, and any folders that it needs."""
+        """Write a file, creating its folders. A relative path starts at the task's folder."""
         with our_errors():
             await self._workspace.write(os.fspath(path), _as_bytes(data))
 
@@ -98,7 +99,7 @@ class AsyncWorkspace:
 
 
 class AsyncEpisode(AsyncWorkspace):
-    """One task's workspace, which can be graded at any time."""
+    """This is an `Episode` for asyncio."""
 
     def __init__(
         self, stubs: Stubs, episode: episodes.Episode, forget: Callable[["AsyncEpisode"], None]
@@ -110,10 +111,13 @@ class AsyncEpisode(AsyncWorkspace):
         self._step = 0
 
     async def grade(self) -> Grade:
-        """Grade the changes so far in a fresh sandbox. A fault raises, and is never a reward.
+        """Grade the changes so far in a fresh sandbox, or return their cached verdict.
 
-        A task that is graded in place is graded once for each step. If another step follows,
-        `instruction` becomes that step's.
+        You can keep working and grade again. An infrastructure fault raises an error, and is
+        never returned as a reward.
+
+        A task that is graded in place, such as a Harbor task, can be graded once for each of its
+        steps. If another step follows, `instruction` changes to that step's instruction.
         """
         request = episodes.GradeEpisodeRequest(workspace=self.name, step=self._step)
         call = self._stubs.evaluation.GradeEpisode
@@ -132,7 +136,7 @@ class AsyncEpisode(AsyncWorkspace):
 
 
 class AsyncAssignment(AsyncWorkspace):
-    """An instance of a run with the external strategy."""
+    """This is an `Assignment` for asyncio."""
 
     def __init__(self, stubs: Stubs, assignment: Assignment) -> None:
         super().__init__(stubs, assignment.workspace, assignment.token)
@@ -151,10 +155,11 @@ class AsyncAssignment(AsyncWorkspace):
         trajectory: Mapping[str, Any] | None = None,
         fault: str = "",
     ) -> None:
-        """Hand in a patch, or else the workspace's changes.
+        """Submit a patch. If `patch` is None, submit the workspace's changes.
 
-        `usage` has the keys of a report's, and `trajectory` is ATIF. A `fault` says why the work
-        could not be done, and the instance is then offered again.
+        `usage` has the same keys as a report's `usage`, and `trajectory` is an ATIF document.
+        If the agent could not do the work, give the reason in `fault`. The run then offers the
+        instance again.
         """
         request = SubmitAssignmentRequest(
             assignment_id=self._id,
