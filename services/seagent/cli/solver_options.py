@@ -31,7 +31,8 @@ Api = Annotated[
     str | None,
     choice_option(
         ModelApi,
-        "Call the model through this API. By default, seagent picks the API that suits the model.",
+        "Call the model through this API. The default is SEAGENT_MODEL_API, or else the API that "
+        "suits the model.",
         SOLVING,
     ),
 ]

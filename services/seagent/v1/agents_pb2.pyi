@@ -21,7 +21,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Agent(_message.Message):
-    """A coding agent that runs inside the workspace, and reaches its model through seagent's proxy."""
+    """An installed agent runs inside the workspace, and reaches its model through seagent's proxy."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -54,26 +54,28 @@ class Agent(_message.Message):
     MODELS_FIELD_NUMBER: _builtins.int
     NEEDS_ISOLATION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Without a command, this names a bundled agent, as "codex" or "codex@VERSION"."""
+    """If there is no command, this names a bundled agent, such as "codex" or "codex@VERSION"."""
     version: _builtins.str
-    """Its version, for the report."""
+    """The report shows this version."""
     command: _builtins.str
-    """For bash, in the task's folder and shell."""
+    """Bash runs this command in the task's folder and shell."""
     api: _model_pb2.ModelApi.ValueType
-    """The API that it speaks. Unspecified means that it may speak any, or none."""
+    """The agent calls its model through this API. If it is unspecified, the agent may use any API, or
+    none.
+    """
     needs_isolation: _builtins.bool
-    """It asks no permission for anything, so the local sandbox refuses it."""
+    """Set this if the agent acts without asking for permission. The local sandbox then refuses it."""
     @_builtins.property
     def files(self) -> Global___AgentFiles:
-        """What appears at $SEAGENT_AGENT_DIR."""
+        """These files appear at `$SEAGENT_AGENT_DIR`."""
 
     @_builtins.property
     def env(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """Further variables for the command."""
+        """The command gets these extra variables."""
 
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The models that it may call beside the run's."""
+        """The agent may call these models as well as the run's model."""
 
     def __init__(
         self,
@@ -97,7 +99,7 @@ Global___Agent: _TypeAlias = Agent  # noqa: Y015
 
 @_typing.final
 class AgentFiles(_message.Message):
-    """An agent's files. With neither a package nor a digest, it has none."""
+    """This names an agent's files. If there is neither a package nor a digest, the agent has no files."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -105,11 +107,11 @@ class AgentFiles(_message.Message):
     PYPI_FIELD_NUMBER: _builtins.int
     DIGEST_FIELD_NUMBER: _builtins.int
     npm: _builtins.str
-    """As NAME@VERSION."""
+    """An npm package is written as NAME@VERSION."""
     pypi: _builtins.str
-    """As NAME==VERSION, with all that it depends on."""
+    """A Python package is written as NAME==VERSION. Its dependencies are fetched too."""
     digest: _builtins.str
-    """The hash of their paths and contents, from FetchAgent or UploadAgent."""
+    """This is the hash of the files' paths and contents, from FetchAgent or UploadAgent."""
     def __init__(
         self,
         *,

@@ -27,30 +27,30 @@ class _TestStatus:
 class _TestStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TestStatus.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     TEST_STATUS_UNSPECIFIED: _TestStatus.ValueType  # 0
-    """Not set."""
+    """The value is not set."""
     TEST_STATUS_PASSED: _TestStatus.ValueType  # 1
-    """The official grader has nothing against it."""
+    """The official grader does not count the test as a failure."""
     TEST_STATUS_FAILED: _TestStatus.ValueType  # 2
-    """It ran, and did not pass."""
+    """The test ran, and did not pass."""
     TEST_STATUS_MISSING: _TestStatus.ValueType  # 3
-    """There is no result for it, as when there is no patch or the tests time out."""
+    """The test has no result, for example because there was no patch or the tests timed out."""
 
 class TestStatus(_TestStatus, metaclass=_TestStatusEnumTypeWrapper):
-    """How a required test went."""
+    """This is the result of one required test."""
 
 TEST_STATUS_UNSPECIFIED: TestStatus.ValueType  # 0
-"""Not set."""
+"""The value is not set."""
 TEST_STATUS_PASSED: TestStatus.ValueType  # 1
-"""The official grader has nothing against it."""
+"""The official grader does not count the test as a failure."""
 TEST_STATUS_FAILED: TestStatus.ValueType  # 2
-"""It ran, and did not pass."""
+"""The test ran, and did not pass."""
 TEST_STATUS_MISSING: TestStatus.ValueType  # 3
-"""There is no result for it, as when there is no patch or the tests time out."""
+"""The test has no result, for example because there was no patch or the tests timed out."""
 Global___TestStatus: _TypeAlias = TestStatus  # noqa: Y015
 
 @_typing.final
 class EpisodeSpec(_message.Message):
-    """A task, and how to run it."""
+    """This names a task, and says how to run it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -86,32 +86,36 @@ class EpisodeSpec(_message.Message):
     FAMILY_FIELD_NUMBER: _builtins.int
     VARIABLES_FIELD_NUMBER: _builtins.int
     dataset: _builtins.str
-    """As DatasetSource.uri. The server reads a dataset again only after 30 minutes."""
+    """The dataset is named as in DatasetSource.uri. The server reuses a dataset that it has read for
+    30 minutes.
+    """
     split: _builtins.str
-    """As in DatasetSource."""
+    """This is the split of a Hugging Face dataset. Empty means "test"."""
     revision: _builtins.str
-    """As in DatasetSource."""
+    """This is the commit, branch or tag of a Hugging Face dataset. Empty means the newest."""
     instance_id: _builtins.str
-    """The task."""
+    """This is the id of the task."""
     sandbox: _execution_pb2.Sandbox.ValueType
-    """Where its workspace and its tests run."""
+    """The workspace and the tests run in this kind of sandbox."""
     idle_seconds: _builtins.int
-    """How long it may go unused before it expires: 1,800 by default, at most 86,400."""
+    """The episode expires after it has been unused for this long. The default is 1,800, and the
+    maximum is 86,400.
+    """
     no_cache: _builtins.bool
-    """As in RunSpec."""
+    """If this is set, the tests run even if a verdict is cached."""
     family: _builtins.str
-    """As in DatasetSource."""
+    """This family reads the dataset. If it is empty, the family is detected from the data."""
     @_builtins.property
     def complete_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """As in DatasetSource."""
+        """Rows without an eval script are completed from these datasets. Empty means the published ones."""
 
     @_builtins.property
     def limits(self) -> _execution_pb2.Limits:
-        """What each sandbox may use. The time-out and the network are those of the tests."""
+        """Each sandbox may use these resources. The time-out and the network apply only to the tests."""
 
     @_builtins.property
     def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """As in RunSpec."""
+        """A task can read these variables as `${NAME}`."""
 
     def __init__(
         self,
@@ -138,7 +142,7 @@ Global___EpisodeSpec: _TypeAlias = EpisodeSpec  # noqa: Y015
 
 @_typing.final
 class Episode(_message.Message):
-    """An open episode. It has no field for the benchmark's answer or tests."""
+    """This is an open episode. It has no field for the benchmark's answer or tests."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -147,13 +151,15 @@ class Episode(_message.Message):
     INSTRUCTION_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """For ExecutionService's calls. It names the episode too."""
+    """Use this name in ExecutionService's calls. It also names the episode."""
     instance_id: _builtins.str
-    """The task."""
+    """This is the id of the task."""
     instruction: _builtins.str
-    """What the agent is to do."""
+    """This says what the agent must do."""
     token: _builtins.str
-    """Opens this workspace and nothing else. Empty if the server has no token."""
+    """This token gives access to this workspace and nothing else. It is empty if the server has no
+    token.
+    """
     def __init__(
         self,
         *,
@@ -172,7 +178,7 @@ Global___Episode: _TypeAlias = Episode  # noqa: Y015
 
 @_typing.final
 class Grade(_message.Message):
-    """What an episode's work has earned."""
+    """A grade is the result of grading an episode."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -207,36 +213,40 @@ class Grade(_message.Message):
     NO_REWARD_FIELD_NUMBER: _builtins.int
     NEXT_INSTRUCTION_FIELD_NUMBER: _builtins.int
     reward: _builtins.float
-    """For a patch, 1 if it is resolved in the strict sense too, and else 0. For a workspace that
-    is graded in place, what its tests gave.
+    """A patch earns 1 if it is resolved and passes the strict verdict, and 0 otherwise. A workspace
+    that is graded in place earns what its tests give.
     """
     strict_resolved: _builtins.bool
-    """As in Result."""
+    """This is true if the patch is resolved even without its changes to test files and test-runner
+    hooks.
+    """
     cached: _builtins.bool
-    """As in Result."""
+    """This is true if the verdict came from the cache."""
     suspicion: _builtins.str
-    """As in Verdict, of the official or the strict run. The tests were run twice if it is set."""
+    """The log of the official or the strict run hinted at this fault. If it is set, the tests were
+    run twice.
+    """
     no_reward: _builtins.bool
-    """The tests gave no reward, so `reward` means nothing."""
+    """This is true if the tests gave no reward. Ignore `reward` in that case."""
     next_instruction: _builtins.str
-    """What the agent is to do next, if the task has a further step. The grade is then of the
-    steps so far.
+    """If the task has another step, this is that step's instruction. The grade then covers the steps
+    so far.
     """
     @_builtins.property
     def verdict(self) -> _execution_pb2.Verdict:
-        """The official verdict. Its outcome is never infra_error."""
+        """This is the official verdict. Its outcome is never infra_error."""
 
     @_builtins.property
     def strict_paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """As in Result."""
+        """The resolved patch changes these test files and test-runner hooks."""
 
     @_builtins.property
     def tests(self) -> _containers.ScalarMap[_builtins.str, Global___TestStatus.ValueType]:
-        """Each required test, by its name, as the official verdict has it."""
+        """This maps each required test's name to its status in the official verdict."""
 
     @_builtins.property
     def left_out(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """As in ReadDiffResponse."""
+        """These are some of the changed files that were left out of the patch."""
 
     def __init__(
         self,
@@ -264,14 +274,14 @@ Global___Grade: _TypeAlias = Grade  # noqa: Y015
 
 @_typing.final
 class OpenEpisodeRequest(_message.Message):
-    """An episode to open."""
+    """This request describes an episode to open."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SPEC_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def spec(self) -> Global___EpisodeSpec:
-        """Its task."""
+        """This names the task, and says how to run it."""
 
     def __init__(
         self,
@@ -288,14 +298,14 @@ Global___OpenEpisodeRequest: _TypeAlias = OpenEpisodeRequest  # noqa: Y015
 
 @_typing.final
 class OpenEpisodeResponse(_message.Message):
-    """Its workspace is ready."""
+    """The episode's workspace is ready."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     EPISODE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def episode(self) -> Global___Episode:
-        """The episode."""
+        """This is the episode that was opened."""
 
     def __init__(
         self,
@@ -312,17 +322,19 @@ Global___OpenEpisodeResponse: _TypeAlias = OpenEpisodeResponse  # noqa: Y015
 
 @_typing.final
 class PrepareEpisodesRequest(_message.Message):
-    """Episodes to open ahead of need."""
+    """This request describes episodes to open in advance."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SPEC_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     count: _builtins.int
-    """How many should wait, counting any that already do: 1 by default, at most 1,000."""
+    """This many episodes should be ready, counting any that already are. The default is 1, and the
+    maximum is 1,000.
+    """
     @_builtins.property
     def spec(self) -> Global___EpisodeSpec:
-        """OpenEpisode takes one that has the very same spec."""
+        """OpenEpisode takes a prepared episode only if the specs are identical."""
 
     def __init__(
         self,
@@ -340,13 +352,13 @@ Global___PrepareEpisodesRequest: _TypeAlias = PrepareEpisodesRequest  # noqa: Y0
 
 @_typing.final
 class PrepareEpisodesResponse(_message.Message):
-    """They are ready."""
+    """The episodes are ready."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     COUNT_FIELD_NUMBER: _builtins.int
     count: _builtins.int
-    """How many there are. It is less than was asked for if SEAGENT_MAX_SANDBOXES has no room."""
+    """This many are ready. It is fewer than requested if SEAGENT_MAX_SANDBOXES leaves no capacity."""
     def __init__(
         self,
         *,
@@ -362,16 +374,18 @@ Global___PrepareEpisodesResponse: _TypeAlias = PrepareEpisodesResponse  # noqa: 
 
 @_typing.final
 class GradeEpisodeRequest(_message.Message):
-    """Names an episode."""
+    """This request names an episode."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WORKSPACE_FIELD_NUMBER: _builtins.int
     STEP_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """As in Episode."""
+    """This is Episode.workspace."""
     step: _builtins.int
-    """For a task in several steps: how many have been graded. It makes the call safe to repeat."""
+    """For a task with several steps, this is the number of steps already graded. It makes the call
+    safe to repeat.
+    """
     def __init__(
         self,
         *,
@@ -388,14 +402,14 @@ Global___GradeEpisodeRequest: _TypeAlias = GradeEpisodeRequest  # noqa: Y015
 
 @_typing.final
 class GradeEpisodeResponse(_message.Message):
-    """The episode stays open."""
+    """This response holds the grade. The episode stays open."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     GRADE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def grade(self) -> Global___Grade:
-        """The grade."""
+        """This is the grade of the work so far."""
 
     def __init__(
         self,
@@ -412,13 +426,13 @@ Global___GradeEpisodeResponse: _TypeAlias = GradeEpisodeResponse  # noqa: Y015
 
 @_typing.final
 class CloseEpisodeRequest(_message.Message):
-    """Names an episode."""
+    """This request names an episode."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WORKSPACE_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """As in Episode. One that is already gone is no error."""
+    """This is Episode.workspace. It is not an error if the episode is already gone."""
     def __init__(
         self,
         *,
@@ -434,7 +448,7 @@ Global___CloseEpisodeRequest: _TypeAlias = CloseEpisodeRequest  # noqa: Y015
 
 @_typing.final
 class CloseEpisodeResponse(_message.Message):
-    """It is gone."""
+    """The episode is gone."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -28,25 +28,25 @@ class _Sandbox:
 class _SandboxEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Sandbox.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     SANDBOX_UNSPECIFIED: _Sandbox.ValueType  # 0
-    """Whichever the server offers."""
+    """The server uses whichever kind it offers."""
     SANDBOX_DOCKER: _Sandbox.ValueType  # 1
-    """A container of the task's image, through the Docker API."""
+    """Tests run in a container of the task's image, through the Docker API."""
     SANDBOX_LOCAL: _Sandbox.ValueType  # 2
-    """A temporary checkout on the server itself. For trusted code only."""
+    """Tests run in a temporary checkout on the server itself. Use it only for trusted code."""
     SANDBOX_KUBERNETES: _Sandbox.ValueType  # 3
-    """A Job in the task's image, in the server's namespace."""
+    """Tests run in a Job with the task's image, in the server's namespace."""
 
 class Sandbox(_Sandbox, metaclass=_SandboxEnumTypeWrapper):
-    """Where tests run. A server offers one kind."""
+    """This says where tests run. A server offers one kind of sandbox."""
 
 SANDBOX_UNSPECIFIED: Sandbox.ValueType  # 0
-"""Whichever the server offers."""
+"""The server uses whichever kind it offers."""
 SANDBOX_DOCKER: Sandbox.ValueType  # 1
-"""A container of the task's image, through the Docker API."""
+"""Tests run in a container of the task's image, through the Docker API."""
 SANDBOX_LOCAL: Sandbox.ValueType  # 2
-"""A temporary checkout on the server itself. For trusted code only."""
+"""Tests run in a temporary checkout on the server itself. Use it only for trusted code."""
 SANDBOX_KUBERNETES: Sandbox.ValueType  # 3
-"""A Job in the task's image, in the server's namespace."""
+"""Tests run in a Job with the task's image, in the server's namespace."""
 Global___Sandbox: _TypeAlias = Sandbox  # noqa: Y015
 
 class _Outcome:
@@ -56,7 +56,7 @@ class _Outcome:
 class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     OUTCOME_UNSPECIFIED: _Outcome.ValueType  # 0
-    """It was not graded."""
+    """The instance was not graded."""
     OUTCOME_RESOLVED: _Outcome.ValueType  # 1
     """The official grader found every required test passing."""
     OUTCOME_UNRESOLVED: _Outcome.ValueType  # 2
@@ -66,23 +66,23 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     OUTCOME_NO_APPLY: _Outcome.ValueType  # 4
     """The patch did not apply."""
     OUTCOME_RESET_FAILED: _Outcome.ValueType  # 5
-    """Not resolved, and the instance's own tests could not be put in place."""
+    """The instance is not resolved, and its own tests could not be put in place."""
     OUTCOME_INSTALL_FAIL: _Outcome.ValueType  # 6
-    """Not resolved, and the project did not install."""
+    """The instance is not resolved, and the project did not install."""
     OUTCOME_TEST_ERRORED: _Outcome.ValueType  # 7
     """The log holds no usable test results."""
     OUTCOME_TEST_TIMEOUT: _Outcome.ValueType  # 8
-    """The tests passed the time limit."""
+    """The tests exceeded the time limit."""
     OUTCOME_OUT_OF_MEMORY: _Outcome.ValueType  # 9
-    """The tests passed the memory limit."""
+    """The tests exceeded the memory limit."""
     OUTCOME_INFRA_ERROR: _Outcome.ValueType  # 10
     """The infrastructure failed. This says nothing about the patch."""
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
-    """How an instance ended."""
+    """This says how an instance ended."""
 
 OUTCOME_UNSPECIFIED: Outcome.ValueType  # 0
-"""It was not graded."""
+"""The instance was not graded."""
 OUTCOME_RESOLVED: Outcome.ValueType  # 1
 """The official grader found every required test passing."""
 OUTCOME_UNRESOLVED: Outcome.ValueType  # 2
@@ -92,15 +92,15 @@ OUTCOME_NO_GENERATION: Outcome.ValueType  # 3
 OUTCOME_NO_APPLY: Outcome.ValueType  # 4
 """The patch did not apply."""
 OUTCOME_RESET_FAILED: Outcome.ValueType  # 5
-"""Not resolved, and the instance's own tests could not be put in place."""
+"""The instance is not resolved, and its own tests could not be put in place."""
 OUTCOME_INSTALL_FAIL: Outcome.ValueType  # 6
-"""Not resolved, and the project did not install."""
+"""The instance is not resolved, and the project did not install."""
 OUTCOME_TEST_ERRORED: Outcome.ValueType  # 7
 """The log holds no usable test results."""
 OUTCOME_TEST_TIMEOUT: Outcome.ValueType  # 8
-"""The tests passed the time limit."""
+"""The tests exceeded the time limit."""
 OUTCOME_OUT_OF_MEMORY: Outcome.ValueType  # 9
-"""The tests passed the memory limit."""
+"""The tests exceeded the memory limit."""
 OUTCOME_INFRA_ERROR: Outcome.ValueType  # 10
 """The infrastructure failed. This says nothing about the patch."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
@@ -112,34 +112,34 @@ class _ExitCause:
 class _ExitCauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ExitCause.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     EXIT_CAUSE_UNSPECIFIED: _ExitCause.ValueType  # 0
-    """The sandbox failed. This says nothing about the command."""
+    """The sandbox failed, so the command has no result. ExitReport.fault says what happened."""
     EXIT_CAUSE_EXITED: _ExitCause.ValueType  # 1
-    """It exited, with a status of at most 128."""
+    """The command exited, with a status of at most 128."""
     EXIT_CAUSE_TIMED_OUT: _ExitCause.ValueType  # 2
-    """It passed the time limit."""
+    """The command exceeded the time limit."""
     EXIT_CAUSE_OUTPUT_LIMIT: _ExitCause.ValueType  # 3
-    """Its output passed the limit."""
+    """The command's output exceeded the limit."""
     EXIT_CAUSE_KILLED: _ExitCause.ValueType  # 4
-    """A signal ended it, or it exited with a status that stands for one."""
+    """A signal ended the command, or it exited with a status that stands for a signal."""
 
 class ExitCause(_ExitCause, metaclass=_ExitCauseEnumTypeWrapper):
-    """Why a command ended."""
+    """This says why a command ended."""
 
 EXIT_CAUSE_UNSPECIFIED: ExitCause.ValueType  # 0
-"""The sandbox failed. This says nothing about the command."""
+"""The sandbox failed, so the command has no result. ExitReport.fault says what happened."""
 EXIT_CAUSE_EXITED: ExitCause.ValueType  # 1
-"""It exited, with a status of at most 128."""
+"""The command exited, with a status of at most 128."""
 EXIT_CAUSE_TIMED_OUT: ExitCause.ValueType  # 2
-"""It passed the time limit."""
+"""The command exceeded the time limit."""
 EXIT_CAUSE_OUTPUT_LIMIT: ExitCause.ValueType  # 3
-"""Its output passed the limit."""
+"""The command's output exceeded the limit."""
 EXIT_CAUSE_KILLED: ExitCause.ValueType  # 4
-"""A signal ended it, or it exited with a status that stands for one."""
+"""A signal ended the command, or it exited with a status that stands for a signal."""
 Global___ExitCause: _TypeAlias = ExitCause  # noqa: Y015
 
 @_typing.final
 class Task(_message.Message):
-    """The part of an instance that grading needs. Most fields are SWE-bench's columns."""
+    """A task is the part of an instance that grading needs. Most fields are SWE-bench's columns."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -176,34 +176,34 @@ class Task(_message.Message):
     FAMILY_FIELD_NUMBER: _builtins.int
     DETAILS_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
-    """Such as "pallets__flask-5063"."""
+    """This is the instance's id, such as "pallets__flask-5063"."""
     repo: _builtins.str
-    """As in Snapshot.repo."""
+    """The repository is "owner/name", a clone URL, or the absolute path of a clone on the server."""
     base_commit: _builtins.str
-    """The commit that patches are made against."""
+    """Patches are made against this commit."""
     version: _builtins.str
-    """The project's version, which some log parsers read."""
+    """This is the project's version, which some log parsers read."""
     image: _builtins.str
-    """The image that holds the project in /testbed."""
+    """This image holds the project in /testbed."""
     eval_script: _builtins.str
-    """The script as the dataset has it."""
+    """This script runs the tests. It is exactly as the dataset has it."""
     log_parser: _builtins.str
-    """The name of one of the swebench package's parsers."""
+    """This names one of the swebench package's log parsers."""
     eval_type: _builtins.str
-    """"pass_and_fail" or "fail_only"."""
+    """The type is "pass_and_fail" or "fail_only"."""
     family: _builtins.str
-    """The family that reads and grades it. Empty for SWE-bench."""
+    """This family reads and grades the task. It is empty for SWE-bench."""
     @_builtins.property
     def fail_to_pass(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Tests that a fix makes pass."""
+        """A fix must make these tests pass."""
 
     @_builtins.property
     def pass_to_pass(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Tests that must keep passing."""
+        """These tests must keep passing."""
 
     @_builtins.property
     def details(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """What else that family needs, under names of its own."""
+        """This holds any other data that the family needs, under keys that the family chooses."""
 
     def __init__(
         self,
@@ -231,7 +231,7 @@ Global___Task: _TypeAlias = Task  # noqa: Y015
 
 @_typing.final
 class Limits(_message.Message):
-    """What a sandbox may use. The local sandbox enforces only the time-out."""
+    """These limits say what a sandbox may use. The local sandbox enforces only the time-out."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -241,15 +241,15 @@ class Limits(_message.Message):
     DISK_MIB_FIELD_NUMBER: _builtins.int
     NO_NETWORK_FIELD_NUMBER: _builtins.int
     timeout_seconds: _builtins.int
-    """For applying the patch and running the script. Zero means 1,800."""
+    """Applying the patch and running the script may take this long. Zero means 1,800."""
     cpus: _builtins.float
-    """Zero means 4."""
+    """The sandbox may use this many CPUs. Zero means 4."""
     memory_mib: _builtins.int
-    """Zero means 8,192."""
+    """The sandbox may use this much memory. Zero means 8,192."""
     disk_mib: _builtins.int
-    """Written on top of the image. Zero means 20,480."""
+    """The sandbox may write this much on top of its image. Zero means 20,480."""
     no_network: _builtins.bool
-    """Cuts the network, which is on by default because eval scripts install packages."""
+    """This turns the network off. It is on by default, because eval scripts install packages."""
     def __init__(
         self,
         *,
@@ -269,8 +269,8 @@ Global___Limits: _TypeAlias = Limits  # noqa: Y015
 
 @_typing.final
 class Scheduling(_message.Message):
-    """What a Job asks of the scheduler, and how long it waits. None of it can change a
-    verdict. Zero means the server's default, and a request is capped at its limit.
+    """This says what a Job requests from the scheduler, and how long it waits. None of it can change a
+    verdict. Zero means the server's default, and each request is capped at its limit.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -281,15 +281,15 @@ class Scheduling(_message.Message):
     SCHEDULE_SECONDS_FIELD_NUMBER: _builtins.int
     PULL_SECONDS_FIELD_NUMBER: _builtins.int
     cpus: _builtins.float
-    """CPUs to request."""
+    """The Job requests this many CPUs."""
     memory_mib: _builtins.int
-    """Memory to request."""
+    """The Job requests this much memory."""
     disk_mib: _builtins.int
-    """Ephemeral storage to request."""
+    """The Job requests this much ephemeral storage."""
     schedule_seconds: _builtins.int
-    """How long the pod may wait for quota and a node."""
+    """The pod may wait this long for quota and a node."""
     pull_seconds: _builtins.int
-    """How long it may then take to pull the image and start."""
+    """Once it has a node, the pod may take this long to pull its image and start."""
     def __init__(
         self,
         *,
@@ -309,16 +309,16 @@ Global___Scheduling: _TypeAlias = Scheduling  # noqa: Y015
 
 @_typing.final
 class Owner(_message.Message):
-    """The EvaluationRun that a run's Jobs belong to, and are deleted with."""
+    """This names the EvaluationRun that owns a run's Jobs. Deleting it deletes the Jobs."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     UID_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Its metadata.name."""
+    """This is the EvaluationRun's metadata.name."""
     uid: _builtins.str
-    """Its metadata.uid."""
+    """This is the EvaluationRun's metadata.uid."""
     def __init__(
         self,
         *,
@@ -335,7 +335,7 @@ Global___Owner: _TypeAlias = Owner  # noqa: Y015
 
 @_typing.final
 class ExecutionKey(_message.Message):
-    """Identifies a sandbox."""
+    """This identifies a sandbox."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -344,13 +344,13 @@ class ExecutionKey(_message.Message):
     PURPOSE_FIELD_NUMBER: _builtins.int
     ATTEMPT_FIELD_NUMBER: _builtins.int
     run_uid: _builtins.str
-    """Unique to the caller's run, such as a UUID."""
+    """This must be unique to the caller's run. A UUID will do."""
     instance_id: _builtins.str
-    """The instance."""
+    """The sandbox belongs to this instance."""
     purpose: _builtins.str
-    """Tells several executions of an instance apart, such as "grade"."""
+    """A word such as "grade" tells the sandboxes of one instance apart."""
     attempt: _builtins.int
-    """The number of the try, which rises after each lost sandbox. It is not a run's attempt."""
+    """This number rises each time a lost sandbox is retried. It is not the attempt of pass@k."""
     def __init__(
         self,
         *,
@@ -369,7 +369,7 @@ Global___ExecutionKey: _TypeAlias = ExecutionKey  # noqa: Y015
 
 @_typing.final
 class Execution(_message.Message):
-    """A SWE-bench task's tests on a patch, but for the patch itself."""
+    """This describes a run of a SWE-bench task's tests. The patch is sent separately."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -383,36 +383,36 @@ class Execution(_message.Message):
     PATCH_SHA256_FIELD_NUMBER: _builtins.int
     RESTORE_PATHS_FIELD_NUMBER: _builtins.int
     sandbox: Global___Sandbox.ValueType
-    """The sandbox that the caller expects."""
+    """The caller expects the server to offer this kind of sandbox."""
     run_id: _builtins.str
-    """The run's readable name, for labels."""
+    """The sandbox is labelled with this readable name of the run."""
     patch_sha256: _builtins.str
-    """The patch's SHA-256 in hex, so that one cut short is never graded. Empty runs the
-    tests with no patch.
+    """This is the patch's SHA-256 in hex, so that a truncated patch is never graded. If it is empty,
+    the tests run with no patch.
     """
     @_builtins.property
     def key(self) -> Global___ExecutionKey:
-        """Its identity."""
+        """This key identifies the sandbox."""
 
     @_builtins.property
     def task(self) -> Global___Task:
-        """The tests."""
+        """This task's tests are run."""
 
     @_builtins.property
     def limits(self) -> Global___Limits:
-        """What it may use."""
+        """The sandbox may use these resources."""
 
     @_builtins.property
     def scheduling(self) -> Global___Scheduling:
-        """For SANDBOX_KUBERNETES."""
+        """On Kubernetes, the Job is scheduled with these values."""
 
     @_builtins.property
     def owner(self) -> Global___Owner:
-        """For SANDBOX_KUBERNETES. Optional."""
+        """On Kubernetes, the Job belongs to this EvaluationRun, if one is given."""
 
     @_builtins.property
     def restore_paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Files to put back as the image had them, once the patch is applied."""
+        """After the patch is applied, these files are restored to what the image had."""
 
     def __init__(
         self,
@@ -437,7 +437,7 @@ Global___Execution: _TypeAlias = Execution  # noqa: Y015
 
 @_typing.final
 class Verdict(_message.Message):
-    """What grading found."""
+    """A verdict is the result of grading."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -472,32 +472,32 @@ class Verdict(_message.Message):
     REWARD_FIELD_NUMBER: _builtins.int
     REWARDS_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
-    """How it ended."""
+    """This says how the instance ended."""
     reason: _builtins.str
-    """Why, in words, where the outcome does not say it all."""
+    """This explains the outcome, if there is more to say."""
     suspicion: _builtins.str
-    """A fault of the environment that the log hints at. A patch can print anything,
-    so this never changes the outcome.
+    """The log hints at this fault in the environment. A patch can print anything, so a suspicion
+    never changes the outcome.
     """
     image_digest: _builtins.str
-    """The digest of the image that really ran. Empty in the local sandbox."""
+    """This is the digest of the image that ran. It is empty in the local sandbox."""
     grader_version: _builtins.str
-    """The code that judged the log."""
+    """This version of the grader judged the log."""
     seconds: _builtins.float
-    """How long the sandbox ran."""
+    """The sandbox ran for this many seconds."""
     reward: _builtins.float
-    """What a workspace that was graded in place has earned. Unset if its tests gave no reward."""
+    """A workspace that was graded in place earned this reward. It is unset if the tests gave none."""
     @_builtins.property
     def failed_tests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Required tests that ran and did not pass."""
+        """These required tests ran and did not pass."""
 
     @_builtins.property
     def missing_tests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Required tests that the log does not mention."""
+        """These required tests do not appear in the log."""
 
     @_builtins.property
     def rewards(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """Each reward that those tests named."""
+        """This holds each reward that the tests gave, by its name."""
 
     def __init__(
         self,
@@ -525,7 +525,7 @@ Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
 
 @_typing.final
 class CheckSandboxRequest(_message.Message):
-    """Holds what the caller means to ask for."""
+    """This request describes the sandboxes that the caller plans to start."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -534,16 +534,16 @@ class CheckSandboxRequest(_message.Message):
     LOG_PARSERS_FIELD_NUMBER: _builtins.int
     PROBE_NETWORK_FIELD_NUMBER: _builtins.int
     sandbox: Global___Sandbox.ValueType
-    """The sandbox."""
+    """The caller expects the server to offer this kind of sandbox."""
     probe_network: _builtins.bool
-    """On Kubernetes, starts a pod to learn whether network policies are enforced."""
+    """On Kubernetes, this starts a pod to find out whether network policies are enforced."""
     @_builtins.property
     def limits(self) -> Global___Limits:
-        """The limits."""
+        """The caller plans to ask for these limits."""
 
     @_builtins.property
     def log_parsers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Values of Task.log_parser to check too. That takes a few seconds the first time."""
+        """These values of Task.log_parser are checked too. That takes a few seconds the first time."""
 
     def __init__(
         self,
@@ -573,16 +573,18 @@ class CheckSandboxResponse(_message.Message):
     LIMITS_FIELD_NUMBER: _builtins.int
     WARNING_FIELD_NUMBER: _builtins.int
     sandbox: Global___Sandbox.ValueType
-    """The kind that the server offers."""
+    """The server offers this kind of sandbox."""
     engine: _builtins.str
-    """What runs the tests, such as "Docker 28.2.2 on x86_64"."""
+    """This engine runs the tests. An example is "Docker 28.2.2 on x86_64"."""
     grader_version: _builtins.str
-    """As in Verdict.grader_version."""
+    """This version of the grader will judge the logs."""
     warning: _builtins.str
-    """What the engine does badly, what the probe found wrong, or why it could not tell."""
+    """This reports a weakness of the engine, a problem that the network probe found, or the reason
+    why the probe had no result.
+    """
     @_builtins.property
     def limits(self) -> Global___Limits:
-        """The limits that will be enforced. Those that cannot be are zero."""
+        """These limits will be enforced. A limit that cannot be enforced is zero."""
 
     def __init__(
         self,
@@ -603,17 +605,17 @@ Global___CheckSandboxResponse: _TypeAlias = CheckSandboxResponse  # noqa: Y015
 
 @_typing.final
 class InspectImageRequest(_message.Message):
-    """Names an image."""
+    """This request names an image."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     IMAGE_FIELD_NUMBER: _builtins.int
     ASK_REGISTRY_FIELD_NUMBER: _builtins.int
     image: _builtins.str
-    """As in Task.image."""
+    """This is the image's name."""
     ask_registry: _builtins.bool
-    """Asks the registry about an image that is not at hand; NOT_FOUND if it cannot be
-    pulled. Registries count such questions against their rate limits.
+    """If the image is not present, this asks its registry, and the call fails with NOT_FOUND if the
+    image cannot be pulled. Registries count such requests against their rate limits.
     """
     def __init__(
         self,
@@ -631,13 +633,13 @@ Global___InspectImageRequest: _TypeAlias = InspectImageRequest  # noqa: Y015
 
 @_typing.final
 class InspectImageResponse(_message.Message):
-    """Identifies an image's content."""
+    """This response identifies an image's content."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DIGEST_FIELD_NUMBER: _builtins.int
     digest: _builtins.str
-    """Empty if it is not known."""
+    """The digest is empty if it is not known."""
     def __init__(
         self,
         *,
@@ -653,13 +655,13 @@ Global___InspectImageResponse: _TypeAlias = InspectImageResponse  # noqa: Y015
 
 @_typing.final
 class RemoveImageRequest(_message.Message):
-    """Names an image to remove."""
+    """This request names an image to remove."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     IMAGE_FIELD_NUMBER: _builtins.int
     image: _builtins.str
-    """As in Task.image."""
+    """This is the image's name."""
     def __init__(
         self,
         *,
@@ -675,7 +677,7 @@ Global___RemoveImageRequest: _TypeAlias = RemoveImageRequest  # noqa: Y015
 
 @_typing.final
 class RemoveImageResponse(_message.Message):
-    """The image is not there."""
+    """The engine no longer has the image."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -692,16 +694,16 @@ Global___RemoveImageResponse: _TypeAlias = RemoveImageResponse  # noqa: Y015
 
 @_typing.final
 class BuildImageRequest(_message.Message):
-    """A piece of a tar archive of up to 1 GiB, with a Dockerfile at its top."""
+    """Each request holds a piece of a tar archive of up to 1 GiB, with a Dockerfile at its top."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DATA_FIELD_NUMBER: _builtins.int
     TIMEOUT_SECONDS_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
-    """The next bytes."""
+    """These are the next bytes of the stream."""
     timeout_seconds: _builtins.int
-    """How long the build may take: 600 by default. Read from the first message."""
+    """The build may take this long. The default is 600. Set it in the first message."""
     def __init__(
         self,
         *,
@@ -718,13 +720,13 @@ Global___BuildImageRequest: _TypeAlias = BuildImageRequest  # noqa: Y015
 
 @_typing.final
 class BuildImageResponse(_message.Message):
-    """The image is there."""
+    """The image exists."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     IMAGE_FIELD_NUMBER: _builtins.int
     image: _builtins.str
-    """"localhost/seagent-task:" and a hash of the archive."""
+    """The name is "localhost/seagent-task:" followed by a hash of the archive."""
     def __init__(
         self,
         *,
@@ -740,7 +742,7 @@ Global___BuildImageResponse: _TypeAlias = BuildImageResponse  # noqa: Y015
 
 @_typing.final
 class Environment(_message.Message):
-    """Where a task's commands run."""
+    """An environment says where a task's commands run."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -776,30 +778,37 @@ class Environment(_message.Message):
     CHECK_OUT_FIELD_NUMBER: _builtins.int
     INSTALL_FIELD_NUMBER: _builtins.int
     image: _builtins.str
-    """An image with bash and coreutils. On Kubernetes, StartSandbox needs gzip in it too."""
+    """The image needs bash and coreutils. On Kubernetes, StartSandbox also needs gzip in it."""
     folder: _builtins.str
-    """The absolute path of the folder that commands start in."""
+    """Commands start in this folder. The path is absolute."""
     setup: _builtins.str
-    """Bash that prepares the shell for them, such as by activating a virtual environment."""
+    """This bash runs before each command, for example to activate a virtual environment."""
     git: _builtins.bool
-    """The folder is a git repository. A workspace drops its later history, and has a diff."""
+    """Set this if the folder is a git repository. A workspace then drops the repository's later
+    history, and can give a diff.
+    """
     repo: _builtins.str
-    """The local sandbox has no images, so StartSandbox checks this out in the folder's place."""
+    """The local sandbox has no images, so StartSandbox checks this repository out in place of the
+    folder.
+    """
     revision: _builtins.str
-    """The commit, branch or tag to check out."""
+    """This commit, branch or tag of `repo` is checked out."""
     prepare: _builtins.str
-    """Bash that a workspace runs once in its repository, before the later history is dropped."""
+    """A workspace runs this bash once in its repository, before the later history is dropped."""
     native: _builtins.bool
-    """A workspace starts as its image says: the entry point runs, an empty folder means the
-    image's, and commands run as the image's user. The local sandbox has no such workspaces.
+    """A native workspace starts as its image specifies. The image's entry point runs, commands run as
+    the image's user, and an empty `folder` means the image's working folder. The local sandbox has
+    no native workspaces.
     """
     check_out: _builtins.bool
-    """StartSandbox puts `revision` of `repo` in the folder, in place of what the image has there."""
+    """If this is set, StartSandbox replaces the image's copy of the folder with `revision` of `repo`."""
     install: _builtins.str
-    """Bash that a workspace runs once in its repository, after a snapshot is put there."""
+    """A workspace runs this bash once in its repository, after a snapshot is put there."""
     @_builtins.property
     def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """For a native workspace's entry point and commands. Anyone who can inspect it sees them."""
+        """A native workspace's entry point and commands get these variables. Anyone who can inspect the
+        container can read them.
+        """
 
     def __init__(
         self,
@@ -826,7 +835,7 @@ Global___Environment: _TypeAlias = Environment  # noqa: Y015
 
 @_typing.final
 class SandboxSpec(_message.Message):
-    """A command to run in a fresh sandbox, but for its input files."""
+    """This describes a command to run in a fresh sandbox. Its input files are sent separately."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -841,38 +850,42 @@ class SandboxSpec(_message.Message):
     SCHEDULING_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
     command: _builtins.str
-    """For bash. $1 is the folder that holds the input files, and takes the output files."""
+    """Bash runs this command. `$1` is the folder that holds the input files and receives the output
+    files.
+    """
     fingerprint: _builtins.str
-    """The caller's hash of all that it runs, so that a key is never taken for other inputs."""
+    """This is the caller's own hash of everything that the sandbox runs. It stops a key from being
+    reused for other inputs.
+    """
     sandbox: Global___Sandbox.ValueType
-    """As in Execution."""
+    """The caller expects the server to offer this kind of sandbox."""
     run_id: _builtins.str
-    """As in Execution."""
+    """The sandbox is labelled with this readable name of the run."""
     @_builtins.property
     def key(self) -> Global___ExecutionKey:
-        """Its identity."""
+        """This key identifies the sandbox."""
 
     @_builtins.property
     def environment(self) -> Global___Environment:
-        """Where it runs."""
+        """The command runs in this environment."""
 
     @_builtins.property
     def outputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The names of the files to hand back, if the command has written them. The file "log"
-        always is: it holds the command's output. Together they may have 256 MiB.
+        """These files are returned if the command wrote them. The file "log", which holds the command's
+        output, is always returned. Together, the files may total 256 MiB.
         """
 
     @_builtins.property
     def limits(self) -> Global___Limits:
-        """What it may use."""
+        """The sandbox may use these resources."""
 
     @_builtins.property
     def scheduling(self) -> Global___Scheduling:
-        """As in Execution."""
+        """On Kubernetes, the Job is scheduled with these values."""
 
     @_builtins.property
     def owner(self) -> Global___Owner:
-        """As in Execution."""
+        """On Kubernetes, the Job belongs to this EvaluationRun, if one is given."""
 
     def __init__(
         self,
@@ -898,16 +911,16 @@ Global___SandboxSpec: _TypeAlias = SandboxSpec  # noqa: Y015
 
 @_typing.final
 class FilePiece(_message.Message):
-    """A piece of a file. Even an empty file has one."""
+    """This is a piece of a file. Even an empty file has one piece."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Up to 128 letters, digits, ".", "_" and "-"."""
+    """The name has up to 128 letters, digits, ".", "_" and "-"."""
     data: _builtins.bytes
-    """The next bytes."""
+    """These are the next bytes of the stream."""
     def __init__(
         self,
         *,
@@ -924,7 +937,7 @@ Global___FilePiece: _TypeAlias = FilePiece  # noqa: Y015
 
 @_typing.final
 class ExitReport(_message.Message):
-    """How a sandbox ended, told from its own state and never from the log."""
+    """This says how a sandbox ended. It comes from the sandbox's own state, and never from the log."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -936,19 +949,19 @@ class ExitReport(_message.Message):
     SECONDS_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
     cause: Global___ExitCause.ValueType
-    """Why."""
+    """This says why the command ended."""
     exit_code: _builtins.int
-    """The command's exit status, for EXIT_CAUSE_EXITED."""
+    """With EXIT_CAUSE_EXITED, this is the command's exit status."""
     fault: _builtins.str
-    """What went wrong, if the sandbox failed."""
+    """If the sandbox failed, this says what went wrong."""
     out_of_memory: _builtins.bool
-    """Some process was killed at the memory limit."""
+    """This is true if any process was killed at the memory limit."""
     image_digest: _builtins.str
-    """As in Verdict.image_digest."""
+    """This is the digest of the image that ran. It is empty in the local sandbox."""
     seconds: _builtins.float
-    """How long the sandbox ran."""
+    """The sandbox ran for this many seconds."""
     fingerprint: _builtins.str
-    """That of the spec which it was started with, if it is still known."""
+    """This is the fingerprint of the spec that started the sandbox, if it is still known."""
     def __init__(
         self,
         *,
@@ -970,7 +983,7 @@ Global___ExitReport: _TypeAlias = ExitReport  # noqa: Y015
 
 @_typing.final
 class StartSandboxRequest(_message.Message):
-    """The first message holds the spec; each later one a piece of an input file."""
+    """The first message holds the spec. Each later message holds a piece of an input file."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -999,15 +1012,15 @@ class StartSandboxRequest(_message.Message):
     FILE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def spec(self) -> Global___SandboxSpec:
-        """What to run."""
+        """This says what to run."""
 
     @_builtins.property
     def sha256(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """Each input file's SHA-256 in hex, by its name, so that one cut short is never used."""
+        """This maps each input file's name to its SHA-256 in hex, so that a truncated file is never used."""
 
     @_builtins.property
     def file(self) -> Global___FilePiece:
-        """There may be 100 files, of 80 MiB together."""
+        """There may be up to 100 files, which may total 80 MiB."""
 
     def __init__(
         self,
@@ -1026,13 +1039,13 @@ Global___StartSandboxRequest: _TypeAlias = StartSandboxRequest  # noqa: Y015
 
 @_typing.final
 class StartSandboxResponse(_message.Message):
-    """The command is under way."""
+    """The command has started."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """The name of its container or Job."""
+    """This is the name of the container or Job."""
     def __init__(
         self,
         *,
@@ -1048,14 +1061,14 @@ Global___StartSandboxResponse: _TypeAlias = StartSandboxResponse  # noqa: Y015
 
 @_typing.final
 class WaitSandboxRequest(_message.Message):
-    """Names a sandbox."""
+    """This request names a sandbox."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SPEC_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def spec(self) -> Global___SandboxSpec:
-        """As it was started."""
+        """Send the same spec that started the sandbox."""
 
     def __init__(
         self,
@@ -1072,7 +1085,7 @@ Global___WaitSandboxRequest: _TypeAlias = WaitSandboxRequest  # noqa: Y015
 
 @_typing.final
 class WaitSandboxResponse(_message.Message):
-    """One part of the result."""
+    """Each response holds one part of the result."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1080,11 +1093,11 @@ class WaitSandboxResponse(_message.Message):
     REPORT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def file(self) -> Global___FilePiece:
-        """A piece of an output file."""
+        """This is a piece of an output file."""
 
     @_builtins.property
     def report(self) -> Global___ExitReport:
-        """The last message."""
+        """The report comes in the last message."""
 
     def __init__(
         self,
@@ -1104,17 +1117,17 @@ Global___WaitSandboxResponse: _TypeAlias = WaitSandboxResponse  # noqa: Y015
 
 @_typing.final
 class StartExecutionRequest(_message.Message):
-    """The first message holds the execution; the patch may span any number of messages."""
+    """The first message holds the execution. The patch may span any number of messages."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     EXECUTION_FIELD_NUMBER: _builtins.int
     PATCH_FIELD_NUMBER: _builtins.int
     patch: _builtins.bytes
-    """A piece of the patch, which may total 64 MiB."""
+    """This is a piece of the patch, which may total 64 MiB."""
     @_builtins.property
     def execution(self) -> Global___Execution:
-        """What to run."""
+        """This says what to run."""
 
     def __init__(
         self,
@@ -1132,13 +1145,13 @@ Global___StartExecutionRequest: _TypeAlias = StartExecutionRequest  # noqa: Y015
 
 @_typing.final
 class StartExecutionResponse(_message.Message):
-    """The execution is under way."""
+    """The execution has started."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """The name of its container or Job."""
+    """This is the name of the container or Job."""
     def __init__(
         self,
         *,
@@ -1154,14 +1167,14 @@ Global___StartExecutionResponse: _TypeAlias = StartExecutionResponse  # noqa: Y0
 
 @_typing.final
 class WaitExecutionRequest(_message.Message):
-    """Repeats the execution, because the test lists are never put in the sandbox."""
+    """This request repeats the execution, because the test lists are never put in the sandbox."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     EXECUTION_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def execution(self) -> Global___Execution:
-        """As it was started."""
+        """Send the same execution that was started."""
 
     def __init__(
         self,
@@ -1178,17 +1191,17 @@ Global___WaitExecutionRequest: _TypeAlias = WaitExecutionRequest  # noqa: Y015
 
 @_typing.final
 class WaitExecutionResponse(_message.Message):
-    """One part of the result."""
+    """Each response holds one part of the result."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     LOG_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     log: _builtins.bytes
-    """A piece of the tests' output, or of git's if the patch did not apply."""
+    """This is a piece of the tests' output, or of git's output if the patch did not apply."""
     @_builtins.property
     def verdict(self) -> Global___Verdict:
-        """The last message."""
+        """The verdict comes in the last message."""
 
     def __init__(
         self,
@@ -1208,7 +1221,7 @@ Global___WaitExecutionResponse: _TypeAlias = WaitExecutionResponse  # noqa: Y015
 
 @_typing.final
 class ReleaseExecutionsRequest(_message.Message):
-    """Selects the executions to release."""
+    """This request selects the executions to release."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1217,13 +1230,13 @@ class ReleaseExecutionsRequest(_message.Message):
     PURPOSE_FIELD_NUMBER: _builtins.int
     SANDBOX_FIELD_NUMBER: _builtins.int
     run_uid: _builtins.str
-    """As in ExecutionKey.run_uid. Required."""
+    """This is required, and matches ExecutionKey.run_uid."""
     instance_id: _builtins.str
-    """Empty means all of the run's instances."""
+    """If this is empty, the sandboxes of all the run's instances are released."""
     purpose: _builtins.str
-    """Empty means every purpose."""
+    """If this is empty, sandboxes of every purpose are released."""
     sandbox: Global___Sandbox.ValueType
-    """The sandbox that the caller expects."""
+    """The caller expects the server to offer this kind of sandbox."""
     def __init__(
         self,
         *,
@@ -1242,7 +1255,7 @@ Global___ReleaseExecutionsRequest: _TypeAlias = ReleaseExecutionsRequest  # noqa
 
 @_typing.final
 class ReleaseExecutionsResponse(_message.Message):
-    """They are gone."""
+    """The sandboxes are gone."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1259,7 +1272,7 @@ Global___ReleaseExecutionsResponse: _TypeAlias = ReleaseExecutionsResponse  # no
 
 @_typing.final
 class OpenWorkspaceRequest(_message.Message):
-    """A workspace to open."""
+    """This request describes a workspace to open."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1276,44 +1289,46 @@ class OpenWorkspaceRequest(_message.Message):
     AGENT_FILES_FIELD_NUMBER: _builtins.int
     ONLINE_FIELD_NUMBER: _builtins.int
     image: _builtins.str
-    """An image with bash, git and coreutils. The local sandbox needs none."""
+    """The image needs bash, git and coreutils. The local sandbox needs no image."""
     check_out: _builtins.bool
-    """Puts the snapshot in the environment's folder, in place of what the image has there."""
+    """If this is set, the snapshot replaces the image's copy of the environment's folder."""
     sandbox: Global___Sandbox.ValueType
-    """The sandbox that the caller expects."""
+    """The caller expects the server to offer this kind of sandbox."""
     run_id: _builtins.str
-    """As in Execution."""
+    """The sandbox is labelled with this readable name of the run."""
     online: _builtins.bool
-    """Gives it a network."""
+    """This gives the workspace a network."""
     @_builtins.property
     def key(self) -> Global___ExecutionKey:
-        """Its identity."""
+        """This key identifies the sandbox."""
 
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The code, for the local sandbox and for `check_out`."""
+        """The local sandbox and `check_out` take the code from this snapshot."""
 
     @_builtins.property
     def limits(self) -> Global___Limits:
-        """What it may use. Only `online` turns the network on, except in the local sandbox.
-        The time-out is how long it may go unused before it expires.
+        """The workspace may use these resources, and expires after it has been unused for the time-out.
+        Except in the local sandbox, it has no network unless `online` is set.
         """
 
     @_builtins.property
     def scheduling(self) -> Global___Scheduling:
-        """As in Execution."""
+        """On Kubernetes, the Job is scheduled with these values."""
 
     @_builtins.property
     def owner(self) -> Global___Owner:
-        """As in Execution."""
+        """On Kubernetes, the Job belongs to this EvaluationRun, if one is given."""
 
     @_builtins.property
     def environment(self) -> Global___Environment:
-        """Unset means SWE-bench's, in `image`: a git repository in /testbed, and conda's "testbed"."""
+        """If this is unset, the workspace uses SWE-bench's environment in `image`: a git repository in
+        /testbed, and the conda environment "testbed".
+        """
 
     @_builtins.property
     def agent_files(self) -> _agents_pb2.AgentFiles:
-        """Makes it an agent's workspace, with these files at $SEAGENT_AGENT_DIR."""
+        """This makes it an installed agent's workspace, with these files at `$SEAGENT_AGENT_DIR`."""
 
     def __init__(
         self,
@@ -1348,9 +1363,9 @@ class OpenWorkspaceResponse(_message.Message):
     WORKSPACE_FIELD_NUMBER: _builtins.int
     IMAGE_DIGEST_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """Its name, which is that of its container or Job."""
+    """The workspace has the same name as its container or Job."""
     image_digest: _builtins.str
-    """As in Verdict.image_digest."""
+    """This is the digest of the image that ran. It is empty in the local sandbox."""
     def __init__(
         self,
         *,
@@ -1367,7 +1382,7 @@ Global___OpenWorkspaceResponse: _TypeAlias = OpenWorkspaceResponse  # noqa: Y015
 
 @_typing.final
 class ConfigureWorkspaceRequest(_message.Message):
-    """The terms of a workspace from now on."""
+    """This request sets the user and the network for a workspace's later commands."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1375,11 +1390,11 @@ class ConfigureWorkspaceRequest(_message.Message):
     USER_FIELD_NUMBER: _builtins.int
     ONLINE_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """The workspace."""
+    """This is the workspace's name, from OpenWorkspace, an episode or an assignment."""
     user: _builtins.str
-    """A name or number, with an optional ":GROUP". Empty means the image's user."""
+    """The user is a name or a number, optionally followed by ":GROUP". Empty means the image's user."""
     online: _builtins.bool
-    """Whether it has a network."""
+    """This says whether the workspace has a network."""
     def __init__(
         self,
         *,
@@ -1397,7 +1412,7 @@ Global___ConfigureWorkspaceRequest: _TypeAlias = ConfigureWorkspaceRequest  # no
 
 @_typing.final
 class ConfigureWorkspaceResponse(_message.Message):
-    """They hold."""
+    """The new settings are in effect."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1414,17 +1429,17 @@ Global___ConfigureWorkspaceResponse: _TypeAlias = ConfigureWorkspaceResponse  # 
 
 @_typing.final
 class StreamTaskCommandRequest(_message.Message):
-    """A task's own command."""
+    """This request holds one of a task's own commands."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     COMMAND_FIELD_NUMBER: _builtins.int
     USER_FIELD_NUMBER: _builtins.int
     user: _builtins.str
-    """As in ConfigureWorkspaceRequest."""
+    """The user is a name or a number, optionally followed by ":GROUP". Empty means the image's user."""
     @_builtins.property
     def command(self) -> Global___StreamCommandRequest:
-        """The command, which has no session."""
+        """The command cannot use a session."""
 
     def __init__(
         self,
@@ -1442,14 +1457,14 @@ Global___StreamTaskCommandRequest: _TypeAlias = StreamTaskCommandRequest  # noqa
 
 @_typing.final
 class StreamTaskCommandResponse(_message.Message):
-    """The next output of a task's own command."""
+    """Each response holds the next output of a task's own command."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PART_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def part(self) -> Global___StreamCommandResponse:
-        """As for any command."""
+        """This is the same message that StreamCommand sends."""
 
     def __init__(
         self,
@@ -1466,7 +1481,7 @@ Global___StreamTaskCommandResponse: _TypeAlias = StreamTaskCommandResponse  # no
 
 @_typing.final
 class RunCommandRequest(_message.Message):
-    """A command to run."""
+    """This request holds a command to run."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1476,15 +1491,17 @@ class RunCommandRequest(_message.Message):
     TIMEOUT_SECONDS_FIELD_NUMBER: _builtins.int
     MAX_OUTPUT_BYTES_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """The workspace."""
+    """This is the workspace's name, from OpenWorkspace, an episode or an assignment."""
     command: _builtins.str
-    """For bash. What it leaves running in the background is killed when it ends."""
+    """Bash runs this command. When it ends, any processes that it left in the background are killed."""
     input: _builtins.bytes
-    """Its standard input."""
+    """The command reads this as its standard input."""
     timeout_seconds: _builtins.int
-    """120 by default, at most 3,600."""
+    """The command may take this long. The default is 120, and the maximum is 3,600."""
     max_output_bytes: _builtins.int
-    """Longer output loses its middle: 32,768 by default, at most 3 MiB."""
+    """Output that is longer than this loses its middle. The default is 32,768, and the maximum is 3
+    MiB.
+    """
     def __init__(
         self,
         *,
@@ -1504,7 +1521,7 @@ Global___RunCommandRequest: _TypeAlias = RunCommandRequest  # noqa: Y015
 
 @_typing.final
 class RunCommandResponse(_message.Message):
-    """How a command ended."""
+    """This response holds a command's output, and says how the command ended."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1515,17 +1532,17 @@ class RunCommandResponse(_message.Message):
     SESSION_RESTARTED_FIELD_NUMBER: _builtins.int
     STOPPED_FIELD_NUMBER: _builtins.int
     exit_code: _builtins.int
-    """Its exit status."""
+    """This is the command's exit status."""
     output: _builtins.bytes
-    """Its standard output and error, merged. A command is cut off after 64 MiB."""
+    """Standard output and standard error are merged. A command is cut off after 64 MiB."""
     timed_out: _builtins.bool
-    """It was killed at its time-out."""
+    """This is true if the command was killed at its time-out."""
     omitted_bytes: _builtins.int
-    """How much is missing from the middle of the output."""
+    """This many bytes are missing from the middle of the output."""
     session_restarted: _builtins.bool
-    """As in CommandExit. RunCommand itself has no session."""
+    """This matches CommandExit.session_restarted. RunCommand itself uses no session."""
     stopped: _builtins.bool
-    """As in CommandExit."""
+    """This is true if StopCommand ended the command."""
     def __init__(
         self,
         *,
@@ -1546,7 +1563,7 @@ Global___RunCommandResponse: _TypeAlias = RunCommandResponse  # noqa: Y015
 
 @_typing.final
 class StreamCommandRequest(_message.Message):
-    """A command to run, or to go on reading."""
+    """This request starts a command, or continues to read its output."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1560,25 +1577,29 @@ class StreamCommandRequest(_message.Message):
     OFFSET_FIELD_NUMBER: _builtins.int
     LIVE_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """The workspace."""
+    """This is the workspace's name, from OpenWorkspace, an episode or an assignment."""
     command: _builtins.str
-    """For bash."""
+    """Bash runs this command."""
     input: _builtins.bytes
-    """Its standard input."""
+    """The command reads this as its standard input."""
     timeout_seconds: _builtins.int
-    """120 by default, at most 86,400. Then all that it has started is killed, and nothing older."""
+    """After this long, the command and every process that it started are killed. Older processes keep
+    running. The default is 120, and the maximum is 86,400.
+    """
     session: _builtins.str
-    """Any name. Commands in one session run in turn, in a shell that keeps its folder, variables
-    and background jobs. Empty means a new shell.
+    """A session can have any name. Its commands run one at a time, in a shell that keeps its folder,
+    variables and background jobs. Empty means a new shell.
     """
     keep_background: _builtins.bool
-    """In a new shell, lets what the command leaves in the background run on."""
+    """In a new shell, this lets background processes keep running after the command ends."""
     request_id: _builtins.str
-    """Unique to this command, such as a UUID. With it, a call that broke is safe to repeat."""
+    """Give each command a unique id, such as a UUID. A call that broke is then safe to repeat."""
     offset: _builtins.int
-    """How many bytes of the output an earlier call has received."""
+    """An earlier call already received this many bytes of the output."""
     live: _builtins.bool
-    """Looks for new output every 50 ms, and not every second. The end is always seen at once."""
+    """If this is set, the server checks for new output every 50 ms instead of every second. The end
+    of a command is always seen at once.
+    """
     def __init__(
         self,
         *,
@@ -1602,7 +1623,7 @@ Global___StreamCommandRequest: _TypeAlias = StreamCommandRequest  # noqa: Y015
 
 @_typing.final
 class CommandExit(_message.Message):
-    """How a command ended."""
+    """This says how a command ended."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1612,17 +1633,17 @@ class CommandExit(_message.Message):
     OUTPUT_CUT_FIELD_NUMBER: _builtins.int
     STOPPED_FIELD_NUMBER: _builtins.int
     exit_code: _builtins.int
-    """Its exit status, or -1 after a time-out."""
+    """This is the command's exit status, or -1 after a time-out."""
     timed_out: _builtins.bool
-    """It was killed at its time-out."""
+    """This is true if the command was killed at its time-out."""
     session_restarted: _builtins.bool
-    """The session's shell ended, before this command or in it. A new one takes its place,
-    with none of its variables, and in the task's folder.
+    """This is true if the session's shell ended before or during this command. A new shell replaces
+    it, in the task's folder and without the old shell's variables.
     """
     output_cut: _builtins.bool
-    """The end of the output is missing. A command is cut off after 64 MiB."""
+    """This is true if the end of the output is missing. A command is cut off after 64 MiB."""
     stopped: _builtins.bool
-    """StopCommand ended it."""
+    """This is true if StopCommand ended the command."""
     def __init__(
         self,
         *,
@@ -1642,17 +1663,17 @@ Global___CommandExit: _TypeAlias = CommandExit  # noqa: Y015
 
 @_typing.final
 class StreamCommandResponse(_message.Message):
-    """The next output of a command."""
+    """Each response holds the next output of a command."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     OUTPUT_FIELD_NUMBER: _builtins.int
     EXIT_FIELD_NUMBER: _builtins.int
     output: _builtins.bytes
-    """Its standard output and error, merged."""
+    """Standard output and standard error are merged."""
     @_builtins.property
     def exit(self) -> Global___CommandExit:
-        """Set in the last message."""
+        """This is set in the last message."""
 
     def __init__(
         self,
@@ -1670,16 +1691,16 @@ Global___StreamCommandResponse: _TypeAlias = StreamCommandResponse  # noqa: Y015
 
 @_typing.final
 class ReadFileRequest(_message.Message):
-    """Names a file."""
+    """This request names a file."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WORKSPACE_FIELD_NUMBER: _builtins.int
     PATH_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """The workspace."""
+    """This is the workspace's name, from OpenWorkspace, an episode or an assignment."""
     path: _builtins.str
-    """Absolute, or from the task's folder."""
+    """A relative path starts at the task's folder."""
     def __init__(
         self,
         *,
@@ -1696,13 +1717,13 @@ Global___ReadFileRequest: _TypeAlias = ReadFileRequest  # noqa: Y015
 
 @_typing.final
 class ReadFileResponse(_message.Message):
-    """A piece of a file."""
+    """Each response holds a piece of the file."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DATA_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
-    """The next bytes."""
+    """These are the next bytes of the stream."""
     def __init__(
         self,
         *,
@@ -1718,7 +1739,7 @@ Global___ReadFileResponse: _TypeAlias = ReadFileResponse  # noqa: Y015
 
 @_typing.final
 class WriteFileRequest(_message.Message):
-    """The first message names the file; its data may span any number of messages."""
+    """The first message names the file. Its data may span any number of messages."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1728,15 +1749,15 @@ class WriteFileRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """The workspace."""
+    """This is the workspace's name, from OpenWorkspace, an episode or an assignment."""
     path: _builtins.str
-    """As in ReadFileRequest."""
+    """A relative path starts at the task's folder."""
     sha256: _builtins.str
-    """The SHA-256 of all the data in hex, so that a file cut short is never written."""
+    """This is the SHA-256 of all the data in hex, so that a truncated file is never written."""
     request_id: _builtins.str
-    """As in StreamCommandRequest."""
+    """Give each write a unique id, such as a UUID. A call that broke is then safe to repeat."""
     data: _builtins.bytes
-    """The next bytes."""
+    """These are the next bytes of the stream."""
     def __init__(
         self,
         *,
@@ -1773,13 +1794,13 @@ Global___WriteFileResponse: _TypeAlias = WriteFileResponse  # noqa: Y015
 
 @_typing.final
 class WaitWorkspaceRequest(_message.Message):
-    """Names a workspace."""
+    """This request names a workspace."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WORKSPACE_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """The workspace."""
+    """This is the workspace's name, from OpenWorkspace, an episode or an assignment."""
     def __init__(
         self,
         *,
@@ -1795,7 +1816,7 @@ Global___WaitWorkspaceRequest: _TypeAlias = WaitWorkspaceRequest  # noqa: Y015
 
 @_typing.final
 class WaitWorkspaceResponse(_message.Message):
-    """It is gone."""
+    """The workspace is gone."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1812,13 +1833,13 @@ Global___WaitWorkspaceResponse: _TypeAlias = WaitWorkspaceResponse  # noqa: Y015
 
 @_typing.final
 class ReadDiffRequest(_message.Message):
-    """Names a workspace."""
+    """This request names a workspace."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WORKSPACE_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """The workspace."""
+    """This is the workspace's name, from OpenWorkspace, an episode or an assignment."""
     def __init__(
         self,
         *,
@@ -1834,17 +1855,17 @@ Global___ReadDiffRequest: _TypeAlias = ReadDiffRequest  # noqa: Y015
 
 @_typing.final
 class ReadDiffResponse(_message.Message):
-    """A piece of the diff."""
+    """Each response holds a piece of the diff."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PATCH_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
     patch: _builtins.bytes
-    """The next bytes of a patch that `git apply` takes."""
+    """These are the next bytes of a patch that `git apply` accepts."""
     @_builtins.property
     def left_out(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Some of the changed files that are not in it."""
+        """These are some of the changed files that were left out of the patch."""
 
     def __init__(
         self,
@@ -1862,13 +1883,13 @@ Global___ReadDiffResponse: _TypeAlias = ReadDiffResponse  # noqa: Y015
 
 @_typing.final
 class CloseWorkspaceRequest(_message.Message):
-    """Names a workspace."""
+    """This request names a workspace."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WORKSPACE_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """The workspace. One that is already gone is no error."""
+    """This is the workspace's name. It is not an error if the workspace is already gone."""
     def __init__(
         self,
         *,
@@ -1884,7 +1905,7 @@ Global___CloseWorkspaceRequest: _TypeAlias = CloseWorkspaceRequest  # noqa: Y015
 
 @_typing.final
 class CloseWorkspaceResponse(_message.Message):
-    """It is gone."""
+    """The workspace is gone."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1901,7 +1922,7 @@ Global___CloseWorkspaceResponse: _TypeAlias = CloseWorkspaceResponse  # noqa: Y0
 
 @_typing.final
 class StopCommandRequest(_message.Message):
-    """Names a command."""
+    """This request names a command."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1909,12 +1930,12 @@ class StopCommandRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     KEEP_DETACHED_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """From OpenWorkspace."""
+    """The command runs in this workspace."""
     request_id: _builtins.str
-    """As it was given to StreamCommand."""
+    """This is the request_id that was given to StreamCommand."""
     keep_detached: _builtins.bool
-    """For a command with keep_background: spares what has left its process group, such as a
-    server that it started.
+    """For a command with keep_background, this spares the processes that have left its process group,
+    such as a server that it started.
     """
     def __init__(
         self,
@@ -1933,7 +1954,7 @@ Global___StopCommandRequest: _TypeAlias = StopCommandRequest  # noqa: Y015
 
 @_typing.final
 class StopCommandResponse(_message.Message):
-    """Its processes are gone."""
+    """The command's processes are gone."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1950,16 +1971,16 @@ Global___StopCommandResponse: _TypeAlias = StopCommandResponse  # noqa: Y015
 
 @_typing.final
 class Segment(_message.Message):
-    """Bytes of one connection, in either direction."""
+    """A segment holds bytes of one connection, in either direction."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     CONNECTION_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     connection: _builtins.int
-    """Its number. The first segment with a new number opens a connection."""
+    """This numbers the connection. The first segment with a new number opens a connection."""
     data: _builtins.bytes
-    """Empty means that the connection is closed."""
+    """Empty data means that the connection is closed."""
     def __init__(
         self,
         *,
@@ -1976,7 +1997,7 @@ Global___Segment: _TypeAlias = Segment  # noqa: Y015
 
 @_typing.final
 class ListenRequest(_message.Message):
-    """The first names the workspace and the port, and each later one holds a segment."""
+    """The first message names the workspace and the port. Each later message holds a segment."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1984,12 +2005,12 @@ class ListenRequest(_message.Message):
     PORT_FIELD_NUMBER: _builtins.int
     SEGMENT_FIELD_NUMBER: _builtins.int
     workspace: _builtins.str
-    """From OpenWorkspace, with agent_files."""
+    """The workspace must have been opened with agent_files."""
     port: _builtins.int
-    """Zero chooses a free one."""
+    """The workspace listens on this port. Zero picks a free one."""
     @_builtins.property
     def segment(self) -> Global___Segment:
-        """For the program in the workspace."""
+        """This segment goes to the program in the workspace."""
 
     def __init__(
         self,
@@ -2008,17 +2029,17 @@ Global___ListenRequest: _TypeAlias = ListenRequest  # noqa: Y015
 
 @_typing.final
 class ListenResponse(_message.Message):
-    """The first says that it listens, and each later one holds a segment."""
+    """The first message says that the port is open. Each later message holds a segment."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PORT_FIELD_NUMBER: _builtins.int
     SEGMENT_FIELD_NUMBER: _builtins.int
     port: _builtins.int
-    """On 127.0.0.1."""
+    """The workspace listens on this port of 127.0.0.1."""
     @_builtins.property
     def segment(self) -> Global___Segment:
-        """From the program in the workspace."""
+        """This segment comes from the program in the workspace."""
 
     def __init__(
         self,
@@ -2036,14 +2057,14 @@ Global___ListenResponse: _TypeAlias = ListenResponse  # noqa: Y015
 
 @_typing.final
 class FetchAgentRequest(_message.Message):
-    """Names an agent's files."""
+    """This request names an agent's files."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FILES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def files(self) -> _agents_pb2.AgentFiles:
-        """A package, or the digest of an upload."""
+        """Give either a package or the digest of an upload."""
 
     def __init__(
         self,
@@ -2060,13 +2081,13 @@ Global___FetchAgentRequest: _TypeAlias = FetchAgentRequest  # noqa: Y015
 
 @_typing.final
 class FetchAgentResponse(_message.Message):
-    """The server has them."""
+    """The server has the files."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DIGEST_FIELD_NUMBER: _builtins.int
     digest: _builtins.str
-    """As in AgentFiles."""
+    """This is the hash of the files, for AgentFiles.digest."""
     def __init__(
         self,
         *,
@@ -2082,13 +2103,13 @@ Global___FetchAgentResponse: _TypeAlias = FetchAgentResponse  # noqa: Y015
 
 @_typing.final
 class UploadAgentRequest(_message.Message):
-    """A piece of a tar archive of up to 2 GiB, with files, folders and links."""
+    """Each request holds a piece of a tar archive of up to 2 GiB, with files, folders and links."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DATA_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
-    """The next bytes."""
+    """These are the next bytes of the stream."""
     def __init__(
         self,
         *,
@@ -2110,7 +2131,7 @@ class UploadAgentResponse(_message.Message):
 
     DIGEST_FIELD_NUMBER: _builtins.int
     digest: _builtins.str
-    """As in AgentFiles."""
+    """This is the hash of the files, for AgentFiles.digest."""
     def __init__(
         self,
         *,

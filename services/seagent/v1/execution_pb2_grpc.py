@@ -26,8 +26,8 @@ if _version_not_supported:
 
 
 class ExecutionServiceStub(object):
-    """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
-    and a dropped call cancels nothing. Start, wait, store the result, then release.
+    """This service runs commands in sandboxes. The sandboxes are its only state, so a dropped call
+    cancels nothing. Start a sandbox, wait for it, store the result, and then release it.
     """
 
     def __init__(self, channel):
@@ -154,12 +154,13 @@ class ExecutionServiceStub(object):
 
 
 class ExecutionServiceServicer(object):
-    """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
-    and a dropped call cancels nothing. Start, wait, store the result, then release.
+    """This service runs commands in sandboxes. The sandboxes are its only state, so a dropped call
+    cancels nothing. Start a sandbox, wait for it, store the result, and then release it.
     """
 
     def CheckSandbox(self, request, context):
-        """Checks that the sandbox works. FAILED_PRECONDITION or UNAVAILABLE says what to mend.
+        """Checks that the sandbox works. If it does not, the message of FAILED_PRECONDITION or
+        UNAVAILABLE says what to fix.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -173,23 +174,24 @@ class ExecutionServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def RemoveImage(self, request, context):
-        """Removes an image from a Docker engine, if it is there. FAILED_PRECONDITION if it is in use.
-        The other sandboxes keep no images of their own.
+        """Removes an image from a Docker engine, if it is there. It fails with FAILED_PRECONDITION if the
+        image is in use. The other kinds of sandbox keep no images of their own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def BuildImage(self, request_iterator, context):
-        """Builds an image from a folder with a Dockerfile, unless it is there. Only Docker builds.
-        On Kubernetes it checks that pods can have the image, and else fails with NOT_FOUND.
+        """Builds an image from a folder with a Dockerfile, unless the image exists. Only Docker can
+        build. On Kubernetes, the call checks that pods can pull the image, and fails with NOT_FOUND if
+        they cannot.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def StartSandbox(self, request_iterator, context):
-        """Starts a command in a fresh sandbox, or adopts the sandbox that has its key.
+        """Starts a command in a fresh sandbox, or adopts the sandbox that has the same key.
         ALREADY_EXISTS means that the key is in use for other inputs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -197,73 +199,76 @@ class ExecutionServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def WaitSandbox(self, request, context):
-        """Waits for the command's end, then streams its files and last how it ended.
+        """Waits for the command to end. It then streams the output files, followed by an ExitReport.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def StartExecution(self, request_iterator, context):
-        """As StartSandbox, for a SWE-bench task's tests on a patch.
+        """Starts a SWE-bench task's tests on a patch, in the same way as StartSandbox.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def WaitExecution(self, request, context):
-        """As WaitSandbox, but streams the log and last SWE-bench's verdict.
+        """Waits for those tests to end. It then streams the log, followed by SWE-bench's verdict.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReleaseExecutions(self, request, context):
-        """Stops sandboxes and removes all that is left of them.
+        """Stops sandboxes, and removes everything that they left behind.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def OpenWorkspace(self, request, context):
-        """Opens a sandbox for a solver to work in, or adopts the one that has its key. It has no
-        tests of the benchmark, and no git history but the ancestors of its HEAD.
+        """Opens a sandbox for a solver to work in, or adopts the one that has the same key. The workspace
+        has none of the benchmark's tests, and its git history holds only the ancestors of its HEAD.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ConfigureWorkspace(self, request, context):
-        """Sets who runs a native workspace's later commands, and whether it has a network.
+        """Sets the user of a native workspace's later commands, and whether the workspace has a network.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def StreamTaskCommand(self, request, context):
-        """As StreamCommand, for a task's own set-up and tests. It may run as any user, and leaves no
-        record in the workspace once its output is sent. A workspace's token does not open it.
+        """Runs a task's own set-up or tests, in the same way as StreamCommand. The command may run as any
+        user, and leaves no record in the workspace once its output is sent. A workspace's token does
+        not allow this call.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RunCommand(self, request, context):
-        """Runs a command in a new shell, in the repository's root. Repeating the call runs it again.
+        """Runs a command in a new shell at the repository's root, and returns its output, shortened if it
+        is long. Repeating the call runs the command again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def StreamCommand(self, request, context):
-        """Runs a command in a session or a new shell, and streams its output and last how it ended.
-        A call that repeats a request_id runs nothing, and gets the first one's output.
+        """Runs a command in a session or a new shell. It streams the output, followed by a CommandExit. A
+        call that repeats a request_id does not run the command again, and receives the first call's
+        output.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def StopCommand(self, request, context):
-        """Kills a command of StreamCommand, and all that it started and left.
+        """Kills a command that StreamCommand started, along with the processes that the command started.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -284,14 +289,14 @@ class ExecutionServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def UploadAgent(self, request_iterator, context):
-        """Keeps a folder of an agent's files, and returns their digest.
+        """Stores a folder of an agent's files, and returns their digest.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReadFile(self, request, context):
-        """Streams a file of up to 64 MiB. NOT_FOUND if there is none.
+        """Streams a file of up to 64 MiB. It fails with NOT_FOUND if the file does not exist.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -312,14 +317,16 @@ class ExecutionServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ReadDiff(self, request, context):
-        """Streams what has changed since the workspace opened, but for new files that are not source.
+        """Streams the changes made since the workspace opened, whatever was done to `.git`. New files
+        that are not source are left out. It fails with INVALID_ARGUMENT if the checkout has been
+        destroyed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def CloseWorkspace(self, request, context):
-        """Removes a workspace. ReleaseExecutions does so too.
+        """Removes a workspace. ReleaseExecutions also removes workspaces.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -452,8 +459,8 @@ def add_ExecutionServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ExecutionService(object):
-    """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
-    and a dropped call cancels nothing. Start, wait, store the result, then release.
+    """This service runs commands in sandboxes. The sandboxes are its only state, so a dropped call
+    cancels nothing. Start a sandbox, wait for it, store the result, and then release it.
     """
 
     @staticmethod

@@ -13,73 +13,83 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ExecutionServiceStub:
-    """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
-    and a dropped call cancels nothing. Start, wait, store the result, then release.
+    """This service runs commands in sandboxes. The sandboxes are its only state, so a dropped call
+    cancels nothing. Start a sandbox, wait for it, store the result, and then release it.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CheckSandbox: _aio.UnaryUnaryMultiCallable[_execution_pb2.CheckSandboxRequest, _execution_pb2.CheckSandboxResponse]
-    """Checks that the sandbox works. FAILED_PRECONDITION or UNAVAILABLE says what to mend."""
+    """Checks that the sandbox works. If it does not, the message of FAILED_PRECONDITION or
+    UNAVAILABLE says what to fix.
+    """
     InspectImage: _aio.UnaryUnaryMultiCallable[_execution_pb2.InspectImageRequest, _execution_pb2.InspectImageResponse]
     """Looks an image up without pulling it."""
     RemoveImage: _aio.UnaryUnaryMultiCallable[_execution_pb2.RemoveImageRequest, _execution_pb2.RemoveImageResponse]
-    """Removes an image from a Docker engine, if it is there. FAILED_PRECONDITION if it is in use.
-    The other sandboxes keep no images of their own.
+    """Removes an image from a Docker engine, if it is there. It fails with FAILED_PRECONDITION if the
+    image is in use. The other kinds of sandbox keep no images of their own.
     """
     BuildImage: _aio.StreamUnaryMultiCallable[_execution_pb2.BuildImageRequest, _execution_pb2.BuildImageResponse]
-    """Builds an image from a folder with a Dockerfile, unless it is there. Only Docker builds.
-    On Kubernetes it checks that pods can have the image, and else fails with NOT_FOUND.
+    """Builds an image from a folder with a Dockerfile, unless the image exists. Only Docker can
+    build. On Kubernetes, the call checks that pods can pull the image, and fails with NOT_FOUND if
+    they cannot.
     """
     StartSandbox: _aio.StreamUnaryMultiCallable[_execution_pb2.StartSandboxRequest, _execution_pb2.StartSandboxResponse]
-    """Starts a command in a fresh sandbox, or adopts the sandbox that has its key.
+    """Starts a command in a fresh sandbox, or adopts the sandbox that has the same key.
     ALREADY_EXISTS means that the key is in use for other inputs.
     """
     WaitSandbox: _aio.UnaryStreamMultiCallable[_execution_pb2.WaitSandboxRequest, _execution_pb2.WaitSandboxResponse]
-    """Waits for the command's end, then streams its files and last how it ended."""
+    """Waits for the command to end. It then streams the output files, followed by an ExitReport."""
     StartExecution: _aio.StreamUnaryMultiCallable[_execution_pb2.StartExecutionRequest, _execution_pb2.StartExecutionResponse]
-    """As StartSandbox, for a SWE-bench task's tests on a patch."""
+    """Starts a SWE-bench task's tests on a patch, in the same way as StartSandbox."""
     WaitExecution: _aio.UnaryStreamMultiCallable[_execution_pb2.WaitExecutionRequest, _execution_pb2.WaitExecutionResponse]
-    """As WaitSandbox, but streams the log and last SWE-bench's verdict."""
+    """Waits for those tests to end. It then streams the log, followed by SWE-bench's verdict."""
     ReleaseExecutions: _aio.UnaryUnaryMultiCallable[_execution_pb2.ReleaseExecutionsRequest, _execution_pb2.ReleaseExecutionsResponse]
-    """Stops sandboxes and removes all that is left of them."""
+    """Stops sandboxes, and removes everything that they left behind."""
     OpenWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.OpenWorkspaceRequest, _execution_pb2.OpenWorkspaceResponse]
-    """Opens a sandbox for a solver to work in, or adopts the one that has its key. It has no
-    tests of the benchmark, and no git history but the ancestors of its HEAD.
+    """Opens a sandbox for a solver to work in, or adopts the one that has the same key. The workspace
+    has none of the benchmark's tests, and its git history holds only the ancestors of its HEAD.
     """
     ConfigureWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.ConfigureWorkspaceRequest, _execution_pb2.ConfigureWorkspaceResponse]
-    """Sets who runs a native workspace's later commands, and whether it has a network."""
+    """Sets the user of a native workspace's later commands, and whether the workspace has a network."""
     StreamTaskCommand: _aio.UnaryStreamMultiCallable[_execution_pb2.StreamTaskCommandRequest, _execution_pb2.StreamTaskCommandResponse]
-    """As StreamCommand, for a task's own set-up and tests. It may run as any user, and leaves no
-    record in the workspace once its output is sent. A workspace's token does not open it.
+    """Runs a task's own set-up or tests, in the same way as StreamCommand. The command may run as any
+    user, and leaves no record in the workspace once its output is sent. A workspace's token does
+    not allow this call.
     """
     RunCommand: _aio.UnaryUnaryMultiCallable[_execution_pb2.RunCommandRequest, _execution_pb2.RunCommandResponse]
-    """Runs a command in a new shell, in the repository's root. Repeating the call runs it again."""
+    """Runs a command in a new shell at the repository's root, and returns its output, shortened if it
+    is long. Repeating the call runs the command again.
+    """
     StreamCommand: _aio.UnaryStreamMultiCallable[_execution_pb2.StreamCommandRequest, _execution_pb2.StreamCommandResponse]
-    """Runs a command in a session or a new shell, and streams its output and last how it ended.
-    A call that repeats a request_id runs nothing, and gets the first one's output.
+    """Runs a command in a session or a new shell. It streams the output, followed by a CommandExit. A
+    call that repeats a request_id does not run the command again, and receives the first call's
+    output.
     """
     StopCommand: _aio.UnaryUnaryMultiCallable[_execution_pb2.StopCommandRequest, _execution_pb2.StopCommandResponse]
-    """Kills a command of StreamCommand, and all that it started and left."""
+    """Kills a command that StreamCommand started, along with the processes that the command started."""
     Listen: _aio.StreamStreamMultiCallable[_execution_pb2.ListenRequest, _execution_pb2.ListenResponse]
     """Listens on the loopback of an agent's workspace, and carries each connection both ways."""
     FetchAgent: _aio.UnaryUnaryMultiCallable[_execution_pb2.FetchAgentRequest, _execution_pb2.FetchAgentResponse]
     """Fetches an agent's package unless the server has it, and returns the digest of its files."""
     UploadAgent: _aio.StreamUnaryMultiCallable[_execution_pb2.UploadAgentRequest, _execution_pb2.UploadAgentResponse]
-    """Keeps a folder of an agent's files, and returns their digest."""
+    """Stores a folder of an agent's files, and returns their digest."""
     ReadFile: _aio.UnaryStreamMultiCallable[_execution_pb2.ReadFileRequest, _execution_pb2.ReadFileResponse]
-    """Streams a file of up to 64 MiB. NOT_FOUND if there is none."""
+    """Streams a file of up to 64 MiB. It fails with NOT_FOUND if the file does not exist."""
     WriteFile: _aio.StreamUnaryMultiCallable[_execution_pb2.WriteFileRequest, _execution_pb2.WriteFileResponse]
     """Creates or replaces a file of up to 64 MiB, and any folders above it."""
     WaitWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.WaitWorkspaceRequest, _execution_pb2.WaitWorkspaceResponse]
     """Returns once the workspace is closed, expired or lost. Waiting does not keep it from expiring."""
     ReadDiff: _aio.UnaryStreamMultiCallable[_execution_pb2.ReadDiffRequest, _execution_pb2.ReadDiffResponse]
-    """Streams what has changed since the workspace opened, but for new files that are not source."""
+    """Streams the changes made since the workspace opened, whatever was done to `.git`. New files
+    that are not source are left out. It fails with INVALID_ARGUMENT if the checkout has been
+    destroyed.
+    """
     CloseWorkspace: _aio.UnaryUnaryMultiCallable[_execution_pb2.CloseWorkspaceRequest, _execution_pb2.CloseWorkspaceResponse]
-    """Removes a workspace. ReleaseExecutions does so too."""
+    """Removes a workspace. ReleaseExecutions also removes workspaces."""
 
 class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Runs commands in sandboxes. The sandbox is the only state: every call may be repeated,
-    and a dropped call cancels nothing. Start, wait, store the result, then release.
+    """This service runs commands in sandboxes. The sandboxes are its only state, so a dropped call
+    cancels nothing. Start a sandbox, wait for it, store the result, and then release it.
     """
 
     @_abc_1.abstractmethod
@@ -88,7 +98,9 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.CheckSandboxRequest,
         context: _aio.ServicerContext[_execution_pb2.CheckSandboxRequest, _abc.Awaitable[_execution_pb2.CheckSandboxResponse]],
     ) -> _abc.Awaitable[_execution_pb2.CheckSandboxResponse]:
-        """Checks that the sandbox works. FAILED_PRECONDITION or UNAVAILABLE says what to mend."""
+        """Checks that the sandbox works. If it does not, the message of FAILED_PRECONDITION or
+        UNAVAILABLE says what to fix.
+        """
 
     @_abc_1.abstractmethod
     def InspectImage(
@@ -104,8 +116,8 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.RemoveImageRequest,
         context: _aio.ServicerContext[_execution_pb2.RemoveImageRequest, _abc.Awaitable[_execution_pb2.RemoveImageResponse]],
     ) -> _abc.Awaitable[_execution_pb2.RemoveImageResponse]:
-        """Removes an image from a Docker engine, if it is there. FAILED_PRECONDITION if it is in use.
-        The other sandboxes keep no images of their own.
+        """Removes an image from a Docker engine, if it is there. It fails with FAILED_PRECONDITION if the
+        image is in use. The other kinds of sandbox keep no images of their own.
         """
 
     @_abc_1.abstractmethod
@@ -114,8 +126,9 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _abc.AsyncIterator[_execution_pb2.BuildImageRequest],
         context: _aio.ServicerContext[_abc.AsyncIterator[_execution_pb2.BuildImageRequest], _abc.Awaitable[_execution_pb2.BuildImageResponse]],
     ) -> _abc.Awaitable[_execution_pb2.BuildImageResponse]:
-        """Builds an image from a folder with a Dockerfile, unless it is there. Only Docker builds.
-        On Kubernetes it checks that pods can have the image, and else fails with NOT_FOUND.
+        """Builds an image from a folder with a Dockerfile, unless the image exists. Only Docker can
+        build. On Kubernetes, the call checks that pods can pull the image, and fails with NOT_FOUND if
+        they cannot.
         """
 
     @_abc_1.abstractmethod
@@ -124,7 +137,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _abc.AsyncIterator[_execution_pb2.StartSandboxRequest],
         context: _aio.ServicerContext[_abc.AsyncIterator[_execution_pb2.StartSandboxRequest], _abc.Awaitable[_execution_pb2.StartSandboxResponse]],
     ) -> _abc.Awaitable[_execution_pb2.StartSandboxResponse]:
-        """Starts a command in a fresh sandbox, or adopts the sandbox that has its key.
+        """Starts a command in a fresh sandbox, or adopts the sandbox that has the same key.
         ALREADY_EXISTS means that the key is in use for other inputs.
         """
 
@@ -134,7 +147,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.WaitSandboxRequest,
         context: _aio.ServicerContext[_execution_pb2.WaitSandboxRequest, _abc.AsyncIterator[_execution_pb2.WaitSandboxResponse]],
     ) -> _abc.AsyncIterator[_execution_pb2.WaitSandboxResponse]:
-        """Waits for the command's end, then streams its files and last how it ended."""
+        """Waits for the command to end. It then streams the output files, followed by an ExitReport."""
 
     @_abc_1.abstractmethod
     def StartExecution(
@@ -142,7 +155,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _abc.AsyncIterator[_execution_pb2.StartExecutionRequest],
         context: _aio.ServicerContext[_abc.AsyncIterator[_execution_pb2.StartExecutionRequest], _abc.Awaitable[_execution_pb2.StartExecutionResponse]],
     ) -> _abc.Awaitable[_execution_pb2.StartExecutionResponse]:
-        """As StartSandbox, for a SWE-bench task's tests on a patch."""
+        """Starts a SWE-bench task's tests on a patch, in the same way as StartSandbox."""
 
     @_abc_1.abstractmethod
     def WaitExecution(
@@ -150,7 +163,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.WaitExecutionRequest,
         context: _aio.ServicerContext[_execution_pb2.WaitExecutionRequest, _abc.AsyncIterator[_execution_pb2.WaitExecutionResponse]],
     ) -> _abc.AsyncIterator[_execution_pb2.WaitExecutionResponse]:
-        """As WaitSandbox, but streams the log and last SWE-bench's verdict."""
+        """Waits for those tests to end. It then streams the log, followed by SWE-bench's verdict."""
 
     @_abc_1.abstractmethod
     def ReleaseExecutions(
@@ -158,7 +171,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.ReleaseExecutionsRequest,
         context: _aio.ServicerContext[_execution_pb2.ReleaseExecutionsRequest, _abc.Awaitable[_execution_pb2.ReleaseExecutionsResponse]],
     ) -> _abc.Awaitable[_execution_pb2.ReleaseExecutionsResponse]:
-        """Stops sandboxes and removes all that is left of them."""
+        """Stops sandboxes, and removes everything that they left behind."""
 
     @_abc_1.abstractmethod
     def OpenWorkspace(
@@ -166,8 +179,8 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.OpenWorkspaceRequest,
         context: _aio.ServicerContext[_execution_pb2.OpenWorkspaceRequest, _abc.Awaitable[_execution_pb2.OpenWorkspaceResponse]],
     ) -> _abc.Awaitable[_execution_pb2.OpenWorkspaceResponse]:
-        """Opens a sandbox for a solver to work in, or adopts the one that has its key. It has no
-        tests of the benchmark, and no git history but the ancestors of its HEAD.
+        """Opens a sandbox for a solver to work in, or adopts the one that has the same key. The workspace
+        has none of the benchmark's tests, and its git history holds only the ancestors of its HEAD.
         """
 
     @_abc_1.abstractmethod
@@ -176,7 +189,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.ConfigureWorkspaceRequest,
         context: _aio.ServicerContext[_execution_pb2.ConfigureWorkspaceRequest, _abc.Awaitable[_execution_pb2.ConfigureWorkspaceResponse]],
     ) -> _abc.Awaitable[_execution_pb2.ConfigureWorkspaceResponse]:
-        """Sets who runs a native workspace's later commands, and whether it has a network."""
+        """Sets the user of a native workspace's later commands, and whether the workspace has a network."""
 
     @_abc_1.abstractmethod
     def StreamTaskCommand(
@@ -184,8 +197,9 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.StreamTaskCommandRequest,
         context: _aio.ServicerContext[_execution_pb2.StreamTaskCommandRequest, _abc.AsyncIterator[_execution_pb2.StreamTaskCommandResponse]],
     ) -> _abc.AsyncIterator[_execution_pb2.StreamTaskCommandResponse]:
-        """As StreamCommand, for a task's own set-up and tests. It may run as any user, and leaves no
-        record in the workspace once its output is sent. A workspace's token does not open it.
+        """Runs a task's own set-up or tests, in the same way as StreamCommand. The command may run as any
+        user, and leaves no record in the workspace once its output is sent. A workspace's token does
+        not allow this call.
         """
 
     @_abc_1.abstractmethod
@@ -194,7 +208,9 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.RunCommandRequest,
         context: _aio.ServicerContext[_execution_pb2.RunCommandRequest, _abc.Awaitable[_execution_pb2.RunCommandResponse]],
     ) -> _abc.Awaitable[_execution_pb2.RunCommandResponse]:
-        """Runs a command in a new shell, in the repository's root. Repeating the call runs it again."""
+        """Runs a command in a new shell at the repository's root, and returns its output, shortened if it
+        is long. Repeating the call runs the command again.
+        """
 
     @_abc_1.abstractmethod
     def StreamCommand(
@@ -202,8 +218,9 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.StreamCommandRequest,
         context: _aio.ServicerContext[_execution_pb2.StreamCommandRequest, _abc.AsyncIterator[_execution_pb2.StreamCommandResponse]],
     ) -> _abc.AsyncIterator[_execution_pb2.StreamCommandResponse]:
-        """Runs a command in a session or a new shell, and streams its output and last how it ended.
-        A call that repeats a request_id runs nothing, and gets the first one's output.
+        """Runs a command in a session or a new shell. It streams the output, followed by a CommandExit. A
+        call that repeats a request_id does not run the command again, and receives the first call's
+        output.
         """
 
     @_abc_1.abstractmethod
@@ -212,7 +229,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.StopCommandRequest,
         context: _aio.ServicerContext[_execution_pb2.StopCommandRequest, _abc.Awaitable[_execution_pb2.StopCommandResponse]],
     ) -> _abc.Awaitable[_execution_pb2.StopCommandResponse]:
-        """Kills a command of StreamCommand, and all that it started and left."""
+        """Kills a command that StreamCommand started, along with the processes that the command started."""
 
     @_abc_1.abstractmethod
     def Listen(
@@ -236,7 +253,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _abc.AsyncIterator[_execution_pb2.UploadAgentRequest],
         context: _aio.ServicerContext[_abc.AsyncIterator[_execution_pb2.UploadAgentRequest], _abc.Awaitable[_execution_pb2.UploadAgentResponse]],
     ) -> _abc.Awaitable[_execution_pb2.UploadAgentResponse]:
-        """Keeps a folder of an agent's files, and returns their digest."""
+        """Stores a folder of an agent's files, and returns their digest."""
 
     @_abc_1.abstractmethod
     def ReadFile(
@@ -244,7 +261,7 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.ReadFileRequest,
         context: _aio.ServicerContext[_execution_pb2.ReadFileRequest, _abc.AsyncIterator[_execution_pb2.ReadFileResponse]],
     ) -> _abc.AsyncIterator[_execution_pb2.ReadFileResponse]:
-        """Streams a file of up to 64 MiB. NOT_FOUND if there is none."""
+        """Streams a file of up to 64 MiB. It fails with NOT_FOUND if the file does not exist."""
 
     @_abc_1.abstractmethod
     def WriteFile(
@@ -268,7 +285,10 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.ReadDiffRequest,
         context: _aio.ServicerContext[_execution_pb2.ReadDiffRequest, _abc.AsyncIterator[_execution_pb2.ReadDiffResponse]],
     ) -> _abc.AsyncIterator[_execution_pb2.ReadDiffResponse]:
-        """Streams what has changed since the workspace opened, but for new files that are not source."""
+        """Streams the changes made since the workspace opened, whatever was done to `.git`. New files
+        that are not source are left out. It fails with INVALID_ARGUMENT if the checkout has been
+        destroyed.
+        """
 
     @_abc_1.abstractmethod
     def CloseWorkspace(
@@ -276,6 +296,6 @@ class ExecutionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _execution_pb2.CloseWorkspaceRequest,
         context: _aio.ServicerContext[_execution_pb2.CloseWorkspaceRequest, _abc.Awaitable[_execution_pb2.CloseWorkspaceResponse]],
     ) -> _abc.Awaitable[_execution_pb2.CloseWorkspaceResponse]:
-        """Removes a workspace. ReleaseExecutions does so too."""
+        """Removes a workspace. ReleaseExecutions also removes workspaces."""
 
 def add_ExecutionServiceServicer_to_server(servicer: ExecutionServiceServicer, server: _aio.Server) -> None: ...

@@ -28,25 +28,25 @@ class _FileRole:
 class _FileRoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FileRole.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     FILE_ROLE_UNSPECIFIED: _FileRole.ValueType  # 0
-    """Not set."""
+    """The value is not set."""
     FILE_ROLE_SOURCE: _FileRole.ValueType  # 1
-    """Program code."""
+    """The file is program code."""
     FILE_ROLE_TEST: _FileRole.ValueType  # 2
-    """Tests and their data."""
+    """The file holds tests or their data."""
     FILE_ROLE_OTHER: _FileRole.ValueType  # 3
-    """Documentation, examples, configuration and other text."""
+    """The file is documentation, an example, configuration or other text."""
 
 class FileRole(_FileRole, metaclass=_FileRoleEnumTypeWrapper):
-    """What a file is for, judged by its path."""
+    """This says what a file is for, judging by its path."""
 
 FILE_ROLE_UNSPECIFIED: FileRole.ValueType  # 0
-"""Not set."""
+"""The value is not set."""
 FILE_ROLE_SOURCE: FileRole.ValueType  # 1
-"""Program code."""
+"""The file is program code."""
 FILE_ROLE_TEST: FileRole.ValueType  # 2
-"""Tests and their data."""
+"""The file holds tests or their data."""
 FILE_ROLE_OTHER: FileRole.ValueType  # 3
-"""Documentation, examples, configuration and other text."""
+"""The file is documentation, an example, configuration or other text."""
 Global___FileRole: _TypeAlias = FileRole  # noqa: Y015
 
 class _SymbolKind:
@@ -56,25 +56,25 @@ class _SymbolKind:
 class _SymbolKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SymbolKind.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     SYMBOL_KIND_UNSPECIFIED: _SymbolKind.ValueType  # 0
-    """Not set."""
+    """The value is not set."""
     SYMBOL_KIND_FUNCTION: _SymbolKind.ValueType  # 1
-    """A function or method."""
+    """The symbol is a function or a method."""
     SYMBOL_KIND_CLASS: _SymbolKind.ValueType  # 2
-    """A class or another named type."""
+    """The symbol is a class or another named type."""
     SYMBOL_KIND_BLOCK: _SymbolKind.ValueType  # 3
-    """Lines outside any definition. It has no name."""
+    """The symbol is a run of lines outside any definition. It has no name."""
 
 class SymbolKind(_SymbolKind, metaclass=_SymbolKindEnumTypeWrapper):
-    """What a symbol is."""
+    """This says what a symbol is."""
 
 SYMBOL_KIND_UNSPECIFIED: SymbolKind.ValueType  # 0
-"""Not set."""
+"""The value is not set."""
 SYMBOL_KIND_FUNCTION: SymbolKind.ValueType  # 1
-"""A function or method."""
+"""The symbol is a function or a method."""
 SYMBOL_KIND_CLASS: SymbolKind.ValueType  # 2
-"""A class or another named type."""
+"""The symbol is a class or another named type."""
 SYMBOL_KIND_BLOCK: SymbolKind.ValueType  # 3
-"""Lines outside any definition. It has no name."""
+"""The symbol is a run of lines outside any definition. It has no name."""
 Global___SymbolKind: _TypeAlias = SymbolKind  # noqa: Y015
 
 class _SearchMode:
@@ -84,21 +84,21 @@ class _SearchMode:
 class _SearchModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SearchMode.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     SEARCH_MODE_UNSPECIFIED: _SearchMode.ValueType  # 0
-    """The same as SEARCH_MODE_LEXICAL."""
+    """This is the same as SEARCH_MODE_LEXICAL."""
     SEARCH_MODE_LEXICAL: _SearchMode.ValueType  # 1
-    """BM25 over split and stemmed identifiers. It needs no model."""
+    """The search uses BM25 over split and stemmed identifiers. It needs no model."""
     SEARCH_MODE_SEMANTIC: _SearchMode.ValueType  # 2
-    """Cosine similarity of embeddings. The server needs an embedding model."""
+    """The search uses the cosine similarity of embeddings. The server needs an embedding model."""
 
 class SearchMode(_SearchMode, metaclass=_SearchModeEnumTypeWrapper):
-    """How a query is compared with code."""
+    """This says how a query is compared with code."""
 
 SEARCH_MODE_UNSPECIFIED: SearchMode.ValueType  # 0
-"""The same as SEARCH_MODE_LEXICAL."""
+"""This is the same as SEARCH_MODE_LEXICAL."""
 SEARCH_MODE_LEXICAL: SearchMode.ValueType  # 1
-"""BM25 over split and stemmed identifiers. It needs no model."""
+"""The search uses BM25 over split and stemmed identifiers. It needs no model."""
 SEARCH_MODE_SEMANTIC: SearchMode.ValueType  # 2
-"""Cosine similarity of embeddings. The server needs an embedding model."""
+"""The search uses the cosine similarity of embeddings. The server needs an embedding model."""
 Global___SearchMode: _TypeAlias = SearchMode  # noqa: Y015
 
 class _Aspect:
@@ -108,33 +108,33 @@ class _Aspect:
 class _AspectEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Aspect.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     ASPECT_UNSPECIFIED: _Aspect.ValueType  # 0
-    """The same as ASPECT_WORDS."""
+    """This is the same as ASPECT_WORDS."""
     ASPECT_WORDS: _Aspect.ValueType  # 1
-    """The words of the text, by BM25."""
+    """The query is compared with the words of the text, by BM25."""
     ASPECT_NAMES: _Aspect.ValueType  # 2
-    """The words of definitions' names, by BM25."""
+    """The query is compared with the words in definitions' names, by BM25."""
     ASPECT_PATH: _Aspect.ValueType  # 3
-    """The words of the path, by BM25."""
+    """The query is compared with the words of the path, by BM25."""
     ASPECT_HISTORY: _Aspect.ValueType  # 4
-    """The messages of earlier commits that changed the file."""
+    """The query is compared with the messages of earlier commits that changed the file."""
     ASPECT_MEANING: _Aspect.ValueType  # 5
-    """The embeddings of the text. The server needs an embedding model."""
+    """The query is compared with the embeddings of the text. The server needs an embedding model."""
 
 class Aspect(_Aspect, metaclass=_AspectEnumTypeWrapper):
-    """What a query is compared with."""
+    """This names the aspect of the code that a query is compared with."""
 
 ASPECT_UNSPECIFIED: Aspect.ValueType  # 0
-"""The same as ASPECT_WORDS."""
+"""This is the same as ASPECT_WORDS."""
 ASPECT_WORDS: Aspect.ValueType  # 1
-"""The words of the text, by BM25."""
+"""The query is compared with the words of the text, by BM25."""
 ASPECT_NAMES: Aspect.ValueType  # 2
-"""The words of definitions' names, by BM25."""
+"""The query is compared with the words in definitions' names, by BM25."""
 ASPECT_PATH: Aspect.ValueType  # 3
-"""The words of the path, by BM25."""
+"""The query is compared with the words of the path, by BM25."""
 ASPECT_HISTORY: Aspect.ValueType  # 4
-"""The messages of earlier commits that changed the file."""
+"""The query is compared with the messages of earlier commits that changed the file."""
 ASPECT_MEANING: Aspect.ValueType  # 5
-"""The embeddings of the text. The server needs an embedding model."""
+"""The query is compared with the embeddings of the text. The server needs an embedding model."""
 Global___Aspect: _TypeAlias = Aspect  # noqa: Y015
 
 class _NameKind:
@@ -144,21 +144,21 @@ class _NameKind:
 class _NameKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NameKind.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     NAME_KIND_UNSPECIFIED: _NameKind.ValueType  # 0
-    """Not set."""
+    """The value is not set."""
     NAME_KIND_PATH: _NameKind.ValueType  # 1
-    """A file or folder."""
+    """The name refers to a file or a folder."""
     NAME_KIND_SYMBOL: _NameKind.ValueType  # 2
-    """A module, type, function, member, constant or setting."""
+    """The name refers to a module, type, function, member, constant or setting."""
 
 class NameKind(_NameKind, metaclass=_NameKindEnumTypeWrapper):
-    """What a name stands for."""
+    """This says what a name refers to."""
 
 NAME_KIND_UNSPECIFIED: NameKind.ValueType  # 0
-"""Not set."""
+"""The value is not set."""
 NAME_KIND_PATH: NameKind.ValueType  # 1
-"""A file or folder."""
+"""The name refers to a file or a folder."""
 NAME_KIND_SYMBOL: NameKind.ValueType  # 2
-"""A module, type, function, member, constant or setting."""
+"""The name refers to a module, type, function, member, constant or setting."""
 Global___NameKind: _TypeAlias = NameKind  # noqa: Y015
 
 class _NameStatus:
@@ -168,30 +168,30 @@ class _NameStatus:
 class _NameStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NameStatus.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     NAME_STATUS_UNSPECIFIED: _NameStatus.ValueType  # 0
-    """Not set."""
+    """The value is not set."""
     NAME_STATUS_VERIFIED: _NameStatus.ValueType  # 1
-    """The snapshot has it."""
+    """The snapshot has the name."""
     NAME_STATUS_HALLUCINATED: _NameStatus.ValueType  # 2
-    """The text takes it for the snapshot's, which lacks it."""
+    """The text presents the name as part of the snapshot, but the snapshot does not have it."""
     NAME_STATUS_UNCHECKED: _NameStatus.ValueType  # 3
-    """It is local, proposed or someone else's, or nothing can be proved."""
+    """The name is local, only proposed or from another project, or the check could prove nothing."""
 
 class NameStatus(_NameStatus, metaclass=_NameStatusEnumTypeWrapper):
-    """What is known of a name."""
+    """This says whether a name exists."""
 
 NAME_STATUS_UNSPECIFIED: NameStatus.ValueType  # 0
-"""Not set."""
+"""The value is not set."""
 NAME_STATUS_VERIFIED: NameStatus.ValueType  # 1
-"""The snapshot has it."""
+"""The snapshot has the name."""
 NAME_STATUS_HALLUCINATED: NameStatus.ValueType  # 2
-"""The text takes it for the snapshot's, which lacks it."""
+"""The text presents the name as part of the snapshot, but the snapshot does not have it."""
 NAME_STATUS_UNCHECKED: NameStatus.ValueType  # 3
-"""It is local, proposed or someone else's, or nothing can be proved."""
+"""The name is local, only proposed or from another project, or the check could prove nothing."""
 Global___NameStatus: _TypeAlias = NameStatus  # noqa: Y015
 
 @_typing.final
 class Symbol(_message.Message):
-    """A stretch of a file, usually a definition."""
+    """A symbol is a range of lines in a file, usually a definition."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -201,15 +201,15 @@ class Symbol(_message.Message):
     START_LINE_FIELD_NUMBER: _builtins.int
     END_LINE_FIELD_NUMBER: _builtins.int
     path: _builtins.str
-    """From the repository's root."""
+    """The path starts at the repository's root."""
     name: _builtins.str
-    """Qualified within the file, such as "Flask.route"."""
+    """The name is qualified within the file, as in "Flask.route"."""
     kind: Global___SymbolKind.ValueType
-    """What it is."""
+    """This says what the symbol is."""
     start_line: _builtins.int
-    """The first line, from 1."""
+    """This is the first line, counted from 1."""
     end_line: _builtins.int
-    """The last line, inclusive."""
+    """This is the last line, which is included."""
     def __init__(
         self,
         *,
@@ -229,13 +229,13 @@ Global___Symbol: _TypeAlias = Symbol  # noqa: Y015
 
 @_typing.final
 class CheckSearchRequest(_message.Message):
-    """Names the kind of search to check."""
+    """This request names the kind of search to check."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     MODE_FIELD_NUMBER: _builtins.int
     mode: Global___SearchMode.ValueType
-    """The kind of search."""
+    """This kind of search is checked."""
     def __init__(
         self,
         *,
@@ -251,13 +251,13 @@ Global___CheckSearchRequest: _TypeAlias = CheckSearchRequest  # noqa: Y015
 
 @_typing.final
 class CheckSearchResponse(_message.Message):
-    """It can be used."""
+    """The search can be used."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     EMBEDDING_MODEL_FIELD_NUMBER: _builtins.int
     embedding_model: _builtins.str
-    """The model that it relies on, if any."""
+    """The search relies on this model, if it needs one."""
     def __init__(
         self,
         *,
@@ -273,7 +273,7 @@ Global___CheckSearchResponse: _TypeAlias = CheckSearchResponse  # noqa: Y015
 
 @_typing.final
 class BuildIndexRequest(_message.Message):
-    """Names the snapshot to index."""
+    """This request names the snapshot to index."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -281,12 +281,12 @@ class BuildIndexRequest(_message.Message):
     MODE_FIELD_NUMBER: _builtins.int
     FOLDER_FIELD_NUMBER: _builtins.int
     mode: Global___SearchMode.ValueType
-    """The kind of search to prepare for."""
+    """The index is prepared for this kind of search."""
     folder: _builtins.str
-    """Narrows the index to a folder of the repository."""
+    """If this is set, only this folder of the repository is indexed."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The snapshot."""
+        """The call reads this snapshot."""
 
     def __init__(
         self,
@@ -305,7 +305,7 @@ Global___BuildIndexRequest: _TypeAlias = BuildIndexRequest  # noqa: Y015
 
 @_typing.final
 class BuildIndexResponse(_message.Message):
-    """Says what the index holds and how much of it was new."""
+    """This response says what the index holds and how much of it was new."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -314,13 +314,13 @@ class BuildIndexResponse(_message.Message):
     PARSED_BLOBS_FIELD_NUMBER: _builtins.int
     EMBEDDED_CHUNKS_FIELD_NUMBER: _builtins.int
     files: _builtins.int
-    """Text files in the index."""
+    """The index holds this many text files."""
     chunks: _builtins.int
-    """Chunks in the index."""
+    """The index holds this many chunks."""
     parsed_blobs: _builtins.int
-    """Blobs that this call had to chunk."""
+    """This call had to chunk this many blobs."""
     embedded_chunks: _builtins.int
-    """Chunks that this call had to embed."""
+    """This call had to embed this many chunks."""
     def __init__(
         self,
         *,
@@ -339,16 +339,16 @@ Global___BuildIndexResponse: _TypeAlias = BuildIndexResponse  # noqa: Y015
 
 @_typing.final
 class Phrase(_message.Message):
-    """A part of a query."""
+    """A phrase is one part of a query."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TEXT_FIELD_NUMBER: _builtins.int
     WEIGHT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """Prose or code."""
+    """The text can be prose or code."""
     weight: _builtins.float
-    """How much its words count in a lexical search. Zero means 1."""
+    """In a lexical search, the phrase's words count this much. Zero means 1."""
     def __init__(
         self,
         *,
@@ -365,16 +365,16 @@ Global___Phrase: _TypeAlias = Phrase  # noqa: Y015
 
 @_typing.final
 class RoleWeight(_message.Message):
-    """Scales the scores of one kind of file."""
+    """This scales the scores of one kind of file."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     ROLE_FIELD_NUMBER: _builtins.int
     WEIGHT_FIELD_NUMBER: _builtins.int
     role: Global___FileRole.ValueType
-    """The kind of file."""
+    """The weight applies to files with this role."""
     weight: _builtins.float
-    """The factor."""
+    """Their scores are multiplied by this factor."""
     def __init__(
         self,
         *,
@@ -391,7 +391,7 @@ Global___RoleWeight: _TypeAlias = RoleWeight  # noqa: Y015
 
 @_typing.final
 class SearchIndexRequest(_message.Message):
-    """A query over one snapshot."""
+    """This request holds a query over one snapshot."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -402,22 +402,22 @@ class SearchIndexRequest(_message.Message):
     LIMIT_FIELD_NUMBER: _builtins.int
     FOLDER_FIELD_NUMBER: _builtins.int
     mode: Global___SearchMode.ValueType
-    """How to compare."""
+    """This says how the query is compared with the code."""
     limit: _builtins.int
-    """The most files to return: 10 by default, at most 1,000."""
+    """At most this many files are returned. The default is 10, and the maximum is 1,000."""
     folder: _builtins.str
-    """Narrows the index to a folder of the repository."""
+    """If this is set, only this folder of the repository is indexed."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The snapshot."""
+        """The call reads this snapshot."""
 
     @_builtins.property
     def query(self) -> _containers.RepeatedCompositeFieldContainer[Global___Phrase]:
-        """What to look for."""
+        """The search looks for these phrases."""
 
     @_builtins.property
     def role_weights(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoleWeight]:
-        """Roles that are not listed weigh 1."""
+        """A role that is not listed has the weight 1."""
 
     def __init__(
         self,
@@ -439,17 +439,17 @@ Global___SearchIndexRequest: _TypeAlias = SearchIndexRequest  # noqa: Y015
 
 @_typing.final
 class SymbolMatch(_message.Message):
-    """A symbol that matches a query."""
+    """This is a symbol that matches a query."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SYMBOL_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     score: _builtins.float
-    """From 0 to 1, where 1 is the snapshot's best symbol."""
+    """The score is from 0 to 1, and the snapshot's best symbol scores 1."""
     @_builtins.property
     def symbol(self) -> Global___Symbol:
-        """The symbol."""
+        """This symbol matched."""
 
     def __init__(
         self,
@@ -467,7 +467,7 @@ Global___SymbolMatch: _TypeAlias = SymbolMatch  # noqa: Y015
 
 @_typing.final
 class FileMatch(_message.Message):
-    """A file that matches a query."""
+    """This is a file that matches a query."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -475,12 +475,12 @@ class FileMatch(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     SYMBOLS_FIELD_NUMBER: _builtins.int
     path: _builtins.str
-    """From the repository's root."""
+    """The path starts at the repository's root."""
     score: _builtins.float
-    """From 0 to 1, higher is better."""
+    """The score is from 0 to 1, and higher is better."""
     @_builtins.property
     def symbols(self) -> _containers.RepeatedCompositeFieldContainer[Global___SymbolMatch]:
-        """Up to ten of its symbols, best first."""
+        """These are up to ten of the file's symbols, with the best first."""
 
     def __init__(
         self,
@@ -499,14 +499,14 @@ Global___FileMatch: _TypeAlias = FileMatch  # noqa: Y015
 
 @_typing.final
 class SearchIndexResponse(_message.Message):
-    """The files that match."""
+    """This response holds the files that match."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FILES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___FileMatch]:
-        """Best first."""
+        """The best match comes first."""
 
     def __init__(
         self,
@@ -523,7 +523,7 @@ Global___SearchIndexResponse: _TypeAlias = SearchIndexResponse  # noqa: Y015
 
 @_typing.final
 class Query(_message.Message):
-    """Text to compare with one aspect of the code."""
+    """A query is text to compare with one aspect of the code."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -531,12 +531,14 @@ class Query(_message.Message):
     PHRASES_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
     aspect: Global___Aspect.ValueType
-    """The aspect."""
+    """The text is compared with this aspect."""
     explain: _builtins.bool
-    """Also tells which of its words matched. The history and embeddings do not."""
+    """If this is set, the response says which words matched. That is not available for the history or
+    for embeddings.
+    """
     @_builtins.property
     def phrases(self) -> _containers.RepeatedCompositeFieldContainer[Global___Phrase]:
-        """The text."""
+        """These phrases make up the text."""
 
     def __init__(
         self,
@@ -555,7 +557,7 @@ Global___Query: _TypeAlias = Query  # noqa: Y015
 
 @_typing.final
 class ScoreFilesRequest(_message.Message):
-    """Queries over one snapshot."""
+    """This request holds several queries over one snapshot."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -565,22 +567,22 @@ class ScoreFilesRequest(_message.Message):
     PATHS_FIELD_NUMBER: _builtins.int
     FOLDER_FIELD_NUMBER: _builtins.int
     limit: _builtins.int
-    """How many source files to give, of those that match best in sum: 100 by default, at
-    most 1,000. Each other role gets a tenth as many.
+    """This many source files are returned, chosen by their total score. The default is 100, and the
+    maximum is 1,000. Each other role gets a tenth as many.
     """
     folder: _builtins.str
-    """Narrows the index to a folder of the repository."""
+    """If this is set, only this folder of the repository is indexed."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The snapshot."""
+        """The call reads this snapshot."""
 
     @_builtins.property
     def queries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Query]:
-        """At most 20."""
+        """There may be up to 20 queries."""
 
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Files to give besides."""
+        """These files are returned as well, whatever their scores."""
 
     def __init__(
         self,
@@ -601,7 +603,7 @@ Global___ScoreFilesRequest: _TypeAlias = ScoreFilesRequest  # noqa: Y015
 
 @_typing.final
 class QueryScores(_message.Message):
-    """How well a file matches one query. Comparable only within that query."""
+    """This says how well a file matches one query. Scores can be compared only within that query."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -610,16 +612,20 @@ class QueryScores(_message.Message):
     FILE_WORDS_FIELD_NUMBER: _builtins.int
     SYMBOL_WORDS_FIELD_NUMBER: _builtins.int
     file: _builtins.float
-    """As a whole."""
+    """This is the score of the whole file."""
     file_words: _builtins.int
-    """If the query asks to explain: bit n is set if the file has the nth of its QueryWords."""
+    """If the query set `explain`, bit n is set when the file has the nth word of the query's
+    QueryWords.
+    """
     @_builtins.property
     def symbols(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """For each of its symbols. Empty for the path and the history, and if none matches."""
+        """There is one score for each of the file's symbols. The list is empty for the path and history
+        aspects, and when no symbol matches.
+        """
 
     @_builtins.property
     def symbol_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The same for each of its symbols. Empty if `symbols` is."""
+        """This holds the same bits for each symbol. It is empty if `symbols` is empty."""
 
     def __init__(
         self,
@@ -639,14 +645,16 @@ Global___QueryScores: _TypeAlias = QueryScores  # noqa: Y015
 
 @_typing.final
 class QueryWords(_message.Message):
-    """The words of a query that count the most, by their use in it and their rarity in the snapshot."""
+    """These are the words of a query that count the most, by their use in the query and their rarity in
+    the snapshot.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WORDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Up to 64, best first, as the query spells them."""
+        """There are up to 64 words, with the best first, spelt as in the query."""
 
     def __init__(
         self,
@@ -663,7 +671,7 @@ Global___QueryWords: _TypeAlias = QueryWords  # noqa: Y015
 
 @_typing.final
 class ScoredFile(_message.Message):
-    """A file and up to 2,000 of its symbols, which are given as columns for speed."""
+    """This is a file and up to 2,000 of its symbols. The symbols are sent as parallel lists, for speed."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -676,32 +684,32 @@ class ScoredFile(_message.Message):
     START_LINES_FIELD_NUMBER: _builtins.int
     END_LINES_FIELD_NUMBER: _builtins.int
     path: _builtins.str
-    """From the repository's root."""
+    """The path starts at the repository's root."""
     role: Global___FileRole.ValueType
-    """What the file is for."""
+    """This says whether the file is source, a test or something else."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueryScores]:
-        """One for each query."""
+        """There is one entry for each query."""
 
     @_builtins.property
     def imports(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The paths of those files in the answer that this one imports. Python only."""
+        """This file imports these other files of the response. Only Python imports are found."""
 
     @_builtins.property
     def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Each Symbol.name."""
+        """This holds Symbol.name for each symbol."""
 
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[Global___SymbolKind.ValueType]:
-        """Each Symbol.kind."""
+        """This holds Symbol.kind for each symbol."""
 
     @_builtins.property
     def start_lines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Each Symbol.start_line."""
+        """This holds Symbol.start_line for each symbol."""
 
     @_builtins.property
     def end_lines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Each Symbol.end_line."""
+        """This holds Symbol.end_line for each symbol."""
 
     def __init__(
         self,
@@ -725,7 +733,7 @@ Global___ScoredFile: _TypeAlias = ScoredFile  # noqa: Y015
 
 @_typing.final
 class ScoreFilesResponse(_message.Message):
-    """One batch of files."""
+    """Each response holds one batch of files."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -733,11 +741,11 @@ class ScoreFilesResponse(_message.Message):
     WORDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoredFile]:
-        """In the order of their paths."""
+        """The files are sorted by path."""
 
     @_builtins.property
     def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueryWords]:
-        """One for each query, and the same in each batch."""
+        """There is one entry for each query. Every batch has the same entries."""
 
     def __init__(
         self,
@@ -755,7 +763,7 @@ Global___ScoreFilesResponse: _TypeAlias = ScoreFilesResponse  # noqa: Y015
 
 @_typing.final
 class FindFilesRequest(_message.Message):
-    """Paths as someone wrote them."""
+    """This request holds paths as someone wrote them."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -763,14 +771,14 @@ class FindFilesRequest(_message.Message):
     PATHS_FIELD_NUMBER: _builtins.int
     FOLDER_FIELD_NUMBER: _builtins.int
     folder: _builtins.str
-    """Narrows the index to a folder of the repository."""
+    """If this is set, only this folder of the repository is indexed."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The snapshot."""
+        """The call reads this snapshot."""
 
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Such as "cli.py" or "/usr/lib/python3/site-packages/flask/cli.py"."""
+        """Examples are "cli.py" and "/usr/lib/python3/site-packages/flask/cli.py"."""
 
     def __init__(
         self,
@@ -789,7 +797,7 @@ Global___FindFilesRequest: _TypeAlias = FindFilesRequest  # noqa: Y015
 
 @_typing.final
 class FoundFile(_message.Message):
-    """A file that a written path may stand for."""
+    """This is a file that a requested path may refer to."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -798,13 +806,13 @@ class FoundFile(_message.Message):
     ROLE_FIELD_NUMBER: _builtins.int
     SHARED_COMPONENTS_FIELD_NUMBER: _builtins.int
     query: _builtins.str
-    """The path that was asked for."""
+    """This is the path that was requested."""
     path: _builtins.str
-    """From the repository's root."""
+    """The path starts at the repository's root."""
     role: Global___FileRole.ValueType
-    """What the file is for."""
+    """This says whether the file is source, a test or something else."""
     shared_components: _builtins.int
-    """How many trailing components the two paths share."""
+    """The two paths share this many trailing components."""
     def __init__(
         self,
         *,
@@ -823,14 +831,14 @@ Global___FoundFile: _TypeAlias = FoundFile  # noqa: Y015
 
 @_typing.final
 class FindFilesResponse(_message.Message):
-    """The files found."""
+    """This response holds the files that were found."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FILES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___FoundFile]:
-        """For each path, up to 20 files that share the longest ending with it."""
+        """Each requested path gets up to 20 files, which share the longest ending with it."""
 
     def __init__(
         self,
@@ -847,7 +855,7 @@ Global___FindFilesResponse: _TypeAlias = FindFilesResponse  # noqa: Y015
 
 @_typing.final
 class FindSymbolsRequest(_message.Message):
-    """Names as someone wrote them."""
+    """This request holds names as someone wrote them."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -855,14 +863,14 @@ class FindSymbolsRequest(_message.Message):
     NAMES_FIELD_NUMBER: _builtins.int
     FOLDER_FIELD_NUMBER: _builtins.int
     folder: _builtins.str
-    """Narrows the index to a folder of the repository."""
+    """If this is set, only this folder of the repository is indexed."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The snapshot."""
+        """The call reads this snapshot."""
 
     @_builtins.property
     def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Such as "route" or "Flask.route": the end of a qualified name."""
+        """Each name is the end of a qualified name, such as "route" or "Flask.route"."""
 
     def __init__(
         self,
@@ -881,7 +889,7 @@ Global___FindSymbolsRequest: _TypeAlias = FindSymbolsRequest  # noqa: Y015
 
 @_typing.final
 class FoundSymbol(_message.Message):
-    """A definition of a name."""
+    """This is a definition of a requested name."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -889,12 +897,12 @@ class FoundSymbol(_message.Message):
     SYMBOL_FIELD_NUMBER: _builtins.int
     ROLE_FIELD_NUMBER: _builtins.int
     query: _builtins.str
-    """The name that was asked for."""
+    """This is the name that was requested."""
     role: Global___FileRole.ValueType
-    """What its file is for."""
+    """This is the role of the symbol's file."""
     @_builtins.property
     def symbol(self) -> Global___Symbol:
-        """The definition."""
+        """This symbol defines the name."""
 
     def __init__(
         self,
@@ -913,14 +921,14 @@ Global___FoundSymbol: _TypeAlias = FoundSymbol  # noqa: Y015
 
 @_typing.final
 class FindSymbolsResponse(_message.Message):
-    """The definitions found."""
+    """This response holds the definitions that were found."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SYMBOLS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def symbols(self) -> _containers.RepeatedCompositeFieldContainer[Global___FoundSymbol]:
-        """For each name, up to 20 definitions, those in source files first."""
+        """Each requested name gets up to 20 definitions. Those in source files come first."""
 
     def __init__(
         self,
@@ -937,7 +945,7 @@ Global___FindSymbolsResponse: _TypeAlias = FindSymbolsResponse  # noqa: Y015
 
 @_typing.final
 class CheckNamesRequest(_message.Message):
-    """A text about a snapshot."""
+    """This request holds a text about a snapshot."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -945,14 +953,16 @@ class CheckNamesRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     WITHIN_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """Markdown, of at most 1 MiB."""
+    """The text is Markdown of at most 1 MiB."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The snapshot."""
+        """The call reads this snapshot."""
 
     @_builtins.property
     def within(self) -> Global___Span:
-        """Gives only the names that end in this part. The rest still says what they are bound to."""
+        """If this is set, only the names that end in this span are returned. The rest of the text is
+        still used to work out what they refer to.
+        """
 
     def __init__(
         self,
@@ -971,16 +981,16 @@ Global___CheckNamesRequest: _TypeAlias = CheckNamesRequest  # noqa: Y015
 
 @_typing.final
 class Span(_message.Message):
-    """A stretch of a text, in Unicode code points from 0."""
+    """A span is a range of a text, counted in Unicode code points from 0."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     start: _builtins.int
-    """Its first."""
+    """This is the first code point."""
     end: _builtins.int
-    """The one after its last."""
+    """This is one past the last code point."""
     def __init__(
         self,
         *,
@@ -997,7 +1007,7 @@ Global___Span: _TypeAlias = Span  # noqa: Y015
 
 @_typing.final
 class Name(_message.Message):
-    """A path or symbol in a text."""
+    """This is a path or a symbol in a text."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1007,16 +1017,16 @@ class Name(_message.Message):
     SPANS_FIELD_NUMBER: _builtins.int
     WORDS_OCCUR_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """As it was written, without a line number or a call's arguments."""
+    """This is the name as it was written, without a line number or a call's arguments."""
     kind: Global___NameKind.ValueType
-    """What it stands for."""
+    """This says what the name refers to."""
     status: Global___NameStatus.ValueType
-    """What is known of it."""
+    """This says whether the name exists."""
     words_occur: _builtins.bool
-    """Each of its words occurs in the snapshot, if only in a comment."""
+    """This is true if each word of the name occurs in the snapshot, even if only in a comment."""
     @_builtins.property
     def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]:
-        """Its first 20 uses."""
+        """These are the first 20 uses of the name."""
 
     def __init__(
         self,
@@ -1037,14 +1047,14 @@ Global___Name: _TypeAlias = Name  # noqa: Y015
 
 @_typing.final
 class CheckNamesResponse(_message.Message):
-    """The names in the text."""
+    """This response holds the names in the text."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NAMES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def names(self) -> _containers.RepeatedCompositeFieldContainer[Global___Name]:
-        """In order of their first use. A text with more than 10,000 is refused."""
+        """The names are in order of first use. A text with more than 10,000 names is refused."""
 
     def __init__(
         self,
@@ -1061,17 +1071,17 @@ Global___CheckNamesResponse: _TypeAlias = CheckNamesResponse  # noqa: Y015
 
 @_typing.final
 class PruneIndexRequest(_message.Message):
-    """Says what to delete."""
+    """This request says what to delete."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     UNUSED_SINCE_FIELD_NUMBER: _builtins.int
     VECTORS_FIELD_NUMBER: _builtins.int
     vectors: _builtins.bool
-    """Also deletes every model's vectors, however new."""
+    """If this is set, every model's vectors are deleted too, even recent ones."""
     @_builtins.property
     def unused_since(self) -> _timestamp_pb2.Timestamp:
-        """Spares what was used since then."""
+        """Anything that was used since this time is kept."""
 
     def __init__(
         self,
@@ -1089,13 +1099,13 @@ Global___PruneIndexRequest: _TypeAlias = PruneIndexRequest  # noqa: Y015
 
 @_typing.final
 class PruneIndexResponse(_message.Message):
-    """Says what was deleted."""
+    """This response says what was deleted."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FREED_BYTES_FIELD_NUMBER: _builtins.int
     freed_bytes: _builtins.int
-    """Its size on the server's own disk."""
+    """This many bytes were freed on the server's own disk."""
     def __init__(
         self,
         *,

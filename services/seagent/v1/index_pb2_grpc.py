@@ -26,8 +26,9 @@ if _version_not_supported:
 
 
 class IndexServiceStub(object):
-    """Makes snapshots searchable. Work is keyed by content: a blob is chunked once and a
-    chunk embedded once, whatever the commit. Every call builds what it lacks.
+    """This service makes snapshots searchable. Its work is cached by content, so each blob is chunked
+    once and each chunk is embedded once, whatever the commit. Every call builds any part of the
+    index that it needs.
     """
 
     def __init__(self, channel):
@@ -79,12 +80,14 @@ class IndexServiceStub(object):
 
 
 class IndexServiceServicer(object):
-    """Makes snapshots searchable. Work is keyed by content: a blob is chunked once and a
-    chunk embedded once, whatever the commit. Every call builds what it lacks.
+    """This service makes snapshots searchable. Its work is cached by content, so each blob is chunked
+    once and each chunk is embedded once, whatever the commit. Every call builds any part of the
+    index that it needs.
     """
 
     def CheckSearch(self, request, context):
-        """Checks that a kind of search can be used. FAILED_PRECONDITION says what to mend.
+        """Checks that a kind of search can be used. If not, the message of FAILED_PRECONDITION says what
+        to fix.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -112,7 +115,7 @@ class IndexServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def FindFiles(self, request, context):
-        """Finds the files that partial or foreign paths stand for.
+        """Finds the files that match partial paths, or paths from another machine.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -126,7 +129,7 @@ class IndexServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def CheckNames(self, request, context):
-        """Finds the paths and symbols in a text, and tells those that exist from invented ones.
+        """Finds the paths and symbols in a text, and says which exist and which are invented.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -191,8 +194,9 @@ def add_IndexServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class IndexService(object):
-    """Makes snapshots searchable. Work is keyed by content: a blob is chunked once and a
-    chunk embedded once, whatever the commit. Every call builds what it lacks.
+    """This service makes snapshots searchable. Its work is cached by content, so each blob is chunked
+    once and each chunk is embedded once, whatever the commit. Every call builds any part of the
+    index that it needs.
     """
 
     @staticmethod

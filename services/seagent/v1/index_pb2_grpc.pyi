@@ -13,13 +13,16 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class IndexServiceStub:
-    """Makes snapshots searchable. Work is keyed by content: a blob is chunked once and a
-    chunk embedded once, whatever the commit. Every call builds what it lacks.
+    """This service makes snapshots searchable. Its work is cached by content, so each blob is chunked
+    once and each chunk is embedded once, whatever the commit. Every call builds any part of the
+    index that it needs.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CheckSearch: _aio.UnaryUnaryMultiCallable[_index_pb2.CheckSearchRequest, _index_pb2.CheckSearchResponse]
-    """Checks that a kind of search can be used. FAILED_PRECONDITION says what to mend."""
+    """Checks that a kind of search can be used. If not, the message of FAILED_PRECONDITION says what
+    to fix.
+    """
     BuildIndex: _aio.UnaryUnaryMultiCallable[_index_pb2.BuildIndexRequest, _index_pb2.BuildIndexResponse]
     """Indexes a snapshot ahead of its first search."""
     SearchIndex: _aio.UnaryUnaryMultiCallable[_index_pb2.SearchIndexRequest, _index_pb2.SearchIndexResponse]
@@ -27,17 +30,18 @@ class IndexServiceStub:
     ScoreFiles: _aio.UnaryStreamMultiCallable[_index_pb2.ScoreFilesRequest, _index_pb2.ScoreFilesResponse]
     """Scores the likeliest files, and all their symbols, against several queries at once."""
     FindFiles: _aio.UnaryUnaryMultiCallable[_index_pb2.FindFilesRequest, _index_pb2.FindFilesResponse]
-    """Finds the files that partial or foreign paths stand for."""
+    """Finds the files that match partial paths, or paths from another machine."""
     FindSymbols: _aio.UnaryUnaryMultiCallable[_index_pb2.FindSymbolsRequest, _index_pb2.FindSymbolsResponse]
     """Finds where names are defined."""
     CheckNames: _aio.UnaryUnaryMultiCallable[_index_pb2.CheckNamesRequest, _index_pb2.CheckNamesResponse]
-    """Finds the paths and symbols in a text, and tells those that exist from invented ones."""
+    """Finds the paths and symbols in a text, and says which exist and which are invented."""
     PruneIndex: _aio.UnaryUnaryMultiCallable[_index_pb2.PruneIndexRequest, _index_pb2.PruneIndexResponse]
     """Deletes parsed blobs, which are parsed again when needed."""
 
 class IndexServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Makes snapshots searchable. Work is keyed by content: a blob is chunked once and a
-    chunk embedded once, whatever the commit. Every call builds what it lacks.
+    """This service makes snapshots searchable. Its work is cached by content, so each blob is chunked
+    once and each chunk is embedded once, whatever the commit. Every call builds any part of the
+    index that it needs.
     """
 
     @_abc_1.abstractmethod
@@ -46,7 +50,9 @@ class IndexServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _index_pb2.CheckSearchRequest,
         context: _aio.ServicerContext[_index_pb2.CheckSearchRequest, _abc.Awaitable[_index_pb2.CheckSearchResponse]],
     ) -> _abc.Awaitable[_index_pb2.CheckSearchResponse]:
-        """Checks that a kind of search can be used. FAILED_PRECONDITION says what to mend."""
+        """Checks that a kind of search can be used. If not, the message of FAILED_PRECONDITION says what
+        to fix.
+        """
 
     @_abc_1.abstractmethod
     def BuildIndex(
@@ -78,7 +84,7 @@ class IndexServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _index_pb2.FindFilesRequest,
         context: _aio.ServicerContext[_index_pb2.FindFilesRequest, _abc.Awaitable[_index_pb2.FindFilesResponse]],
     ) -> _abc.Awaitable[_index_pb2.FindFilesResponse]:
-        """Finds the files that partial or foreign paths stand for."""
+        """Finds the files that match partial paths, or paths from another machine."""
 
     @_abc_1.abstractmethod
     def FindSymbols(
@@ -94,7 +100,7 @@ class IndexServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _index_pb2.CheckNamesRequest,
         context: _aio.ServicerContext[_index_pb2.CheckNamesRequest, _abc.Awaitable[_index_pb2.CheckNamesResponse]],
     ) -> _abc.Awaitable[_index_pb2.CheckNamesResponse]:
-        """Finds the paths and symbols in a text, and tells those that exist from invented ones."""
+        """Finds the paths and symbols in a text, and says which exist and which are invented."""
 
     @_abc_1.abstractmethod
     def PruneIndex(

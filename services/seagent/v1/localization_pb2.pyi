@@ -30,32 +30,32 @@ class _LocalizationMethod:
 class _LocalizationMethodEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LocalizationMethod.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     LOCALIZATION_METHOD_UNSPECIFIED: _LocalizationMethod.ValueType  # 0
-    """The same as LOCALIZATION_METHOD_LEXICAL."""
+    """This is the same as LOCALIZATION_METHOD_LEXICAL."""
     LOCALIZATION_METHOD_LEXICAL: _LocalizationMethod.ValueType  # 1
-    """By shared words. It needs no model and no download."""
+    """Code is ranked by the words that it shares with the issue. This needs no model and no download."""
     LOCALIZATION_METHOD_SEMANTIC: _LocalizationMethod.ValueType  # 2
-    """By embeddings. The Index service needs an embedding model."""
+    """Code is ranked by embeddings. The Index service needs an embedding model."""
     LOCALIZATION_METHOD_HYBRID: _LocalizationMethod.ValueType  # 3
-    """By shared words, and to a lesser degree by embeddings."""
+    """Code is ranked mainly by shared words, and partly by embeddings."""
 
 class LocalizationMethod(_LocalizationMethod, metaclass=_LocalizationMethodEnumTypeWrapper):
-    """How code is ranked. Every method also follows what the issue mentions: paths,
-    traceback frames, lines and symbols.
+    """This says how code is ranked. Every method also follows the paths, traceback frames, lines and
+    symbols that the issue mentions.
     """
 
 LOCALIZATION_METHOD_UNSPECIFIED: LocalizationMethod.ValueType  # 0
-"""The same as LOCALIZATION_METHOD_LEXICAL."""
+"""This is the same as LOCALIZATION_METHOD_LEXICAL."""
 LOCALIZATION_METHOD_LEXICAL: LocalizationMethod.ValueType  # 1
-"""By shared words. It needs no model and no download."""
+"""Code is ranked by the words that it shares with the issue. This needs no model and no download."""
 LOCALIZATION_METHOD_SEMANTIC: LocalizationMethod.ValueType  # 2
-"""By embeddings. The Index service needs an embedding model."""
+"""Code is ranked by embeddings. The Index service needs an embedding model."""
 LOCALIZATION_METHOD_HYBRID: LocalizationMethod.ValueType  # 3
-"""By shared words, and to a lesser degree by embeddings."""
+"""Code is ranked mainly by shared words, and partly by embeddings."""
 Global___LocalizationMethod: _TypeAlias = LocalizationMethod  # noqa: Y015
 
 @_typing.final
 class RankedFile(_message.Message):
-    """A file that may need changing."""
+    """This is a file that a fix may need to change."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -63,12 +63,12 @@ class RankedFile(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     REASONS_FIELD_NUMBER: _builtins.int
     path: _builtins.str
-    """From the repository's root."""
+    """The path starts at the repository's root."""
     score: _builtins.float
-    """From 0 to 1: its share of the likelihood among the candidates."""
+    """This is the file's share of the likelihood among the candidates, from 0 to 1."""
     @_builtins.property
     def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Why it is here, such as "named in the traceback" or "its path has cache"."""
+        """Phrases such as "named in the traceback" explain the file's rank."""
 
     def __init__(
         self,
@@ -87,7 +87,7 @@ Global___RankedFile: _TypeAlias = RankedFile  # noqa: Y015
 
 @_typing.final
 class RankedSymbol(_message.Message):
-    """A symbol that may need changing."""
+    """This is a symbol that a fix may need to change."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -95,14 +95,14 @@ class RankedSymbol(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     REASONS_FIELD_NUMBER: _builtins.int
     score: _builtins.float
-    """From 0 to 1: its share of the likelihood among the candidates."""
+    """This is the symbol's share of the likelihood among the candidates, from 0 to 1."""
     @_builtins.property
     def symbol(self) -> _index_pb2.Symbol:
-        """The symbol."""
+        """This says where the symbol is."""
 
     @_builtins.property
     def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Why it is here."""
+        """These phrases explain the symbol's rank."""
 
     def __init__(
         self,
@@ -121,7 +121,7 @@ Global___RankedSymbol: _TypeAlias = RankedSymbol  # noqa: Y015
 
 @_typing.final
 class Locations(_message.Message):
-    """Where a fix is likely to go."""
+    """These are the places that a fix is likely to change."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -129,11 +129,11 @@ class Locations(_message.Message):
     SYMBOLS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___RankedFile]:
-        """Best first."""
+        """The most likely file comes first."""
 
     @_builtins.property
     def symbols(self) -> _containers.RepeatedCompositeFieldContainer[Global___RankedSymbol]:
-        """Best first."""
+        """The most likely symbol comes first."""
 
     def __init__(
         self,
@@ -151,7 +151,7 @@ Global___Locations: _TypeAlias = Locations  # noqa: Y015
 
 @_typing.final
 class LocalizeRequest(_message.Message):
-    """An issue to localize."""
+    """This request holds an issue to localize."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -165,26 +165,30 @@ class LocalizeRequest(_message.Message):
     REQUIRE_MODEL_FIELD_NUMBER: _builtins.int
     API_FIELD_NUMBER: _builtins.int
     issue: _builtins.str
-    """The issue's text, with its title on the first line. At most 1 MiB."""
+    """This is the issue's text, of at most 1 MiB, with its title on the first line."""
     method: Global___LocalizationMethod.ValueType
-    """How to rank."""
+    """The code is ranked by this method."""
     top: _builtins.int
-    """The most files, and the most symbols, to return: 10 by default, at most 1,000."""
+    """At most this many files, and this many symbols, are returned. The default is 10, and the
+    maximum is 1,000.
+    """
     rerank: _builtins.bool
-    """Has a chat model reorder the best candidates, in up to two calls: files, and then symbols."""
+    """If this is set, a chat model reorders the best candidates. That takes up to two calls, one for
+    files and one for symbols.
+    """
     model: _builtins.str
-    """That model. Empty means the server's default."""
+    """This model does the reranking. Empty means the server's default."""
     source_folder: _builtins.str
-    """Looks only in this folder of the repository."""
+    """If this is set, only this folder of the repository is searched."""
     require_model: _builtins.bool
-    """Fails if the model to rerank with cannot be used, in place of warning. Runs set it, so that
-    an outage cannot change their scores.
+    """If this is set and the reranking model cannot be used, the call fails instead of warning. Runs
+    set it, so that an outage cannot change their scores.
     """
     api: _model_pb2.ModelApi.ValueType
-    """The API of the model to rerank with."""
+    """The reranking model is called through this API."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The code."""
+        """The code comes from this snapshot."""
 
     def __init__(
         self,
@@ -209,7 +213,7 @@ Global___LocalizeRequest: _TypeAlias = LocalizeRequest  # noqa: Y015
 
 @_typing.final
 class LocalizeResponse(_message.Message):
-    """The ranking."""
+    """This response holds the ranking."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -218,15 +222,15 @@ class LocalizeResponse(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def locations(self) -> Global___Locations:
-        """Files and symbols."""
+        """These are the ranked files and symbols."""
 
     @_builtins.property
     def usage(self) -> _usage_pb2.Usage:
-        """What reranking was paid for."""
+        """This is the model usage of the reranking."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Why the order is the plain one, if reranking failed, or how its request had to be changed."""
+        """These say why reranking failed, or how its request had to be changed."""
 
     def __init__(
         self,

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class LocalizationServiceStub(object):
-    """Finds the code behind an issue.
+    """This service finds the code behind an issue.
     """
 
     def __init__(self, channel):
@@ -43,7 +43,7 @@ class LocalizationServiceStub(object):
 
 
 class LocalizationServiceServicer(object):
-    """Finds the code behind an issue.
+    """This service finds the code behind an issue.
     """
 
     def Localize(self, request, context):
@@ -70,7 +70,7 @@ def add_LocalizationServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class LocalizationService(object):
-    """Finds the code behind an issue.
+    """This service finds the code behind an issue.
     """
 
     @staticmethod

@@ -13,14 +13,14 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class LocalizationServiceStub:
-    """Finds the code behind an issue."""
+    """This service finds the code behind an issue."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Localize: _aio.UnaryUnaryMultiCallable[_localization_pb2.LocalizeRequest, _localization_pb2.LocalizeResponse]
     """Ranks the files and symbols that a fix is likely to change."""
 
 class LocalizationServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Finds the code behind an issue."""
+    """This service finds the code behind an issue."""
 
     @_abc_1.abstractmethod
     def Localize(

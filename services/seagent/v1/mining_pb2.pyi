@@ -28,54 +28,56 @@ class _Drop:
 class _DropEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Drop.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     DROP_UNSPECIFIED: _Drop.ValueType  # 0
-    """It is a task, or met a fault."""
+    """The candidate became a task, or met an infrastructure fault."""
     DROP_REVERT: _Drop.ValueType  # 1
-    """It undoes an earlier change."""
+    """The candidate undoes an earlier change."""
     DROP_REVERTED: _Drop.ValueType  # 2
-    """A later change undoes it."""
+    """A later change undoes the candidate."""
     DROP_TOO_LARGE: _Drop.ValueType  # 3
-    """It has too many files, lines, bytes or tests."""
+    """The candidate has too many files, lines, bytes or tests."""
     DROP_DUPLICATE: _Drop.ValueType  # 4
     """An earlier candidate has the same fix."""
     DROP_NO_ENVIRONMENT: _Drop.ValueType  # 5
-    """Its commit has no metadata to build an image from."""
+    """The candidate's commit has no metadata to build an image from."""
     DROP_BROKEN: _Drop.ValueType  # 6
-    """With the fix, the tests give no results, or none passes."""
+    """With the fix, the tests give no results, or no test passes."""
     DROP_HANGS: _Drop.ValueType  # 7
-    """Without the fix, the tests pass a limit of time, memory or output."""
+    """Without the fix, the tests exceed a limit on time, memory or output."""
     DROP_NO_TARGET: _Drop.ValueType  # 8
     """The fix makes no test pass."""
     DROP_FLAKY: _Drop.ValueType  # 9
-    """No test that the fix makes pass does so every time."""
+    """Every test that the fix makes pass is flaky."""
 
 class Drop(_Drop, metaclass=_DropEnumTypeWrapper):
-    """Why a candidate is no task, in the order of the checks."""
+    """This says why a candidate change did not become a task. The values are in the order of the
+    checks.
+    """
 
 DROP_UNSPECIFIED: Drop.ValueType  # 0
-"""It is a task, or met a fault."""
+"""The candidate became a task, or met an infrastructure fault."""
 DROP_REVERT: Drop.ValueType  # 1
-"""It undoes an earlier change."""
+"""The candidate undoes an earlier change."""
 DROP_REVERTED: Drop.ValueType  # 2
-"""A later change undoes it."""
+"""A later change undoes the candidate."""
 DROP_TOO_LARGE: Drop.ValueType  # 3
-"""It has too many files, lines, bytes or tests."""
+"""The candidate has too many files, lines, bytes or tests."""
 DROP_DUPLICATE: Drop.ValueType  # 4
 """An earlier candidate has the same fix."""
 DROP_NO_ENVIRONMENT: Drop.ValueType  # 5
-"""Its commit has no metadata to build an image from."""
+"""The candidate's commit has no metadata to build an image from."""
 DROP_BROKEN: Drop.ValueType  # 6
-"""With the fix, the tests give no results, or none passes."""
+"""With the fix, the tests give no results, or no test passes."""
 DROP_HANGS: Drop.ValueType  # 7
-"""Without the fix, the tests pass a limit of time, memory or output."""
+"""Without the fix, the tests exceed a limit on time, memory or output."""
 DROP_NO_TARGET: Drop.ValueType  # 8
 """The fix makes no test pass."""
 DROP_FLAKY: Drop.ValueType  # 9
-"""No test that the fix makes pass does so every time."""
+"""Every test that the fix makes pass is flaky."""
 Global___Drop: _TypeAlias = Drop  # noqa: Y015
 
 @_typing.final
 class Mining(_message.Message):
-    """Which changes of a repository to make into tasks, and how their tests run."""
+    """This says which changes of a repository become tasks, and how their tests run."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -111,31 +113,36 @@ class Mining(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     API_FIELD_NUMBER: _builtins.int
     repo: _builtins.str
-    """As in Snapshot.repo."""
+    """The repository is "owner/name", a clone URL, or the absolute path of a clone on the server."""
     commits: _builtins.str
-    """"A..B", "A.." or "B". Empty means all of HEAD's history."""
+    """The range is "A..B", "A.." or "B". Empty means the whole history of HEAD."""
     image: _builtins.str
-    """An image with bash, git and the project's dependencies."""
+    """Tests run in this image, which needs bash, git and the project's dependencies."""
     setup_command: _builtins.str
-    """Bash that runs in the repository's root after each checkout."""
+    """This bash runs in the repository's root after each checkout."""
     test_command: _builtins.str
-    """Bash that runs there too, and writes JUnit XML to $JUNIT_XML. Empty means pytest."""
+    """This bash runs the tests in the repository's root, and writes JUnit XML to `$JUNIT_XML`. Empty
+    means pytest.
+    """
     repeat: _builtins.int
-    """How often the tests run before the fix, and after it: 2 by default, at most 20."""
+    """The tests run this many times both before and after the fix. The default is 2, and the maximum
+    is 20.
+    """
     max_lines: _builtins.int
-    """The most lines of source that a fix may add and remove: 500 by default."""
+    """A fix may add and remove at most this many lines of source. The default is 500."""
     model: _builtins.str
-    """The model that writes the instructions. Empty means none."""
+    """This model writes the instructions. If it is empty, no model is used."""
     api: _model_pb2.ModelApi.ValueType
-    """Its API."""
+    """The model is called through this API."""
     @_builtins.property
     def since(self) -> _timestamp_pb2.Timestamp:
-        """Takes only what was committed from then on."""
+        """Only commits made at or after this time are mined."""
 
     @_builtins.property
     def recipe(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
-        """Or else the files to build one from, by their paths. One is "Dockerfile". A Run leaves them
-        out. With neither, a Python project's metadata gives the recipe.
+        """Instead of an image, give the files to build one from, by path. One of them must be
+        "Dockerfile". A Run omits this field. With neither an image nor a recipe, the image is built
+        from a Python project's metadata.
         """
 
     def __init__(
@@ -163,7 +170,7 @@ Global___Mining: _TypeAlias = Mining  # noqa: Y015
 
 @_typing.final
 class Finding(_message.Message):
-    """What became of a candidate."""
+    """This says what became of a candidate change."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -178,28 +185,28 @@ class Finding(_message.Message):
     FLAGS_FIELD_NUMBER: _builtins.int
     TEST_RUNS_FIELD_NUMBER: _builtins.int
     fix_commit: _builtins.str
-    """The commit that made the change."""
+    """This commit made the change."""
     subject: _builtins.str
-    """Its first line."""
+    """This is the first line of the commit's message."""
     drop: Global___Drop.ValueType
-    """Why it is no task. Verdict.reason has the details."""
+    """This says why the candidate did not become a task. Verdict.reason has the details."""
     fail_to_pass: _builtins.int
-    """How many tests the fix makes pass."""
+    """The fix makes this many tests pass."""
     pass_to_pass: _builtins.int
-    """How many more must pass."""
+    """This many other tests must keep passing."""
     flaky: _builtins.int
-    """How many were left out, because their results varied."""
+    """This many tests were left out because their results varied."""
     instruction_source: _builtins.str
-    """Where the instruction is from: "issue", "pull_request", "commits" or "model"."""
+    """The instruction came from the "issue", the "pull_request", the "commits" or a "model"."""
     test_runs: _builtins.int
-    """How many sandboxes ran its tests."""
+    """This many sandboxes ran the candidate's tests."""
     @_builtins.property
     def commit_time(self) -> _timestamp_pb2.Timestamp:
-        """When it was committed."""
+        """The change was committed at this time."""
 
     @_builtins.property
     def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What may make it unfair: "thin", "quotes_fix" or "maybe_edited"."""
+        """The flags "thin", "quotes_fix" and "maybe_edited" warn that the instruction may be unfair."""
 
     def __init__(
         self,

@@ -23,23 +23,23 @@ class _ModelApi:
 class _ModelApiEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ModelApi.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     MODEL_API_UNSPECIFIED: _ModelApi.ValueType  # 0
-    """The server's SEAGENT_MODEL_API, or else the one that suits the model and its address."""
+    """The server uses its SEAGENT_MODEL_API, or else the API that suits the model and its address."""
     MODEL_API_CHAT: _ModelApi.ValueType  # 1
-    """OpenAI's Chat Completions."""
+    """This is OpenAI's Chat Completions API."""
     MODEL_API_RESPONSES: _ModelApi.ValueType  # 2
-    """OpenAI's Responses."""
+    """This is OpenAI's Responses API."""
     MODEL_API_MESSAGES: _ModelApi.ValueType  # 3
-    """Anthropic's Messages."""
+    """This is Anthropic's Messages API."""
 
 class ModelApi(_ModelApi, metaclass=_ModelApiEnumTypeWrapper):
-    """The API that a model is reached by."""
+    """This names the API through which a model is called."""
 
 MODEL_API_UNSPECIFIED: ModelApi.ValueType  # 0
-"""The server's SEAGENT_MODEL_API, or else the one that suits the model and its address."""
+"""The server uses its SEAGENT_MODEL_API, or else the API that suits the model and its address."""
 MODEL_API_CHAT: ModelApi.ValueType  # 1
-"""OpenAI's Chat Completions."""
+"""This is OpenAI's Chat Completions API."""
 MODEL_API_RESPONSES: ModelApi.ValueType  # 2
-"""OpenAI's Responses."""
+"""This is OpenAI's Responses API."""
 MODEL_API_MESSAGES: ModelApi.ValueType  # 3
-"""Anthropic's Messages."""
+"""This is Anthropic's Messages API."""
 Global___ModelApi: _TypeAlias = ModelApi  # noqa: Y015

@@ -27,38 +27,38 @@ class _FileKind:
 class _FileKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FileKind.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     FILE_KIND_UNSPECIFIED: _FileKind.ValueType  # 0
-    """Not set."""
+    """The value is not set."""
     FILE_KIND_REGULAR: _FileKind.ValueType  # 1
-    """An ordinary file."""
+    """The entry is an ordinary file."""
     FILE_KIND_EXECUTABLE: _FileKind.ValueType  # 2
-    """A file with the executable bit."""
+    """The entry is a file with the executable bit."""
     FILE_KIND_SYMLINK: _FileKind.ValueType  # 3
-    """A symbolic link, whose blob is the link's target."""
+    """The entry is a symbolic link. Its blob holds the link's target."""
     FILE_KIND_SUBMODULE: _FileKind.ValueType  # 4
-    """A submodule, which has no blob to read."""
+    """The entry is a submodule, which has no blob to read."""
     FILE_KIND_ABSENT: _FileKind.ValueType  # 5
-    """A file whose blob a partial clone lacks."""
+    """The entry is a file whose blob is missing from a partial clone."""
 
 class FileKind(_FileKind, metaclass=_FileKindEnumTypeWrapper):
-    """What an entry of a git tree is."""
+    """This says what an entry of a git tree is."""
 
 FILE_KIND_UNSPECIFIED: FileKind.ValueType  # 0
-"""Not set."""
+"""The value is not set."""
 FILE_KIND_REGULAR: FileKind.ValueType  # 1
-"""An ordinary file."""
+"""The entry is an ordinary file."""
 FILE_KIND_EXECUTABLE: FileKind.ValueType  # 2
-"""A file with the executable bit."""
+"""The entry is a file with the executable bit."""
 FILE_KIND_SYMLINK: FileKind.ValueType  # 3
-"""A symbolic link, whose blob is the link's target."""
+"""The entry is a symbolic link. Its blob holds the link's target."""
 FILE_KIND_SUBMODULE: FileKind.ValueType  # 4
-"""A submodule, which has no blob to read."""
+"""The entry is a submodule, which has no blob to read."""
 FILE_KIND_ABSENT: FileKind.ValueType  # 5
-"""A file whose blob a partial clone lacks."""
+"""The entry is a file whose blob is missing from a partial clone."""
 Global___FileKind: _TypeAlias = FileKind  # noqa: Y015
 
 @_typing.final
 class Snapshot(_message.Message):
-    """A repository at one commit."""
+    """A snapshot is a repository at one commit."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -66,11 +66,13 @@ class Snapshot(_message.Message):
     COMMIT_FIELD_NUMBER: _builtins.int
     WITHOUT_HISTORY_FIELD_NUMBER: _builtins.int
     repo: _builtins.str
-    """"owner/name", a clone URL, or the absolute path of a clone on the server."""
+    """The repository is "owner/name", a clone URL, or the absolute path of a clone on the server."""
     commit: _builtins.str
-    """The full commit hash."""
+    """This is the commit's full hash."""
     without_history: _builtins.bool
-    """It lists no commits and no changes, because they would show the task's fix."""
+    """If this is set, the snapshot lists no commits and no changes, because they would reveal the
+    task's fix.
+    """
     def __init__(
         self,
         *,
@@ -88,7 +90,7 @@ Global___Snapshot: _TypeAlias = Snapshot  # noqa: Y015
 
 @_typing.final
 class File(_message.Message):
-    """One entry of a snapshot."""
+    """This is one entry of a snapshot."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -97,13 +99,13 @@ class File(_message.Message):
     SIZE_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     path: _builtins.str
-    """From the repository's root."""
+    """The path starts at the repository's root."""
     blob_id: _builtins.str
-    """The git hash of the content."""
+    """This is the git hash of the content."""
     size: _builtins.int
-    """In bytes."""
+    """The size is in bytes."""
     kind: Global___FileKind.ValueType
-    """What the entry is."""
+    """This says what the entry is."""
     def __init__(
         self,
         *,
@@ -122,16 +124,16 @@ Global___File: _TypeAlias = File  # noqa: Y015
 
 @_typing.final
 class ResolveSnapshotRequest(_message.Message):
-    """Names the revision to pin."""
+    """This request names the revision to pin."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     REPO_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
     repo: _builtins.str
-    """As in Snapshot.repo."""
+    """The repository is "owner/name", a clone URL, or the absolute path of a clone on the server."""
     revision: _builtins.str
-    """A commit, branch or tag. Empty means HEAD."""
+    """The revision is a commit, branch or tag. Empty means HEAD."""
     def __init__(
         self,
         *,
@@ -148,14 +150,14 @@ Global___ResolveSnapshotRequest: _TypeAlias = ResolveSnapshotRequest  # noqa: Y0
 
 @_typing.final
 class ResolveSnapshotResponse(_message.Message):
-    """Holds the pinned revision."""
+    """This response holds the pinned revision."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SNAPSHOT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def snapshot(self) -> Global___Snapshot:
-        """What the other services take."""
+        """Pass this snapshot to the other services."""
 
     def __init__(
         self,
@@ -172,7 +174,7 @@ Global___ResolveSnapshotResponse: _TypeAlias = ResolveSnapshotResponse  # noqa: 
 
 @_typing.final
 class ListFilesRequest(_message.Message):
-    """Names the snapshot to list."""
+    """This request names the snapshot to list."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -180,11 +182,11 @@ class ListFilesRequest(_message.Message):
     PATHS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def snapshot(self) -> Global___Snapshot:
-        """The snapshot."""
+        """The call reads this snapshot."""
 
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Lists only these files, or what is in these folders. Empty means all."""
+        """Only these files, or the files in these folders, are listed. Empty means all files."""
 
     def __init__(
         self,
@@ -202,14 +204,14 @@ Global___ListFilesRequest: _TypeAlias = ListFilesRequest  # noqa: Y015
 
 @_typing.final
 class ListFilesResponse(_message.Message):
-    """One batch of files."""
+    """Each response holds one batch of files."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FILES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___File]:
-        """In git's order. Files whose names are not UTF-8 are left out."""
+        """The files are in git's order. Those whose names are not UTF-8 are left out."""
 
     def __init__(
         self,
@@ -226,7 +228,7 @@ Global___ListFilesResponse: _TypeAlias = ListFilesResponse  # noqa: Y015
 
 @_typing.final
 class ReadBlobsRequest(_message.Message):
-    """Names the contents to read."""
+    """This request names the contents to read."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -234,11 +236,11 @@ class ReadBlobsRequest(_message.Message):
     BLOB_IDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def snapshot(self) -> Global___Snapshot:
-        """The snapshot that the blobs belong to."""
+        """The blobs belong to this snapshot."""
 
     @_builtins.property
     def blob_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """At most 10,000 values of File.blob_id."""
+        """Give up to 10,000 values of File.blob_id."""
 
     def __init__(
         self,
@@ -256,16 +258,16 @@ Global___ReadBlobsRequest: _TypeAlias = ReadBlobsRequest  # noqa: Y015
 
 @_typing.final
 class BlobPiece(_message.Message):
-    """A blob, or a piece of a large one."""
+    """This is a blob, or a piece of a large one."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     BLOB_ID_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     blob_id: _builtins.str
-    """The blob that this is part of."""
+    """The piece belongs to this blob."""
     data: _builtins.bytes
-    """Pieces of one blob follow each other; join them."""
+    """The pieces of one blob arrive one after another. Join them to get the blob."""
     def __init__(
         self,
         *,
@@ -282,14 +284,14 @@ Global___BlobPiece: _TypeAlias = BlobPiece  # noqa: Y015
 
 @_typing.final
 class ReadBlobsResponse(_message.Message):
-    """One batch of contents."""
+    """Each response holds one batch of contents."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PIECES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def pieces(self) -> _containers.RepeatedCompositeFieldContainer[Global___BlobPiece]:
-        """In the order asked for, each blob once."""
+        """The blobs come in the requested order, and each is sent once."""
 
     def __init__(
         self,
@@ -306,17 +308,17 @@ Global___ReadBlobsResponse: _TypeAlias = ReadBlobsResponse  # noqa: Y015
 
 @_typing.final
 class ListCommitsRequest(_message.Message):
-    """Names the history to list."""
+    """This request names the history to list."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SNAPSHOT_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     limit: _builtins.int
-    """The most commits: 1,000 by default, at most 100,000."""
+    """At most this many commits are listed. The default is 1,000, and the maximum is 100,000."""
     @_builtins.property
     def snapshot(self) -> Global___Snapshot:
-        """Its newest commit."""
+        """This snapshot's commit is the newest one listed."""
 
     def __init__(
         self,
@@ -334,16 +336,16 @@ Global___ListCommitsRequest: _TypeAlias = ListCommitsRequest  # noqa: Y015
 
 @_typing.final
 class Commit(_message.Message):
-    """One step of a history."""
+    """This is one commit of a history."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     COMMIT_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
     commit: _builtins.str
-    """The full hash."""
+    """This is the commit's full hash."""
     message: _builtins.str
-    """Up to its first 2,000 bytes."""
+    """The message is cut to its first 2,000 bytes."""
     def __init__(
         self,
         *,
@@ -360,14 +362,14 @@ Global___Commit: _TypeAlias = Commit  # noqa: Y015
 
 @_typing.final
 class ListCommitsResponse(_message.Message):
-    """One batch of commits."""
+    """Each response holds one batch of commits."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     COMMITS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def commits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Commit]:
-        """Newest first."""
+        """The newest commit comes first."""
 
     def __init__(
         self,
@@ -384,7 +386,7 @@ Global___ListCommitsResponse: _TypeAlias = ListCommitsResponse  # noqa: Y015
 
 @_typing.final
 class ListChangesRequest(_message.Message):
-    """Names the commits to look into."""
+    """This request names the commits whose changes to list."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -392,11 +394,11 @@ class ListChangesRequest(_message.Message):
     COMMITS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def snapshot(self) -> Global___Snapshot:
-        """The snapshot that they lead up to."""
+        """The commits are in this snapshot's history."""
 
     @_builtins.property
     def commits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """At most 10,000 full hashes."""
+        """Give up to 10,000 full hashes."""
 
     def __init__(
         self,
@@ -414,16 +416,16 @@ Global___ListChangesRequest: _TypeAlias = ListChangesRequest  # noqa: Y015
 
 @_typing.final
 class Change(_message.Message):
-    """A file that a commit added, edited or deleted."""
+    """This is a file that a commit added, edited or deleted."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     COMMIT_FIELD_NUMBER: _builtins.int
     PATH_FIELD_NUMBER: _builtins.int
     commit: _builtins.str
-    """The commit."""
+    """This commit made the change."""
     path: _builtins.str
-    """The file's path then."""
+    """The file had this path at that commit."""
     def __init__(
         self,
         *,
@@ -440,14 +442,14 @@ Global___Change: _TypeAlias = Change  # noqa: Y015
 
 @_typing.final
 class ListChangesResponse(_message.Message):
-    """One batch of changes."""
+    """Each response holds one batch of changes."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     CHANGES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Change]:
-        """A merge, and a commit with no parent, have none."""
+        """No changes are listed for a merge, or for a commit without a parent."""
 
     def __init__(
         self,
@@ -464,7 +466,7 @@ Global___ListChangesResponse: _TypeAlias = ListChangesResponse  # noqa: Y015
 
 @_typing.final
 class ReadHistoryRequest(_message.Message):
-    """Names a range of at most 100,000 commits."""
+    """This request names a range of at most 100,000 commits."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -473,18 +475,20 @@ class ReadHistoryRequest(_message.Message):
     SINCE_FIELD_NUMBER: _builtins.int
     PATHS_FIELD_NUMBER: _builtins.int
     after: _builtins.str
-    """Leaves out this commit, branch or tag, and its ancestors."""
+    """This commit, branch or tag is left out, along with its ancestors."""
     @_builtins.property
     def snapshot(self) -> Global___Snapshot:
-        """Its newest commit."""
+        """This snapshot's commit is the newest in the range."""
 
     @_builtins.property
     def since(self) -> _timestamp_pb2.Timestamp:
-        """Leaves out what the snapshot's line of first parents held before then."""
+        """Commits that the snapshot's first-parent history already held before this time are left out."""
 
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Takes only the commits on that line which change one of these files or folders."""
+        """If this is set, only the first-parent commits that change one of these files or folders are
+        returned.
+        """
 
     def __init__(
         self,
@@ -504,7 +508,7 @@ Global___ReadHistoryRequest: _TypeAlias = ReadHistoryRequest  # noqa: Y015
 
 @_typing.final
 class HistoryEntry(_message.Message):
-    """A commit, in full."""
+    """This is a commit with its details."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -516,26 +520,26 @@ class HistoryEntry(_message.Message):
     MESSAGE_FIELD_NUMBER: _builtins.int
     PATHS_FIELD_NUMBER: _builtins.int
     commit: _builtins.str
-    """The full hash."""
+    """This is the commit's full hash."""
     author: _builtins.str
-    """The author's email address."""
+    """This is the author's email address."""
     message: _builtins.str
-    """Up to its first 20,000 bytes."""
+    """The message is cut to its first 20,000 bytes."""
     @_builtins.property
     def parents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """In their order."""
+        """The parents are in git's order."""
 
     @_builtins.property
     def author_time(self) -> _timestamp_pb2.Timestamp:
-        """When it was written."""
+        """The change was written at this time."""
 
     @_builtins.property
     def commit_time(self) -> _timestamp_pb2.Timestamp:
-        """When it was committed."""
+        """The change was committed at this time."""
 
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Up to 1,000 of the files that differ from its first parent's."""
+        """These are up to 1,000 of the files that differ from the first parent."""
 
     def __init__(
         self,
@@ -558,7 +562,7 @@ Global___HistoryEntry: _TypeAlias = HistoryEntry  # noqa: Y015
 
 @_typing.final
 class ReadHistoryResponse(_message.Message):
-    """One batch of a history."""
+    """Each response holds one batch of a history."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -566,12 +570,12 @@ class ReadHistoryResponse(_message.Message):
     ORIGIN_FIELD_NUMBER: _builtins.int
     IS_CUT_SHORT_FIELD_NUMBER: _builtins.int
     origin: _builtins.str
-    """In the first message: the URL that a clone was made from, without secrets."""
+    """In the first message, this is the URL that the clone was made from, without any secrets."""
     is_cut_short: _builtins.bool
-    """In the first message: the clone is shallow, and lacks some of the range."""
+    """In the first message, this is true if the clone is shallow and lacks part of the range."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___HistoryEntry]:
-        """Each comes before its parents."""
+        """Each commit comes before its parents."""
 
     def __init__(
         self,
@@ -590,7 +594,7 @@ Global___ReadHistoryResponse: _TypeAlias = ReadHistoryResponse  # noqa: Y015
 
 @_typing.final
 class ReadPatchRequest(_message.Message):
-    """Names two commits, and the files to compare."""
+    """This request names two commits, and the files to compare."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -598,14 +602,14 @@ class ReadPatchRequest(_message.Message):
     BASE_COMMIT_FIELD_NUMBER: _builtins.int
     PATHS_FIELD_NUMBER: _builtins.int
     base_commit: _builtins.str
-    """The full hash of the older one."""
+    """This is the full hash of the older commit."""
     @_builtins.property
     def snapshot(self) -> Global___Snapshot:
-        """The newer commit."""
+        """This is the newer commit."""
 
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Empty means all."""
+        """Only these paths are compared. Empty means all files."""
 
     def __init__(
         self,
@@ -624,13 +628,13 @@ Global___ReadPatchRequest: _TypeAlias = ReadPatchRequest  # noqa: Y015
 
 @_typing.final
 class ReadPatchResponse(_message.Message):
-    """One piece of the patch."""
+    """Each response holds one piece of the patch."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DATA_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
-    """The next bytes."""
+    """These are the next bytes of the stream."""
     def __init__(
         self,
         *,
@@ -646,14 +650,14 @@ Global___ReadPatchResponse: _TypeAlias = ReadPatchResponse  # noqa: Y015
 
 @_typing.final
 class ReadPackRequest(_message.Message):
-    """Names the snapshot to pack."""
+    """This request names the snapshot to pack."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SNAPSHOT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def snapshot(self) -> Global___Snapshot:
-        """The snapshot."""
+        """The call reads this snapshot."""
 
     def __init__(
         self,
@@ -670,7 +674,7 @@ Global___ReadPackRequest: _TypeAlias = ReadPackRequest  # noqa: Y015
 
 @_typing.final
 class ReadPackResponse(_message.Message):
-    """One piece of the pack."""
+    """Each response holds one piece of the pack."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -692,14 +696,14 @@ Global___ReadPackResponse: _TypeAlias = ReadPackResponse  # noqa: Y015
 
 @_typing.final
 class PruneMirrorsRequest(_message.Message):
-    """Says what to delete."""
+    """This request says what to delete."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     UNUSED_SINCE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def unused_since(self) -> _timestamp_pb2.Timestamp:
-        """Spares what was used since then."""
+        """Anything that was used since this time is kept."""
 
     def __init__(
         self,
@@ -716,13 +720,13 @@ Global___PruneMirrorsRequest: _TypeAlias = PruneMirrorsRequest  # noqa: Y015
 
 @_typing.final
 class PruneMirrorsResponse(_message.Message):
-    """Says what was deleted."""
+    """This response says what was deleted."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FREED_BYTES_FIELD_NUMBER: _builtins.int
     freed_bytes: _builtins.int
-    """Its size."""
+    """This many bytes were freed."""
     def __init__(
         self,
         *,

@@ -26,8 +26,8 @@ if _version_not_supported:
 
 
 class SnapshotServiceStub(object):
-    """Serves the files of git repositories at any commit, straight from git objects.
-    It never checks out or changes a user's clone.
+    """This service serves the files of git repositories at any commit, straight from git objects. It
+    never checks out or changes a user's clone.
     """
 
     def __init__(self, channel):
@@ -84,12 +84,12 @@ class SnapshotServiceStub(object):
 
 
 class SnapshotServiceServicer(object):
-    """Serves the files of git repositories at any commit, straight from git objects.
-    It never checks out or changes a user's clone.
+    """This service serves the files of git repositories at any commit, straight from git objects. It
+    never checks out or changes a user's clone.
     """
 
     def ResolveSnapshot(self, request, context):
-        """Pins a branch, tag or commit, fetching it if it is unknown.
+        """Resolves a branch, tag or commit to a snapshot, and fetches the commit if necessary.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -110,7 +110,7 @@ class SnapshotServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ListCommits(self, request, context):
-        """Streams the messages of the snapshot's commit and its ancestors, but for merges.
+        """Streams the messages of the snapshot's commit and its ancestors, except for merges.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -124,14 +124,14 @@ class SnapshotServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ReadHistory(self, request, context):
-        """Streams a range of commits, merges too, with their parents, dates and files.
+        """Streams a range of commits, including merges, with their parents, dates and files.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReadPatch(self, request, context):
-        """Streams what differs between two commits, as a patch that `git apply` takes.
+        """Streams the difference between two commits, as a patch that `git apply` accepts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -208,8 +208,8 @@ def add_SnapshotServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SnapshotService(object):
-    """Serves the files of git repositories at any commit, straight from git objects.
-    It never checks out or changes a user's clone.
+    """This service serves the files of git repositories at any commit, straight from git objects. It
+    never checks out or changes a user's clone.
     """
 
     @staticmethod

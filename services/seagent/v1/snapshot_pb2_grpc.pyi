@@ -13,33 +13,33 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SnapshotServiceStub:
-    """Serves the files of git repositories at any commit, straight from git objects.
-    It never checks out or changes a user's clone.
+    """This service serves the files of git repositories at any commit, straight from git objects. It
+    never checks out or changes a user's clone.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ResolveSnapshot: _aio.UnaryUnaryMultiCallable[_snapshot_pb2.ResolveSnapshotRequest, _snapshot_pb2.ResolveSnapshotResponse]
-    """Pins a branch, tag or commit, fetching it if it is unknown."""
+    """Resolves a branch, tag or commit to a snapshot, and fetches the commit if necessary."""
     ListFiles: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ListFilesRequest, _snapshot_pb2.ListFilesResponse]
     """Streams a snapshot's files in batches."""
     ReadBlobs: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ReadBlobsRequest, _snapshot_pb2.ReadBlobsResponse]
     """Streams file contents in batches."""
     ListCommits: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ListCommitsRequest, _snapshot_pb2.ListCommitsResponse]
-    """Streams the messages of the snapshot's commit and its ancestors, but for merges."""
+    """Streams the messages of the snapshot's commit and its ancestors, except for merges."""
     ListChanges: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ListChangesRequest, _snapshot_pb2.ListChangesResponse]
     """Streams the files that commits changed."""
     ReadHistory: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ReadHistoryRequest, _snapshot_pb2.ReadHistoryResponse]
-    """Streams a range of commits, merges too, with their parents, dates and files."""
+    """Streams a range of commits, including merges, with their parents, dates and files."""
     ReadPatch: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ReadPatchRequest, _snapshot_pb2.ReadPatchResponse]
-    """Streams what differs between two commits, as a patch that `git apply` takes."""
+    """Streams the difference between two commits, as a patch that `git apply` accepts."""
     ReadPack: _aio.UnaryStreamMultiCallable[_snapshot_pb2.ReadPackRequest, _snapshot_pb2.ReadPackResponse]
     """Streams a git pack of the commit and its tree, with no history."""
     PruneMirrors: _aio.UnaryUnaryMultiCallable[_snapshot_pb2.PruneMirrorsRequest, _snapshot_pb2.PruneMirrorsResponse]
     """Deletes mirrors, which are fetched again when needed. It never touches a user's clone."""
 
 class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Serves the files of git repositories at any commit, straight from git objects.
-    It never checks out or changes a user's clone.
+    """This service serves the files of git repositories at any commit, straight from git objects. It
+    never checks out or changes a user's clone.
     """
 
     @_abc_1.abstractmethod
@@ -48,7 +48,7 @@ class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _snapshot_pb2.ResolveSnapshotRequest,
         context: _aio.ServicerContext[_snapshot_pb2.ResolveSnapshotRequest, _abc.Awaitable[_snapshot_pb2.ResolveSnapshotResponse]],
     ) -> _abc.Awaitable[_snapshot_pb2.ResolveSnapshotResponse]:
-        """Pins a branch, tag or commit, fetching it if it is unknown."""
+        """Resolves a branch, tag or commit to a snapshot, and fetches the commit if necessary."""
 
     @_abc_1.abstractmethod
     def ListFiles(
@@ -72,7 +72,7 @@ class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _snapshot_pb2.ListCommitsRequest,
         context: _aio.ServicerContext[_snapshot_pb2.ListCommitsRequest, _abc.AsyncIterator[_snapshot_pb2.ListCommitsResponse]],
     ) -> _abc.AsyncIterator[_snapshot_pb2.ListCommitsResponse]:
-        """Streams the messages of the snapshot's commit and its ancestors, but for merges."""
+        """Streams the messages of the snapshot's commit and its ancestors, except for merges."""
 
     @_abc_1.abstractmethod
     def ListChanges(
@@ -88,7 +88,7 @@ class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _snapshot_pb2.ReadHistoryRequest,
         context: _aio.ServicerContext[_snapshot_pb2.ReadHistoryRequest, _abc.AsyncIterator[_snapshot_pb2.ReadHistoryResponse]],
     ) -> _abc.AsyncIterator[_snapshot_pb2.ReadHistoryResponse]:
-        """Streams a range of commits, merges too, with their parents, dates and files."""
+        """Streams a range of commits, including merges, with their parents, dates and files."""
 
     @_abc_1.abstractmethod
     def ReadPatch(
@@ -96,7 +96,7 @@ class SnapshotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _snapshot_pb2.ReadPatchRequest,
         context: _aio.ServicerContext[_snapshot_pb2.ReadPatchRequest, _abc.AsyncIterator[_snapshot_pb2.ReadPatchResponse]],
     ) -> _abc.AsyncIterator[_snapshot_pb2.ReadPatchResponse]:
-        """Streams what differs between two commits, as a patch that `git apply` takes."""
+        """Streams the difference between two commits, as a patch that `git apply` accepts."""
 
     @_abc_1.abstractmethod
     def ReadPack(

@@ -32,34 +32,36 @@ class _Strategy:
 class _StrategyEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Strategy.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     STRATEGY_UNSPECIFIED: _Strategy.ValueType  # 0
-    """The same as STRATEGY_PIPELINE."""
+    """This is the same as STRATEGY_PIPELINE."""
     STRATEGY_PIPELINE: _Strategy.ValueType  # 1
-    """Shows the model the best-ranked code and turns its edits into a diff."""
+    """The model is shown the top-ranked code, and its edits are turned into a diff."""
     STRATEGY_AGENT: _Strategy.ValueType  # 2
-    """Lets the model work in a workspace, with a shell, an edit tool and search."""
+    """The model works in a workspace, with a shell, an edit tool and search."""
     STRATEGY_EXTERNAL: _Strategy.ValueType  # 3
-    """Leaves it to a program that calls EvaluationService.ClaimAssignment."""
+    """A program that calls EvaluationService.ClaimAssignment makes the patch."""
     STRATEGY_INSTALLED: _Strategy.ValueType  # 4
-    """Runs Solver.agent in the workspace. Naming an agent implies it."""
+    """Solver.agent runs in the workspace. Naming an agent implies this strategy."""
 
 class Strategy(_Strategy, metaclass=_StrategyEnumTypeWrapper):
-    """How a patch is made."""
+    """A strategy says how a patch is made."""
 
 STRATEGY_UNSPECIFIED: Strategy.ValueType  # 0
-"""The same as STRATEGY_PIPELINE."""
+"""This is the same as STRATEGY_PIPELINE."""
 STRATEGY_PIPELINE: Strategy.ValueType  # 1
-"""Shows the model the best-ranked code and turns its edits into a diff."""
+"""The model is shown the top-ranked code, and its edits are turned into a diff."""
 STRATEGY_AGENT: Strategy.ValueType  # 2
-"""Lets the model work in a workspace, with a shell, an edit tool and search."""
+"""The model works in a workspace, with a shell, an edit tool and search."""
 STRATEGY_EXTERNAL: Strategy.ValueType  # 3
-"""Leaves it to a program that calls EvaluationService.ClaimAssignment."""
+"""A program that calls EvaluationService.ClaimAssignment makes the patch."""
 STRATEGY_INSTALLED: Strategy.ValueType  # 4
-"""Runs Solver.agent in the workspace. Naming an agent implies it."""
+"""Solver.agent runs in the workspace. Naming an agent implies this strategy."""
 Global___Strategy: _TypeAlias = Strategy  # noqa: Y015
 
 @_typing.final
 class Solver(_message.Message):
-    """Who solves an issue, and how. The model's address and key are the server's own."""
+    """This says who solves an issue, and how. The model's address and key come from the server's
+    settings.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -87,54 +89,70 @@ class Solver(_message.Message):
     IN_PLACE_FIELD_NUMBER: _builtins.int
     STEP_FIELD_NUMBER: _builtins.int
     model: _builtins.str
-    """The model's name. Empty means the server's default."""
+    """This is the model's name. Empty means the server's default."""
     strategy: Global___Strategy.ValueType
-    """How the patch is made."""
+    """The patch is made with this strategy."""
     localization: _localization_pb2.LocalizationMethod.ValueType
-    """How the code is found."""
+    """The relevant code is found by this method."""
     context_tokens: _builtins.int
-    """The budget for the issue and the code in the prompt. Zero means 24,000."""
+    """The prompt holds up to this many tokens of issue and code. Zero means 24,000."""
     reply_tokens: _builtins.int
-    """The most tokens in one reply. Zero leaves it to the model's server."""
+    """One reply may have up to this many tokens. Zero leaves the limit to the model's server.
+    The Messages API requires a limit, so there zero means 32,000.
+    """
     rerank: _builtins.bool
-    """Has the model reorder the best locations first."""
+    """If this is set, the model first reorders the top-ranked locations."""
     source_folder: _builtins.str
-    """Looks for the code only in this folder of the repository."""
+    """If this is set, only this folder of the repository is searched."""
     samples: _builtins.int
-    """How many candidates the pipeline makes, tests and chooses from: 1 by default, at most 100."""
+    """The pipeline makes this many candidate patches, tests them and chooses one. The default is 1,
+    and the maximum is 100.
+    """
     test_command: _builtins.str
-    """Runs the project's tests. Empty lets the model work that out."""
+    """This command runs the project's tests. If it is empty, the model works out how to run them."""
     max_steps: _builtins.int
-    """The most replies for the agent: 100 by default, at most 1,000."""
+    """The agent stops after this many replies. The default is 100, and the maximum is 1,000."""
     max_cost: _builtins.float
-    """US dollars for one instance, after which the solver hands in what it has. Zero is no limit."""
+    """Once an instance has cost this many US dollars, the solver submits what it has. Zero means no
+    limit.
+    """
     max_seconds: _builtins.int
-    """The same for time, not counting waits for the model's server: 3,600 by default."""
+    """After this long, the solver submits what it has. Waits for the model's server do not count. The
+    default is 3,600.
+    """
     parameters: _builtins.str
-    """A JSON object of further fields for each request, such as {"reasoning_effort": "high"}."""
+    """The fields of this JSON object, such as `{"reasoning_effort": "high"}`, are added to each model
+    request.
+    """
     text_tools: _builtins.bool
-    """Has the agent write its tool calls as text, for a model that has no native ones."""
+    """If this is set, the model writes its tool calls as text. Use it for a model without native tool
+    calling.
+    """
     server: _builtins.str
-    """Hands the work to another SuggestionService, by a name that the operator has configured."""
+    """Another SuggestionService does the work. Give a name that the operator has set in
+    SEAGENT_SOLVERS.
+    """
     needs_workspace: _builtins.bool
-    """Set by CheckSolver: Suggest must be given a workspace."""
+    """CheckSolver sets this if Suggest must be given a workspace."""
     command_seconds: _builtins.int
-    """The time-out of an agent's command that asks for none: 120 by default, at most 3,600."""
+    """An agent's command times out after this long, unless the agent sets its own time-out. The
+    default is 120, and the maximum is 3,600.
+    """
     api: _model_pb2.ModelApi.ValueType
-    """The model's API. CheckSolver fills it in."""
+    """The model is called through this API. CheckSolver fills it in."""
     provider_tools: _builtins.bool
-    """Lets that agent use tools that run at the model's provider, such as web search."""
+    """This lets the installed agent use tools that run at the model's provider, such as web search."""
     finds_its_own_code: _builtins.bool
-    """Set by CheckSolver: Suggest needs no snapshot and no locations."""
+    """CheckSolver sets this if Suggest needs no snapshot and no locations."""
     in_place: _builtins.bool
-    """Set by the run: the workspace itself is graded, with what still runs in it. There is then
-    no snapshot, no locations and no patch.
+    """The run sets this if the workspace itself is graded, including the processes still running in
+    it. There is then no snapshot, no locations and no patch.
     """
     step: _builtins.int
-    """Set by the run: how many of the task's steps the workspace has been through."""
+    """The run sets this to the number of the task's steps that the workspace has been through."""
     @_builtins.property
     def agent(self) -> _agents_pb2.Agent:
-        """An installed agent to run. CheckSolver completes it."""
+        """This installed agent is run. CheckSolver completes its definition."""
 
     def __init__(
         self,
@@ -173,7 +191,7 @@ Global___Solver: _TypeAlias = Solver  # noqa: Y015
 
 @_typing.final
 class CheckSolverRequest(_message.Message):
-    """Holds the solver to check."""
+    """This request holds the solver to check."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -181,12 +199,14 @@ class CheckSolverRequest(_message.Message):
     BUDGETED_FIELD_NUMBER: _builtins.int
     ALWAYS_CALL_FIELD_NUMBER: _builtins.int
     budgeted: _builtins.bool
-    """The caller has a budget of its own, so the model's price must be known."""
+    """Set this if the caller has a budget of its own. The model's price must then be known."""
     always_call: _builtins.bool
-    """Calls even a model that a server of one's own lists, which is otherwise taken on trust."""
+    """If this is set, the check always calls the model. Otherwise, a model that a self-hosted server
+    lists is assumed to work.
+    """
     @_builtins.property
     def solver(self) -> Global___Solver:
-        """The solver."""
+        """This solver is checked."""
 
     def __init__(
         self,
@@ -213,11 +233,11 @@ class CheckSolverResponse(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def solver(self) -> Global___Solver:
-        """The solver, with the server's defaults filled in."""
+        """This is the solver, with the server's defaults filled in."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """How requests will have to be changed for the model's server."""
+        """These say how requests will have to be changed for the model's server."""
 
     def __init__(
         self,
@@ -235,7 +255,7 @@ Global___CheckSolverResponse: _TypeAlias = CheckSolverResponse  # noqa: Y015
 
 @_typing.final
 class SuggestRequest(_message.Message):
-    """An issue to solve."""
+    """This request holds an issue to solve."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -246,25 +266,27 @@ class SuggestRequest(_message.Message):
     WORKSPACE_FIELD_NUMBER: _builtins.int
     RECEIPTS_FIELD_NUMBER: _builtins.int
     issue: _builtins.str
-    """The issue's text. At most 1 MiB."""
+    """This is the issue's text, of at most 1 MiB."""
     workspace: _builtins.str
-    """A fresh one from ExecutionService, if the solver needs it. The caller closes it."""
+    """If the solver needs a workspace, name a fresh one from ExecutionService. The caller closes it
+    afterwards.
+    """
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The code."""
+        """The code comes from this snapshot."""
 
     @_builtins.property
     def locations(self) -> _localization_pb2.Locations:
-        """Where to look, from LocalizationService."""
+        """The solver looks at these locations, which come from LocalizationService."""
 
     @_builtins.property
     def solver(self) -> Global___Solver:
-        """Who solves it."""
+        """This solver makes the patch."""
 
     @_builtins.property
     def receipts(self) -> _containers.RepeatedCompositeFieldContainer[_usage_pb2.Receipt]:
-        """What an interrupted call for the same issue sent, in order. The solver uses these
-        replies before it asks for new ones, and does not send them again.
+        """These are the stored replies that an interrupted call for the same issue sent, in order. The
+        solver uses them before it asks for new ones, and does not send them again.
         """
 
     def __init__(
@@ -287,7 +309,9 @@ Global___SuggestRequest: _TypeAlias = SuggestRequest  # noqa: Y015
 
 @_typing.final
 class SuggestResponse(_message.Message):
-    """One part of a suggestion. Join the pieces of each kind in order, and add up the usage."""
+    """Each response holds one part of a suggestion. Join the pieces of each kind in order, and add up
+    the usage.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -298,18 +322,20 @@ class SuggestResponse(_message.Message):
     FAILURE_FIELD_NUMBER: _builtins.int
     OUTPUT_FIELD_NUMBER: _builtins.int
     explanation: _builtins.bytes
-    """A piece of the explanation, in UTF-8 Markdown."""
+    """This is a piece of the explanation, in UTF-8 Markdown."""
     patch: _builtins.bytes
-    """A piece of the unified diff. None is sent when there is no patch."""
+    """This is a piece of the unified diff. None is sent if there is no patch."""
     trajectory: _builtins.bytes
-    """A piece of the trajectory, in ATIF's JSON."""
+    """This is a piece of the trajectory, in ATIF's JSON."""
     failure: _builtins.str
-    """Why there is no patch, or how the solver was stopped after it had made one."""
+    """This says why there is no patch, or how the solver was stopped after it had made one."""
     output: _builtins.bytes
-    """A piece of what an installed agent printed."""
+    """This is a piece of what an installed agent printed."""
     @_builtins.property
     def receipt(self) -> _usage_pb2.Receipt:
-        """Sent after each reply, so that a call which fails later is still accounted for."""
+        """This is sent after each reply of the model, so that the cost is known even if the call fails
+        later.
+        """
 
     def __init__(
         self,
@@ -333,16 +359,16 @@ Global___SuggestResponse: _TypeAlias = SuggestResponse  # noqa: Y015
 
 @_typing.final
 class Exchange(_message.Message):
-    """An earlier question, and its answer."""
+    """An exchange is an earlier question and its answer."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     QUESTION_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
     question: _builtins.str
-    """The question."""
+    """The user asked this."""
     answer: _builtins.str
-    """The answer."""
+    """The assistant answered this."""
     def __init__(
         self,
         *,
@@ -359,7 +385,7 @@ Global___Exchange: _TypeAlias = Exchange  # noqa: Y015
 
 @_typing.final
 class AskRequest(_message.Message):
-    """A question about a snapshot."""
+    """This request holds a question about a snapshot."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -376,34 +402,40 @@ class AskRequest(_message.Message):
     PROMPT_ONLY_FIELD_NUMBER: _builtins.int
     API_FIELD_NUMBER: _builtins.int
     question: _builtins.str
-    """A chat needs one. In another recipe it is a further instruction."""
+    """RECIPE_CHAT needs a question. In other recipes, it is an extra instruction."""
     context: _questions_pb2.Retrieval.ValueType
-    """How the code is found."""
+    """The code is found by this method."""
     recipe: _questions_pb2.Recipe.ValueType
-    """What is asked for."""
+    """The assistant is asked to do this."""
     model: _builtins.str
-    """Empty means the server's default."""
+    """This model answers. Empty means the server's default."""
     context_tokens: _builtins.int
-    """The budget for the code that is found: 12,000 by default, at most 250,000."""
+    """The prompt holds up to this many tokens of retrieved code. The default is 12,000, and the
+    maximum is 250,000.
+    """
     reply_tokens: _builtins.int
-    """As in Solver.reply_tokens."""
+    """The reply may have up to this many tokens. Zero leaves the limit to the model's server.
+    The Messages API requires a limit, so there zero means 32,000.
+    """
     parameters: _builtins.str
-    """As in Solver.parameters."""
+    """The fields of this JSON object are added to the model request."""
     prompt_only: _builtins.bool
-    """Calls no model, so that the caller can put the prompt to its own."""
+    """If this is set, the call returns the prompt without calling a model, so that the caller can use
+    its own.
+    """
     api: _model_pb2.ModelApi.ValueType
-    """As in Solver.api."""
+    """The model is called through this API."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The code."""
+        """The code comes from this snapshot."""
 
     @_builtins.property
     def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___Exchange]:
-        """What came before, oldest first."""
+        """These are the earlier exchanges, with the oldest first."""
 
     @_builtins.property
     def selection(self) -> _questions_pb2.Selection:
-        """The lines that it is about. Every recipe but chat needs them."""
+        """The request is about these lines. Every recipe except chat needs a selection."""
 
     def __init__(
         self,
@@ -431,16 +463,16 @@ Global___AskRequest: _TypeAlias = AskRequest  # noqa: Y015
 
 @_typing.final
 class PromptMessage(_message.Message):
-    """One message of a prompt."""
+    """This is one message of a prompt."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     ROLE_FIELD_NUMBER: _builtins.int
     CONTENT_FIELD_NUMBER: _builtins.int
     role: _builtins.str
-    """"system", "user" or "assistant"."""
+    """The role is "system", "user" or "assistant"."""
     content: _builtins.str
-    """Its text."""
+    """This is the message's text."""
     def __init__(
         self,
         *,
@@ -457,16 +489,16 @@ Global___PromptMessage: _TypeAlias = PromptMessage  # noqa: Y015
 
 @_typing.final
 class Excerpt(_message.Message):
-    """Code that the model is shown."""
+    """An excerpt is code that the model is shown."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PATH_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     path: _builtins.str
-    """From the repository's root."""
+    """The path starts at the repository's root."""
     text: _builtins.str
-    """The lines that are shown."""
+    """These lines are shown."""
     def __init__(
         self,
         *,
@@ -483,7 +515,7 @@ Global___Excerpt: _TypeAlias = Excerpt  # noqa: Y015
 
 @_typing.final
 class AskResponse(_message.Message):
-    """An answer, and what it rests on."""
+    """This response holds an answer, and the code that it is based on."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -494,26 +526,28 @@ class AskResponse(_message.Message):
     USAGE_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     answer: _builtins.str
-    """In Markdown, or for a completion the model's reply as it came."""
+    """The answer is Markdown. For a completion, it is the model's reply, unchanged."""
     @_builtins.property
     def citations(self) -> _containers.RepeatedCompositeFieldContainer[_questions_pb2.Selection]:
-        """Where the answer writes `path:line` or `path:line-line` for a file that it was shown."""
+        """These are the places that the answer cites as `path:line` or `path:line-line`, in files that
+        the model was shown.
+        """
 
     @_builtins.property
     def excerpts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Excerpt]:
-        """The code in the prompt."""
+        """The prompt held this code."""
 
     @_builtins.property
     def prompt(self) -> _containers.RepeatedCompositeFieldContainer[Global___PromptMessage]:
-        """Set if the request had prompt_only."""
+        """This is set if the request had prompt_only."""
 
     @_builtins.property
     def usage(self) -> _usage_pb2.Usage:
-        """What the model was paid for."""
+        """This is the model usage of the call."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """How the request had to be changed for the model's server."""
+        """These say how the request had to be changed for the model's server."""
 
     def __init__(
         self,

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class SuggestionServiceStub(object):
-    """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests.
+    """This service asks a model for a fix or an answer. No request has a field for a benchmark's answer
+    or tests.
     """
 
     def __init__(self, channel):
@@ -53,11 +54,13 @@ class SuggestionServiceStub(object):
 
 
 class SuggestionServiceServicer(object):
-    """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests.
+    """This service asks a model for a fix or an answer. No request has a field for a benchmark's answer
+    or tests.
     """
 
     def CheckSolver(self, request, context):
-        """Checks that a solver and its model can be used. FAILED_PRECONDITION says what to mend.
+        """Checks that a solver and its model can be used. If not, the message of FAILED_PRECONDITION says
+        what to fix.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -104,7 +107,8 @@ def add_SuggestionServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SuggestionService(object):
-    """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests.
+    """This service asks a model for a fix or an answer. No request has a field for a benchmark's answer
+    or tests.
     """
 
     @staticmethod

@@ -13,18 +13,24 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SuggestionServiceStub:
-    """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests."""
+    """This service asks a model for a fix or an answer. No request has a field for a benchmark's answer
+    or tests.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CheckSolver: _aio.UnaryUnaryMultiCallable[_suggestion_pb2.CheckSolverRequest, _suggestion_pb2.CheckSolverResponse]
-    """Checks that a solver and its model can be used. FAILED_PRECONDITION says what to mend."""
+    """Checks that a solver and its model can be used. If not, the message of FAILED_PRECONDITION says
+    what to fix.
+    """
     Suggest: _aio.UnaryStreamMultiCallable[_suggestion_pb2.SuggestRequest, _suggestion_pb2.SuggestResponse]
     """Streams an explanation and a patch for an issue."""
     Ask: _aio.UnaryUnaryMultiCallable[_suggestion_pb2.AskRequest, _suggestion_pb2.AskResponse]
     """Finds the code that a question is about, and answers with citations."""
 
 class SuggestionServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Asks a model for a fix or an answer. No request has a field for a benchmark's answer or tests."""
+    """This service asks a model for a fix or an answer. No request has a field for a benchmark's answer
+    or tests.
+    """
 
     @_abc_1.abstractmethod
     def CheckSolver(
@@ -32,7 +38,9 @@ class SuggestionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _suggestion_pb2.CheckSolverRequest,
         context: _aio.ServicerContext[_suggestion_pb2.CheckSolverRequest, _abc.Awaitable[_suggestion_pb2.CheckSolverResponse]],
     ) -> _abc.Awaitable[_suggestion_pb2.CheckSolverResponse]:
-        """Checks that a solver and its model can be used. FAILED_PRECONDITION says what to mend."""
+        """Checks that a solver and its model can be used. If not, the message of FAILED_PRECONDITION says
+        what to fix.
+        """
 
     @_abc_1.abstractmethod
     def Suggest(

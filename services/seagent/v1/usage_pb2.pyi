@@ -20,7 +20,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Usage(_message.Message):
-    """What a model was paid for, as its server reported it."""
+    """This counts the model calls and tokens that were paid for, as the model's server reported them."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -33,22 +33,24 @@ class Usage(_message.Message):
     CACHE_WRITE_TOKENS_FIELD_NUMBER: _builtins.int
     PRICE_SOURCES_FIELD_NUMBER: _builtins.int
     calls: _builtins.int
-    """Replies received."""
+    """The model sent this many replies."""
     input_tokens: _builtins.int
-    """Prompt tokens, the cached ones included."""
+    """The prompts had this many tokens, including cached ones."""
     cached_tokens: _builtins.int
-    """Prompt tokens served from the provider's cache."""
+    """This many input tokens were read from the provider's cache."""
     output_tokens: _builtins.int
-    """Reply tokens, reasoning included."""
+    """The replies had this many tokens, including reasoning."""
     cost: _builtins.float
-    """US dollars, for the calls whose price is known."""
+    """The calls whose price is known cost this many US dollars."""
     priced_calls: _builtins.int
-    """How many those are. Unless they are all of the calls, the whole cost is unknown."""
+    """The price is known for this many calls. If that is fewer than `calls`, the total cost is
+    unknown.
+    """
     cache_write_tokens: _builtins.int
-    """Prompt tokens written to the provider's cache."""
+    """This many input tokens were written to the provider's cache."""
     @_builtins.property
     def price_sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Where the prices are from: "SEAGENT_PRICES", "server", or "genai-prices" and its version."""
+        """The prices came from "SEAGENT_PRICES", the "server", or "genai-prices" followed by its version."""
 
     def __init__(
         self,
@@ -72,7 +74,7 @@ Global___Usage: _TypeAlias = Usage  # noqa: Y015
 
 @_typing.final
 class Receipt(_message.Message):
-    """A reply that was paid for, kept so that it is not paid for again."""
+    """This is a stored reply of a model. A run keeps it, so that a retry does not pay for it again."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -80,14 +82,14 @@ class Receipt(_message.Message):
     REPLY_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     reply: _builtins.bytes
-    """The reply, in a form that only its solver need understand."""
+    """This is the reply, in a format that only its solver needs to understand."""
     @_builtins.property
     def usage(self) -> Global___Usage:
-        """What it cost."""
+        """This is what the reply cost."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What a report should say, such as that the server refused tools."""
+        """The report should show these warnings, for example that the server refused tools."""
 
     def __init__(
         self,
