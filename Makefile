@@ -6,7 +6,7 @@ DOCKER ?= docker
 PLATFORM ?= linux/amd64
 HOSTILE := tests/limits/test_hostile.py
 
-.PHONY: install compiled demo test hostile e2e lint breaking surface format protos constraints image push
+.PHONY: install compiled demo test hostile e2e lint breaking surface format protos reference docs constraints image push
 
 install: .venv/installed
 
@@ -64,6 +64,12 @@ protos: .venv/protoc
 		--mypy_out quiet:services --mypy_grpc_out quiet,only_async:services \
 		protos/seagent/v1/*.proto
 	cd services/seagent/v1 && for name in agents comparison episodes mining model questions records usage; do rm $${name}_pb2_grpc.py*; done
+
+reference: install
+	$(BIN)/python -m tools.reference
+
+docs: install
+	$(BIN)/mkdocs build
 
 image:
 	$(DOCKER) build --platform $(PLATFORM) --file docker/Dockerfile --build-arg BASE=$(BASE) --tag $(IMAGE) .

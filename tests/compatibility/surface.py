@@ -120,8 +120,8 @@ def http_routes():
 
 def environment():
     # Some are read by a library, such as DOCKER_HOST, so only the manual lists them.
-    for cell in re.findall(r"^\| (`[A-Z].*?) \|", (ROOT / "docs/settings.md").read_text(), re.M):
-        yield from (f"env {name}" for name in re.findall(r"`([A-Z][A-Z0-9_]+)`", cell))
+    manual = (ROOT / "docs/reference/settings.md").read_text()
+    yield from (f"env {name}" for name in re.findall(r"^\| `([A-Z][A-Z0-9_]+)` \|", manual, re.M))
     schema = Settings.model_json_schema()
     for name, field in schema["properties"].items():
         variable = name if name.isupper() else f"SEAGENT_{name.upper()}"
