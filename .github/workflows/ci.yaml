@@ -30,6 +30,7 @@ jobs:
           python-version: "3.11"
       - run: make lint
       - run: make breaking
+      - run: make docs
       - name: The stubs are current
         run: |
           make protos
