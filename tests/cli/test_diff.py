@@ -162,7 +162,7 @@ def test_three_runs_make_a_leaderboard(graded):
     ] == [("best", 1, 1, ["none"]), ("some", 1, 3 / 8, []), ("none", 2, 0, [])]
     said = seagent(*runs).stdout
     assert said.startswith("1 in best but not in every run, left out of every score: i")
-    assert "No run is really ahead of best or some." in said
+    assert "No run is significantly ahead of best or some." in said
     written = seagent(*runs, "--markdown", "--measure=Strict_Resolved").stdout
     assert "| some | 1 | 37.5 (13.7 to 69.4) | unknown | no run |" in written
     assert "ranked by resolved, strict_resolved" in seagent(*runs, "--measure=x", status=2).stderr

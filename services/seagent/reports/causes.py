@@ -64,14 +64,19 @@ def _cause(result: pb.Result, diagnosis: pb.Diagnosis | None) -> Cause:
     if outcome == "no_apply":  # its reason starts with a file's name
         return Cause(outcome, _masked(verdict.reason.rpartition(": ")[2]))
     if verdict.suspicion:
-        return Cause("environment", verdict.suspicion)
+        return Cause("environment", _raised(diagnosis or pb.Diagnosis()) or verdict.suspicion)
     if outcome in PROBLEMS:
         return Cause(outcome, _masked(verdict.reason.replace(result.instance_id, "…")))
     if diagnosis is None:
         return Cause("unread")
-    error = diagnosis.first.error or verdict.reason * (outcome == "test_errored")
-    error = "AssertionError" if _ASSERTION.match(error) else _masked(_MODULE.sub("", error))
-    return Cause(_problem(verdict, diagnosis), error)
+    reason = verdict.reason if outcome == "test_errored" else ""
+    return Cause(_problem(verdict, diagnosis), _raised(diagnosis) or _masked(reason))
+
+
+def _raised(diagnosis: pb.Diagnosis) -> str:
+    """Each wrong fix fails an assertion in its own words, so those words group nothing."""
+    error = diagnosis.first.error
+    return "AssertionError" if _ASSERTION.match(error) else _masked(_MODULE.sub("", error))
 
 
 def _problem(verdict: execution.Verdict, diagnosis: pb.Diagnosis) -> str:
@@ -86,7 +91,7 @@ def _problem(verdict: execution.Verdict, diagnosis: pb.Diagnosis) -> str:
 
 
 def _masked(error: str) -> str:
-    return _NUMBER.sub("N", error.partition("\n")[0][:160])
+    return _NUMBER.sub("N", error.partition("\n")[0][:160]).removesuffix(":")
 
 
 def _without_message(cause: Cause) -> Cause:

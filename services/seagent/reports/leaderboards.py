@@ -11,9 +11,9 @@ from seagent.reports.terminal import print_line, print_table
 from seagent.v1 import comparison_pb2 as pb
 
 METHOD = (
-    "In percent, or hundredths of a reward, with 95% intervals. A run is really ahead of another "
+    "Scores are in percent, or hundredths of a reward, with 95% intervals. A lead is significant "
     "if the exact sign test gives p below 0.05, after Holm's correction for the number of pairs. "
-    "Its rank is one more than the number of runs that are really ahead of it."
+    "A run's rank is one more than the number of runs that are significantly ahead of it."
 )
 
 
@@ -21,12 +21,8 @@ def headline(board: pb.Leaderboard) -> str:
     leaders = [each.side.run_id for each in board.standings if each.rank == 1]
     if len(leaders) == len(board.standings):
         found = "Every difference could be chance."
-    elif len(leaders) == 1:
-        found = (
-            f"{leaders[0]} is really ahead of {plural(len(board.standings[0].ahead_of), 'run')}."
-        )
     else:
-        found = f"No run is really ahead of {', '.join(leaders[:-1])} or {leaders[-1]}."
+        found = f"No run is significantly ahead of {' or '.join(leaders)}."
     return f"{title(board.measure)}, over the {plural(board.ids, 'id')} in every run. {found}"
 
 
@@ -38,7 +34,14 @@ def cost_per_attempt(standing: pb.Standing) -> float | None:
 
 
 def table(board: pb.Leaderboard) -> tuple[list[str], list[list[str]]]:
-    headers = ["Run", "Rank", title(board.measure), "Cost an attempt", "Really ahead of", "Solver"]
+    headers = [
+        "Run",
+        "Rank",
+        title(board.measure),
+        "Cost per attempt",
+        "Significantly ahead of",
+        "Solver",
+    ]
     return headers, [
         [
             each.side.run_id,

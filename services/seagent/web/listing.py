@@ -31,6 +31,8 @@ def _rate(run: pb.Run) -> dict[str, Any] | None:
         return rate(scores.resolved(run), counts.total, attempts) | {"what": what}
     if judged := sum(counts.judgements.values()):
         return rate(counts.judgements.get("correct", 0), judged, attempts) | {"what": "correct"}
+    if counts.turns and run.provenance.assistant:
+        return rate(counts.passed_turns, counts.turns, attempts) | {"what": "passed"}
     return None
 
 
