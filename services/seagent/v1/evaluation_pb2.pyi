@@ -35,25 +35,25 @@ class _Stage:
 class _StageEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Stage.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     STAGE_UNSPECIFIED: _Stage.ValueType  # 0
-    """The same as STAGE_GRADE."""
+    """This is the same as STAGE_GRADE."""
     STAGE_LOCALIZE: _Stage.ValueType  # 1
-    """Ranking files and symbols."""
+    """This stage ranks files and symbols."""
     STAGE_SUGGEST: _Stage.ValueType  # 2
-    """Making the patch."""
+    """This stage makes the patch."""
     STAGE_GRADE: _Stage.ValueType  # 3
-    """Running the tests."""
+    """This stage runs the tests."""
 
 class Stage(_Stage, metaclass=_StageEnumTypeWrapper):
-    """A step on an instance's way."""
+    """These are the stages that an instance goes through."""
 
 STAGE_UNSPECIFIED: Stage.ValueType  # 0
-"""The same as STAGE_GRADE."""
+"""This is the same as STAGE_GRADE."""
 STAGE_LOCALIZE: Stage.ValueType  # 1
-"""Ranking files and symbols."""
+"""This stage ranks files and symbols."""
 STAGE_SUGGEST: Stage.ValueType  # 2
-"""Making the patch."""
+"""This stage makes the patch."""
 STAGE_GRADE: Stage.ValueType  # 3
-"""Running the tests."""
+"""This stage runs the tests."""
 Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 class _RunKind:
@@ -63,29 +63,29 @@ class _RunKind:
 class _RunKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunKind.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     RUN_KIND_UNSPECIFIED: _RunKind.ValueType  # 0
-    """Not set."""
+    """The kind is not set."""
     RUN_KIND_SWE_BENCH: _RunKind.ValueType  # 1
-    """Solutions to tasks of any family."""
+    """The run measures solutions to tasks of any family."""
     RUN_KIND_LOCALIZATION: _RunKind.ValueType  # 2
-    """Rankings of files and functions, against the gold patches."""
+    """The run scores rankings of files and functions against the gold patches."""
     RUN_KIND_QUESTIONS: _RunKind.ValueType  # 3
-    """Answers to questions about codebases. Each instance is a case."""
+    """The run scores answers to questions about codebases. Each instance is a case."""
     RUN_KIND_MINING: _RunKind.ValueType  # 4
-    """Which of a repository's changes make tasks. Each instance is a candidate."""
+    """The run finds which of a repository's changes make tasks. Each instance is a candidate."""
 
 class RunKind(_RunKind, metaclass=_RunKindEnumTypeWrapper):
-    """What a run measures."""
+    """This says what a run measures."""
 
 RUN_KIND_UNSPECIFIED: RunKind.ValueType  # 0
-"""Not set."""
+"""The kind is not set."""
 RUN_KIND_SWE_BENCH: RunKind.ValueType  # 1
-"""Solutions to tasks of any family."""
+"""The run measures solutions to tasks of any family."""
 RUN_KIND_LOCALIZATION: RunKind.ValueType  # 2
-"""Rankings of files and functions, against the gold patches."""
+"""The run scores rankings of files and functions against the gold patches."""
 RUN_KIND_QUESTIONS: RunKind.ValueType  # 3
-"""Answers to questions about codebases. Each instance is a case."""
+"""The run scores answers to questions about codebases. Each instance is a case."""
 RUN_KIND_MINING: RunKind.ValueType  # 4
-"""Which of a repository's changes make tasks. Each instance is a candidate."""
+"""The run finds which of a repository's changes make tasks. Each instance is a candidate."""
 Global___RunKind: _TypeAlias = RunKind  # noqa: Y015
 
 class _RunState:
@@ -95,38 +95,42 @@ class _RunState:
 class _RunStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunState.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     RUN_STATE_UNSPECIFIED: _RunState.ValueType  # 0
-    """Not set."""
+    """The state is not set."""
     RUN_STATE_RUNNING: _RunState.ValueType  # 1
-    """A process is working on it."""
+    """A process is working on the run."""
     RUN_STATE_COMPLETE: _RunState.ValueType  # 2
     """Every instance has a result."""
     RUN_STATE_CANCELLED: _RunState.ValueType  # 3
-    """It was stopped on request, and can be resumed."""
+    """The run was stopped on request. It can be resumed."""
     RUN_STATE_INTERRUPTED: _RunState.ValueType  # 4
-    """Its process ended. A server, or its controller, resumes such runs when it starts."""
+    """The run's process ended before the run did. A server, or its controller, resumes such runs when
+    it starts.
+    """
     RUN_STATE_FAILED: _RunState.ValueType  # 5
-    """It could not go on; Run.error says why. It can be resumed."""
+    """The run could not continue, and Run.error says why. It can be resumed."""
 
 class RunState(_RunState, metaclass=_RunStateEnumTypeWrapper):
-    """Where a run stands."""
+    """This is the state of a run."""
 
 RUN_STATE_UNSPECIFIED: RunState.ValueType  # 0
-"""Not set."""
+"""The state is not set."""
 RUN_STATE_RUNNING: RunState.ValueType  # 1
-"""A process is working on it."""
+"""A process is working on the run."""
 RUN_STATE_COMPLETE: RunState.ValueType  # 2
 """Every instance has a result."""
 RUN_STATE_CANCELLED: RunState.ValueType  # 3
-"""It was stopped on request, and can be resumed."""
+"""The run was stopped on request. It can be resumed."""
 RUN_STATE_INTERRUPTED: RunState.ValueType  # 4
-"""Its process ended. A server, or its controller, resumes such runs when it starts."""
+"""The run's process ended before the run did. A server, or its controller, resumes such runs when
+it starts.
+"""
 RUN_STATE_FAILED: RunState.ValueType  # 5
-"""It could not go on; Run.error says why. It can be resumed."""
+"""The run could not continue, and Run.error says why. It can be resumed."""
 Global___RunState: _TypeAlias = RunState  # noqa: Y015
 
 @_typing.final
 class DatasetSource(_message.Message):
-    """The instances of a run."""
+    """This selects the instances of a run."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -140,34 +144,41 @@ class DatasetSource(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     SINCE_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
-    """An alias such as "verified", a Hugging Face id, an http(s):// or s3:// URL, an upload's
-    name, or git+URL@COMMIT#FOLDER. Never a path: upload local files.
+    """This is an alias such as "verified", a Hugging Face id, an http(s):// or s3:// URL, an upload's
+    name, or git+URL@COMMIT#FOLDER. It cannot be a path, so upload local files first.
     """
     split: _builtins.str
-    """The split of a Hugging Face dataset. Empty means "test"."""
+    """This is the split of a Hugging Face dataset or of a folder. The default is "test"."""
     revision: _builtins.str
-    """The commit, branch or tag of a Hugging Face dataset. Empty means the newest."""
+    """This is the commit, branch or tag of a dataset on Hugging Face or in git. By default, the
+    newest is used, unless the uri pins one.
+    """
     family: _builtins.str
-    """The family that reads it, such as "harbor". Empty means that the data tells."""
+    """The dataset is read as this family, such as "harbor". By default, the family is detected from
+    the data.
+    """
     sample: _builtins.int
-    """Takes only so many of the instances, chosen by a hash of their ids and the seed."""
+    """If this is set, only this many instances are selected. They are chosen by a hash of their ids
+    and the seed.
+    """
     seed: _builtins.int
-    """The same seed gives the same sample, and a larger sample holds the smaller."""
+    """The same seed gives the same sample, and a larger sample contains every smaller one."""
     @_builtins.property
     def instance_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Narrows the run to these instances. One that is no id may be several with commas between
-        them, or a pattern with "*" and "?".
+        """If this is set, only these instances are selected. Each entry is an id, a pattern with "*" and
+        "?", or a comma-separated list of those. An entry that exactly matches an id is taken as that
+        id.
         """
 
     @_builtins.property
     def complete_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The uris of datasets that complete rows without an eval script, by instance id.
-        Empty means the published ones.
+        """If a row has no eval script, it is completed from the row with the same instance id in the
+        datasets at these uris. By default, the published datasets are used.
         """
 
     @_builtins.property
     def since(self) -> _timestamp_pb2.Timestamp:
-        """Narrows the run to the instances whose created_at is no earlier."""
+        """If this is set, only instances whose created_at is at or after this time are selected."""
 
     def __init__(
         self,
@@ -192,14 +203,14 @@ Global___DatasetSource: _TypeAlias = DatasetSource  # noqa: Y015
 
 @_typing.final
 class PredictionSource(_message.Message):
-    """Patches that were made elsewhere."""
+    """This names patches that were made elsewhere."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     URI_FIELD_NUMBER: _builtins.int
     uri: _builtins.str
-    """"gold" for the dataset's own fixes, "none" to run the tests unpatched, an
-    http(s):// or s3:// URL, or an upload's name.
+    """This is an http(s):// or s3:// URL, or an upload's name. Use "gold" for the dataset's own
+    fixes, or "none" to run the tests without a patch.
     """
     def __init__(
         self,
@@ -216,16 +227,16 @@ Global___PredictionSource: _TypeAlias = PredictionSource  # noqa: Y015
 
 @_typing.final
 class Parallelism(_message.Message):
-    """How many instances are worked on at once. It may change when a run resumes."""
+    """This says how many instances are worked on at once. It may change when a run resumes."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     GRADING_FIELD_NUMBER: _builtins.int
     SOLVING_FIELD_NUMBER: _builtins.int
     grading: _builtins.int
-    """Sandboxes at once. Zero means 4."""
+    """This many instances are graded at once. The default is 4."""
     solving: _builtins.int
-    """Instances being solved at once. Zero means as many as are graded."""
+    """This many instances are solved at once. The default is the value of `grading`."""
     def __init__(
         self,
         *,
@@ -242,17 +253,17 @@ Global___Parallelism: _TypeAlias = Parallelism  # noqa: Y015
 
 @_typing.final
 class Overrides(_message.Message):
-    """The limits that a caller gave, which replace those of tasks that have their own."""
+    """These are the limits that the caller set. They replace a task's own limits."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     LIMITS_FIELD_NUMBER: _builtins.int
     MAX_SECONDS_FIELD_NUMBER: _builtins.int
     max_seconds: _builtins.int
-    """As in Solver.max_seconds. Zero leaves a task's own."""
+    """This is the caller's Solver.max_seconds. If it is zero, the task's own limit applies."""
     @_builtins.property
     def limits(self) -> _execution_pb2.Limits:
-        """Of each sandbox. Zero leaves a task's own."""
+        """These limits apply to each sandbox. Where one is zero, the task's own limit applies."""
 
     def __init__(
         self,
@@ -270,7 +281,7 @@ Global___Overrides: _TypeAlias = Overrides  # noqa: Y015
 
 @_typing.final
 class RunSpec(_message.Message):
-    """What to run."""
+    """This says what to run."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -313,71 +324,76 @@ class RunSpec(_message.Message):
     CONTROL_FIELD_NUMBER: _builtins.int
     MINING_FIELD_NUMBER: _builtins.int
     stop_after: Global___Stage.ValueType
-    """The last step to take."""
+    """Each instance stops after this stage."""
     sandbox: _execution_pb2.Sandbox.ValueType
-    """Where tests run."""
+    """Tests run in this kind of sandbox."""
     retries: _builtins.int
-    """Further tries after an infrastructure fault: 2 by default, at most 10."""
+    """An instance is retried this many times after an infrastructure fault. The default is 2, and the
+    maximum is 10.
+    """
     no_cache: _builtins.bool
-    """Runs every test anew. The new verdicts replace those in the cache."""
+    """If this is true, cached verdicts are not used. The new verdicts replace them in the cache."""
     attempts: _builtins.int
-    """How often each instance is solved and graded, for pass@k: 1 by default, at most 100."""
+    """Each instance is solved and graded this many times, for pass@k. The default is 1, and the
+    maximum is 100.
+    """
     max_cost: _builtins.float
-    """US dollars for the whole run. Once they are spent no further instance starts, and the
-    run stops as failed. It may change when the run resumes. Zero is no limit.
+    """This is the whole run's budget in US dollars, or zero for no limit. Once it is spent, no
+    further instance starts, and the run stops as failed. It may change when the run resumes.
     """
     remove_images: _builtins.bool
-    """On Docker, removes each image that the run had to pull once its instances are finished.
-    It may change when the run resumes.
+    """If this is true, each image that Docker had to pull for the run is removed once its instances
+    are finished. It may change when the run resumes.
     """
     control: _builtins.bool
-    """Grades the task's own solution wherever an attempt fails, to tell tasks that are broken here.
-    It may be turned on when the run resumes, even if it is complete.
+    """If this is true, the task's own solution is graded whenever an attempt fails, to find tasks
+    that are broken in this environment. It may be turned on when the run resumes, even if the run
+    is complete.
     """
     @_builtins.property
     def dataset(self) -> Global___DatasetSource:
-        """The instances."""
+        """This selects the instances."""
 
     @_builtins.property
     def solver(self) -> _suggestion_pb2.Solver:
-        """Made by seagent."""
+        """This solver makes the patches."""
 
     @_builtins.property
     def predictions(self) -> Global___PredictionSource:
-        """Supplied."""
+        """These patches are graded, and nothing is solved."""
 
     @_builtins.property
     def limits(self) -> _execution_pb2.Limits:
-        """What each sandbox may use."""
+        """These limits apply to each sandbox."""
 
     @_builtins.property
     def parallelism(self) -> Global___Parallelism:
-        """How much happens at once."""
+        """This says how many instances are worked on at once."""
 
     @_builtins.property
     def scheduling(self) -> _execution_pb2.Scheduling:
-        """How Jobs are scheduled, on Kubernetes."""
+        """This says how Jobs are scheduled on Kubernetes."""
 
     @_builtins.property
     def questions(self) -> _questions_pb2.Questions:
-        """Makes it a run of questions, whose dataset is an upload of cases. It takes `attempts`,
-        `retries`, `max_cost`, `parallelism.solving`, and the solver's context_tokens,
-        reply_tokens and parameters.
+        """If this is set, the run is a run of questions, and its dataset is an upload of cases. Such a
+        run uses `attempts`, `retries`, `max_cost`, `parallelism.solving`, and the solver's
+        context_tokens, reply_tokens and parameters.
         """
 
     @_builtins.property
     def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """All that ${NAME} in a task can read. The server keeps the values only in memory: a Run has
-        a slow hash of each in its place.
+        """These are the only variables that a task can read as ${NAME}. The server keeps the values only
+        in memory. In a Run, each value is replaced by a slow hash of it.
         """
 
     @_builtins.property
     def overrides(self) -> Global___Overrides:
-        """Set by the server if the tasks are graded in place."""
+        """The server sets this if the tasks are graded in place."""
 
     @_builtins.property
     def mining(self) -> _mining_pb2.Mining:
-        """Makes it a run that mines tasks, and has no dataset. It takes `sandbox`, `limits`,
+        """If this is set, the run mines tasks, and has no dataset. Such a run uses `sandbox`, `limits`,
         `parallelism`, `retries`, `no_cache` and `scheduling`.
         """
 
@@ -420,7 +436,7 @@ Global___RunSpec: _TypeAlias = RunSpec  # noqa: Y015
 
 @_typing.final
 class Counts(_message.Message):
-    """A run's results in sum. Its size does not depend on the dataset."""
+    """These are the totals of a run's results. The message's size does not depend on the dataset."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -504,50 +520,54 @@ class Counts(_message.Message):
     CONTROL_FAULTS_FIELD_NUMBER: _builtins.int
     FINDINGS_FIELD_NUMBER: _builtins.int
     total: _builtins.int
-    """Instances in the run, times their attempts: the denominator of its rate."""
+    """This is the number of instances times the number of attempts at each. It is the denominator of
+    the run's rate.
+    """
     done: _builtins.int
-    """Instances that have a result."""
+    """This many attempts have a result."""
     cached: _builtins.int
-    """Verdicts that came from the cache."""
+    """This many verdicts came from the cache."""
     unsubmitted: _builtins.int
-    """Results for instances that the predictions do not mention."""
+    """This many results are for instances that the predictions do not mention."""
     suspected: _builtins.int
-    """Verdicts with a suspicion."""
+    """This many verdicts have a suspicion."""
     retried: _builtins.int
-    """Results that replaced an earlier one, on request."""
+    """This many results replaced an earlier one because a retry was requested."""
     strict_resolved: _builtins.int
-    """Results that are resolved in the strict sense too."""
+    """This many results also pass the strict verdict."""
     strict_unknown: _builtins.int
-    """Resolved results whose strict verdict is not known."""
+    """This many results are resolved, but their strict verdict is not known. Tasks that are graded in
+    place have no strict verdict, and are not counted.
+    """
     repeated: _builtins.int
-    """Results beyond the first for their instance."""
+    """This many results are for an attempt other than the instance's first."""
     turns: _builtins.int
-    """The turns of cases."""
+    """The finished cases have this many turns in all."""
     passed_turns: _builtins.int
-    """Those whose answer passes every check."""
+    """This many turns have an answer that passes every check."""
     rewarded: _builtins.int
-    """Results that were graded in place, and have a reward."""
+    """This many results have a reward, which comes from grading in place."""
     reward_sum: _builtins.float
-    """The sum of their rewards."""
+    """This is the sum of those rewards."""
     broken: _builtins.int
-    """Results whose control failed too."""
+    """This many results failed, and their control failed too."""
     control_faults: _builtins.int
-    """Results whose control was lost to a fault."""
+    """This many results have a control that ended in an infrastructure fault."""
     @_builtins.property
     def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
-        """Results by outcome, in lower case, such as "infra_error"."""
+        """This counts the results by outcome. The keys are in lower case, such as "infra_error"."""
 
     @_builtins.property
     def usage(self) -> _usage_pb2.Usage:
-        """What the model was paid for, on unfinished instances too."""
+        """This is the model usage of the whole run, including unfinished instances."""
 
     @_builtins.property
     def judgements(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
-        """The turns of cases by their judgement, in lower case, such as "correct"."""
+        """This counts the cases' turns by judgement. The keys are in lower case, such as "correct"."""
 
     @_builtins.property
     def findings(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
-        """Candidates by what became of them: "task", or a Drop in lower case."""
+        """This counts a mining run's candidates by finding. Each key is "task", or a Drop in lower case."""
 
     def __init__(
         self,
@@ -582,8 +602,8 @@ Global___Counts: _TypeAlias = Counts  # noqa: Y015
 
 @_typing.final
 class Provenance(_message.Message):
-    """What a run's numbers were made from. Limits are in its spec, and image digests in
-    its verdicts.
+    """This records what a run's numbers were made from. The limits are in the run's spec, and the image
+    digests are in its verdicts.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -609,46 +629,52 @@ class Provenance(_message.Message):
     AGENT_DIGEST_FIELD_NUMBER: _builtins.int
     FAMILY_FIELD_NUMBER: _builtins.int
     seagent_version: _builtins.str
-    """The release that created the run."""
+    """This release created the run."""
     dataset: _builtins.str
-    """The Hugging Face id, URL or file name."""
+    """This is the dataset's Hugging Face id, URL or file name."""
     dataset_revision: _builtins.str
-    """The Hugging Face commit, or "sha256:" and the file's hash."""
+    """This is the dataset's commit, or "sha256:" followed by the file's hash."""
     dataset_size: _builtins.int
-    """Instances in the whole dataset, before any narrowing."""
+    """The whole dataset has this many instances, before any are selected."""
     predictions: _builtins.str
-    """"gold", "none", or the URL or file name. Empty for a solver."""
+    """This is "gold", "none", or the predictions' URL or file name. It is empty if a solver made the
+    patches.
+    """
     predictions_revision: _builtins.str
-    """"sha256:" and the hash of the predictions file."""
+    """This is "sha256:" followed by the hash of the predictions file."""
     model: _builtins.str
-    """The solver's model, or the name that the predictions give."""
+    """This is the solver's model, or the model that the predictions name."""
     grader_version: _builtins.str
-    """As in Verdict.grader_version."""
+    """This is the same as Verdict.grader_version."""
     engine: _builtins.str
-    """As in CheckSandboxResponse.engine."""
+    """This is the same as CheckSandboxResponse.engine."""
     embedding_model: _builtins.str
-    """The model behind semantic localization, if that is used."""
+    """This is the embedding model, if the run uses semantic localization."""
     logs: _builtins.str
-    """The folder whose logs were graded, if the run came from RegradeLogs."""
+    """If the run came from RegradeLogs, this is the folder that held the logs."""
     assistant: _builtins.str
-    """For questions: "seagent", an endpoint's URL, a file of answers, or empty if none answered."""
+    """For a run of questions, this is "seagent", an endpoint's URL or a file of answers. It is empty
+    if no assistant answered.
+    """
     judge: _builtins.str
-    """For questions: the model that judged the answers."""
+    """For a run of questions, this model judged the answers."""
     context: _builtins.str
-    """For questions: the kind of context that replaced the cases' own."""
+    """For a run of questions, this kind of context replaced the cases' own."""
     api: _builtins.str
-    """The model's API: "chat", "responses" or "messages". Empty if it is not known."""
+    """This is the model's API: "chat", "responses" or "messages". It is empty if the API is not
+    known.
+    """
     judge_api: _builtins.str
-    """For questions: the same for the judge."""
+    """For a run of questions, this is the judge's API."""
     agent: _builtins.str
-    """An installed agent, as NAME or NAME@VERSION."""
+    """This names the installed agent, as NAME or NAME@VERSION."""
     agent_digest: _builtins.str
-    """The digest of its files."""
+    """This is the digest of the installed agent's files."""
     family: _builtins.str
-    """The dataset's family. Empty in runs of releases that knew only SWE-bench."""
+    """This is the dataset's family. It is empty in runs from releases that supported only SWE-bench."""
     @_builtins.property
     def completed_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The datasets that completed its rows, each as "NAME at REVISION"."""
+        """These datasets completed the run's rows. Each is written as "NAME at REVISION"."""
 
     def __init__(
         self,
@@ -684,7 +710,7 @@ Global___Provenance: _TypeAlias = Provenance  # noqa: Y015
 
 @_typing.final
 class Run(_message.Message):
-    """One evaluation."""
+    """A run is one evaluation."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -703,50 +729,50 @@ class Run(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     UNSUPPORTED_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """Its name."""
+    """This is the run's name."""
     uid: _builtins.str
-    """Unique even if the name is used again."""
+    """This is unique, even if the name is used again."""
     state: Global___RunState.ValueType
-    """Where it stands."""
+    """This is the run's current state."""
     error: _builtins.str
-    """Why it failed."""
+    """If the run failed, this says why."""
     last_fault: _builtins.str
-    """The newest infrastructure fault, even one that a retry overcame."""
+    """This is the most recent infrastructure fault, even if a retry then succeeded."""
     kind: Global___RunKind.ValueType
-    """What it measures. Skip a run whose kind you do not know."""
+    """This says what the run measures. Skip a run whose kind you do not know."""
     @_builtins.property
     def spec(self) -> Global___RunSpec:
-        """What was asked for, with the defaults filled in. It leaves out
-        dataset.instance_ids, to stay small.
+        """This is the requested spec, with the defaults filled in. It leaves out dataset.instance_ids, to
+        keep the message small.
         """
 
     @_builtins.property
     def counts(self) -> Global___Counts:
-        """Its results in sum."""
+        """These are the totals of the run's results."""
 
     @_builtins.property
     def provenance(self) -> Global___Provenance:
-        """What it was made from."""
+        """This records what the run was made from."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What the checks before the run found, such as predictions for unknown instances."""
+        """These come from the checks before the run. One example is a prediction for an unknown instance."""
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
-        """When it was created."""
+        """The run was created at this time."""
 
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp:
-        """When it last stopped. Unset while it runs."""
+        """The run last stopped at this time. It is unset while the run is running."""
 
     @_builtins.property
     def owner(self) -> _execution_pb2.Owner:
-        """The EvaluationRun that last started it, if one did."""
+        """If an EvaluationRun last started the run, this identifies it."""
 
     @_builtins.property
     def unsupported(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unsupported]:
-        """The tasks that were chosen and cannot be run. They have no result, and are in no rate."""
+        """These tasks were selected, but cannot be run. They have no result, and count in no rate."""
 
     def __init__(
         self,
@@ -776,17 +802,17 @@ Global___Run: _TypeAlias = Run  # noqa: Y015
 
 @_typing.final
 class Unsupported(_message.Message):
-    """Tasks that seagent cannot run, for one reason."""
+    """This lists tasks that seagent cannot run for the same reason."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     REASON_FIELD_NUMBER: _builtins.int
     INSTANCE_IDS_FIELD_NUMBER: _builtins.int
     reason: _builtins.str
-    """Why, such as "it needs a GPU"."""
+    """This is the reason, such as "it needs a GPU"."""
     @_builtins.property
     def instance_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The tasks."""
+        """These are the tasks' ids."""
 
     def __init__(
         self,
@@ -804,19 +830,19 @@ Global___Unsupported: _TypeAlias = Unsupported  # noqa: Y015
 
 @_typing.final
 class Artifact(_message.Message):
-    """A file that an instance produced."""
+    """An artifact is a file that an instance produced."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     LOCATION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """"locations.json", "change_suggestions.md", "trajectory.json", "agent_output.txt",
+    """This is "locations.json", "change_suggestions.md", "trajectory.json", "agent_output.txt",
     "patch.diff", "test_output.txt", "strict_test_output.txt", "control_test_output.txt" or
     "task.json".
     """
     location: _builtins.str
-    """Where it lies in the server's store: a path or an s3:// URL."""
+    """This is the file's path or s3:// URL in the server's store."""
     def __init__(
         self,
         *,
@@ -833,7 +859,7 @@ Global___Artifact: _TypeAlias = Artifact  # noqa: Y015
 
 @_typing.final
 class GoldLocation(_message.Message):
-    """A file or function that the gold patch changes."""
+    """This is a file or function that the gold patch changes."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -841,11 +867,13 @@ class GoldLocation(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     RANK_FIELD_NUMBER: _builtins.int
     path: _builtins.str
-    """From the repository's root."""
+    """The path is relative to the repository's root."""
     name: _builtins.str
-    """As in Symbol.name. Empty for a file."""
+    """This is the function's name, as in Symbol.name. It is empty for a file."""
     rank: _builtins.int
-    """Its place among the ranked files, or the ranked functions, from 1. Zero if it has none."""
+    """This is its position among the ranked files or the ranked functions, counting from 1. It is
+    zero if it was not ranked.
+    """
     def __init__(
         self,
         *,
@@ -863,7 +891,9 @@ Global___GoldLocation: _TypeAlias = GoldLocation  # noqa: Y015
 
 @_typing.final
 class GoldRanks(_message.Message):
-    """Where localization put what the gold patch changes. Only what already existed counts."""
+    """This says how localization ranked the code that the gold patch changes. Only files and functions
+    that existed before the patch count.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -871,11 +901,11 @@ class GoldRanks(_message.Message):
     FUNCTIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___GoldLocation]:
-        """Empty if there is no gold patch, or it only adds files."""
+        """This is empty if there is no gold patch, or if the patch only adds files."""
 
     @_builtins.property
     def functions(self) -> _containers.RepeatedCompositeFieldContainer[Global___GoldLocation]:
-        """Empty if it changes no function, or does not fit the commit."""
+        """This is empty if the patch changes no function, or does not apply to the commit."""
 
     def __init__(
         self,
@@ -893,7 +923,7 @@ Global___GoldRanks: _TypeAlias = GoldRanks  # noqa: Y015
 
 @_typing.final
 class Result(_message.Message):
-    """How one instance went."""
+    """This is the result of one attempt at an instance."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -920,72 +950,78 @@ class Result(_message.Message):
     CONTROL_VERDICT_FIELD_NUMBER: _builtins.int
     FINDING_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
-    """The instance."""
+    """This is the instance's id."""
     repo: _builtins.str
-    """Its repository."""
+    """This is the instance's repository."""
     image: _builtins.str
-    """Its image."""
+    """This is the instance's image."""
     cached: _builtins.bool
     """The verdict came from the cache."""
     unsubmitted: _builtins.bool
     """The predictions do not mention the instance."""
     faults: _builtins.int
-    """Infrastructure faults met on the way."""
+    """The attempt met this many infrastructure faults."""
     solve_seconds: _builtins.float
-    """Time spent on localizing and suggesting."""
+    """Localizing and making the patch took this many seconds."""
     strict_resolved: _builtins.bool
-    """Whether it is resolved without the patch's changes to tests and the test runner's
-    hooks. Unset where that is not known.
+    """This says whether the instance is still resolved without the patch's changes to tests and to
+    the test runner's hooks. It is unset if that is not known.
     """
     sample: _builtins.int
-    """Which of the run's attempts at the instance it is, from 0."""
+    """This is the number of the attempt, counting from 0."""
     source: _builtins.str
-    """The file that RegradeLogs read."""
+    """If the result came from RegradeLogs, this is the log's path."""
     in_place: _builtins.bool
-    """Its workspace was graded in place, so it has no patch and no strict verdict."""
+    """The workspace was graded in place, so the result has no patch and no strict verdict."""
     @_builtins.property
     def verdict(self) -> _execution_pb2.Verdict:
-        """Its outcome is unset if the run stops before grading and nothing went wrong."""
+        """The verdict's outcome is unset if the run stops before grading and nothing went wrong."""
 
     @_builtins.property
     def usage(self) -> _usage_pb2.Usage:
-        """What the model was paid for."""
+        """This is the attempt's model usage."""
 
     @_builtins.property
     def artifacts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Artifact]:
-        """Its files."""
+        """The attempt produced these files."""
 
     @_builtins.property
     def earlier_outcomes(self) -> _containers.RepeatedScalarFieldContainer[_execution_pb2.Outcome.ValueType]:
-        """How it, or else its strict run, had ended before each request to retry it."""
+        """Each requested retry adds the outcome that it replaced, so the oldest comes first. If only the
+        strict run was retried, the entry is the strict run's outcome.
+        """
 
     @_builtins.property
     def strict_paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The files of that kind that a resolved patch touches."""
+        """If the patch resolves the instance, these are the tests and hooks that it changes."""
 
     @_builtins.property
     def strict_verdict(self) -> _execution_pb2.Verdict:
-        """The verdict with those files restored, if the tests were run again."""
+        """If the tests were run again with those files restored, this is the verdict."""
 
     @_builtins.property
     def gold_ranks(self) -> Global___GoldRanks:
-        """Set once the instance is localized."""
+        """This is set once the instance has been localized."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What went less well than asked for, such as a reranking that failed."""
+        """These describe problems that did not stop the attempt, such as a reranking that failed."""
 
     @_builtins.property
     def transcript(self) -> _questions_pb2.Transcript:
-        """For a case of questions, whose label is the instance_id."""
+        """In a run of questions, this holds the case's turns. The case's label is the instance_id."""
 
     @_builtins.property
     def control_verdict(self) -> _execution_pb2.Verdict:
-        """The verdict on the task's own solution, if the attempt failed and the run has a control."""
+        """If the attempt failed and the run has a control, this is the verdict on the task's own
+        solution.
+        """
 
     @_builtins.property
     def finding(self) -> _mining_pb2.Finding:
-        """For a candidate. If it is a task, the artifact "task.json" holds its row."""
+        """In a mining run, this says what became of the candidate. If it became a task, the artifact
+        "task.json" holds its row.
+        """
 
     def __init__(
         self,
@@ -1025,7 +1061,7 @@ Global___Result: _TypeAlias = Result  # noqa: Y015
 
 @_typing.final
 class UploadDatasetRequest(_message.Message):
-    """A piece of a dataset file, which may total 2 GiB."""
+    """This is one piece of a dataset file. The whole file can be up to 2 GiB."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1036,22 +1072,25 @@ class UploadDatasetRequest(_message.Message):
     WHOLE_SHA256_FIELD_NUMBER: _builtins.int
     STAMP_FIELD_NUMBER: _builtins.int
     file_name: _builtins.str
-    """For messages and provenance. Read from the first message."""
+    """This name is used in messages and in the provenance. It is read from the first message."""
     data: _builtins.bytes
-    """The next bytes."""
+    """These are the file's next bytes."""
     family: _builtins.str
-    """As in DatasetSource. Read from the first message."""
+    """This is the same as DatasetSource.family. It is read from the first message."""
     whole_sha256: _builtins.str
-    """The SHA-256 of the user's file in hex, if rows outside the selection are sent as ids alone.
-    Read from the first message.
+    """If the rows outside the selection are sent as ids alone, this is the SHA-256 of the original
+    file, in hex. It is read from the first message.
     """
     stamp: _builtins.str
-    """For FindDataset: text that differs whenever the file or the selection does. Read from the
-    first message.
+    """FindDataset finds the upload by this text, which must change whenever the file or the selection
+    does. It is read from the first message.
     """
     @_builtins.property
     def selection(self) -> Global___DatasetSource:
-        """Its split, instance_ids, sample and seed say which rows to keep. Read from the first message."""
+        """Its split, instance_ids, sample and seed say which rows to keep. If `since` is set, no sample
+        is taken yet: the run applies the date first, and then takes the sample. It is read from the
+        first message.
+        """
 
     def __init__(
         self,
@@ -1073,13 +1112,13 @@ Global___UploadDatasetRequest: _TypeAlias = UploadDatasetRequest  # noqa: Y015
 
 @_typing.final
 class FindDatasetRequest(_message.Message):
-    """Asks for an earlier upload."""
+    """This asks for an earlier upload."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     STAMP_FIELD_NUMBER: _builtins.int
     stamp: _builtins.str
-    """As in UploadDatasetRequest."""
+    """This is the upload's UploadDatasetRequest.stamp."""
     def __init__(
         self,
         *,
@@ -1095,13 +1134,13 @@ Global___FindDatasetRequest: _TypeAlias = FindDatasetRequest  # noqa: Y015
 
 @_typing.final
 class FindDatasetResponse(_message.Message):
-    """The earlier upload, which is kept as if it had just been made."""
+    """This names the earlier upload, which is now kept as if it had just been made."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """For DatasetSource.uri. Empty if there is none."""
+    """Use this as DatasetSource.uri. It is empty if no upload has the stamp."""
     def __init__(
         self,
         *,
@@ -1124,9 +1163,9 @@ class UploadDatasetResponse(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     INSTANCES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """For DatasetSource.uri. The same file gets the same name."""
+    """Use this as DatasetSource.uri. The same file always gets the same name."""
     instances: _builtins.int
-    """Instances in it."""
+    """The upload holds this many instances."""
     def __init__(
         self,
         *,
@@ -1143,16 +1182,16 @@ Global___UploadDatasetResponse: _TypeAlias = UploadDatasetResponse  # noqa: Y015
 
 @_typing.final
 class UploadPredictionsRequest(_message.Message):
-    """A piece of a predictions file, which may total 2 GiB."""
+    """This is one piece of a predictions file. The whole file can be up to 2 GiB."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FILE_NAME_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     file_name: _builtins.str
-    """For messages and provenance. Read from the first message."""
+    """This name is used in messages and in the provenance. It is read from the first message."""
     data: _builtins.bytes
-    """The next bytes."""
+    """These are the file's next bytes."""
     def __init__(
         self,
         *,
@@ -1176,9 +1215,9 @@ class UploadPredictionsResponse(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     INSTANCES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """For PredictionSource.uri. The same file gets the same name."""
+    """Use this as PredictionSource.uri. The same file always gets the same name."""
     instances: _builtins.int
-    """Instances that they cover."""
+    """The predictions cover this many instances."""
     def __init__(
         self,
         *,
@@ -1195,7 +1234,9 @@ Global___UploadPredictionsResponse: _TypeAlias = UploadPredictionsResponse  # no
 
 @_typing.final
 class UploadCasesRequest(_message.Message):
-    """The first message says where the cases are from; each later one holds a case, or more of one."""
+    """The first message says where the cases came from. Each later message holds either a new case, or
+    more recorded answers for the previous case. The upload can be up to 2 GiB.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1204,17 +1245,20 @@ class UploadCasesRequest(_message.Message):
     CASE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def provenance(self) -> Global___Provenance:
-        """Its dataset, dataset_revision, dataset_size, context and, for recorded answers, assistant
-        and predictions_revision go into the run's. Read from the first message.
+        """The run's provenance takes dataset, dataset_revision, dataset_size and context from this. For
+        recorded answers, it also takes assistant and predictions_revision. It is read from the first
+        message.
         """
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """For Run.warnings. Read from the first message."""
+        """These are added to Run.warnings. They are read from the first message."""
 
     @_builtins.property
     def case(self) -> _questions_pb2.Case:
-        """One without a label holds further answers for the last. They may total 2 GiB."""
+        """A case with a label starts a new case. If it has no label, its answers are added to the
+        previous case.
+        """
 
     def __init__(
         self,
@@ -1239,7 +1283,7 @@ class UploadCasesResponse(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """For DatasetSource.uri."""
+    """Use this as DatasetSource.uri."""
     def __init__(
         self,
         *,
@@ -1255,14 +1299,14 @@ Global___UploadCasesResponse: _TypeAlias = UploadCasesResponse  # noqa: Y015
 
 @_typing.final
 class ListImagesRequest(_message.Message):
-    """Names a dataset."""
+    """This asks for a dataset's images."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DATASET_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def dataset(self) -> Global___DatasetSource:
-        """The instances."""
+        """This selects the instances."""
 
     def __init__(
         self,
@@ -1279,14 +1323,14 @@ Global___ListImagesRequest: _TypeAlias = ListImagesRequest  # noqa: Y015
 
 @_typing.final
 class ListImagesResponse(_message.Message):
-    """One batch of images."""
+    """This is one batch of images."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     IMAGES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def images(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """As the dataset names them, each once."""
+        """Each image is listed once, under the name that the dataset gives it."""
 
     def __init__(
         self,
@@ -1303,14 +1347,14 @@ Global___ListImagesResponse: _TypeAlias = ListImagesResponse  # noqa: Y015
 
 @_typing.final
 class BuildImagesRequest(_message.Message):
-    """Names a dataset."""
+    """This asks for a dataset's images to be built."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DATASET_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def dataset(self) -> Global___DatasetSource:
-        """The instances."""
+        """This selects the instances."""
 
     def __init__(
         self,
@@ -1327,7 +1371,7 @@ Global___BuildImagesRequest: _TypeAlias = BuildImagesRequest  # noqa: Y015
 
 @_typing.final
 class BuildImagesResponse(_message.Message):
-    """One image."""
+    """This reports on one image."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1335,11 +1379,11 @@ class BuildImagesResponse(_message.Message):
     INSTANCE_ID_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     image: _builtins.str
-    """Its name."""
+    """This is the image's name."""
     instance_id: _builtins.str
-    """The first task that needs it."""
+    """This is the first task that needs the image."""
     error: _builtins.str
-    """Why it could not be built. Empty if it is there."""
+    """If the image could not be built, this says why. It is empty if the image now exists."""
     def __init__(
         self,
         *,
@@ -1357,14 +1401,14 @@ Global___BuildImagesResponse: _TypeAlias = BuildImagesResponse  # noqa: Y015
 
 @_typing.final
 class ConvertDatasetRequest(_message.Message):
-    """Names a dataset whose tasks are solved by patches."""
+    """This names a dataset to convert. Its tasks must be of a kind that is solved by a patch."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DATASET_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def dataset(self) -> Global___DatasetSource:
-        """The instances."""
+        """This selects the instances."""
 
     def __init__(
         self,
@@ -1381,7 +1425,7 @@ Global___ConvertDatasetRequest: _TypeAlias = ConvertDatasetRequest  # noqa: Y015
 
 @_typing.final
 class ConvertDatasetResponse(_message.Message):
-    """A piece of a task's file. Pieces of one file follow each other."""
+    """This is one piece of a task's file. The pieces of a file are sent consecutively."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1389,12 +1433,12 @@ class ConvertDatasetResponse(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     path: _builtins.str
-    """From the folder that holds the tasks. The first message has none."""
+    """The path is relative to the folder that holds the tasks. The first message has no path."""
     data: _builtins.bytes
-    """The next bytes."""
+    """These are the file's next bytes."""
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """In the first message: what the user should know of the dataset."""
+        """These are warnings about the dataset. Only the first message has them."""
 
     def __init__(
         self,
@@ -1413,7 +1457,7 @@ Global___ConvertDatasetResponse: _TypeAlias = ConvertDatasetResponse  # noqa: Y0
 
 @_typing.final
 class CreateRunRequest(_message.Message):
-    """A run to start."""
+    """This describes a run to start."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1424,26 +1468,29 @@ class CreateRunRequest(_message.Message):
     RETRY_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """Up to 128 letters, digits, ".", "_" and "-". Empty lets the server choose."""
+    """The id can have up to 128 letters, digits, ".", "_" and "-". If it is empty, the server chooses
+    one.
+    """
     request_id: _builtins.str
-    """Makes the call safe to repeat: the same value returns the same run."""
+    """This makes the call safe to repeat. A call with the same value returns the same run."""
     resume: _builtins.bool
-    """Resumes a run that has the same inputs and settings in place of making a new one:
-    the one named by run_id, or else the newest, if it stopped before its end.
+    """If this is true, an earlier run with the same inputs and settings is resumed instead of
+    creating a new one. That is the run named by run_id, or else the newest such run, if it is
+    unfinished.
     """
     @_builtins.property
     def spec(self) -> Global___RunSpec:
-        """What to run."""
+        """This says what to run."""
 
     @_builtins.property
     def retry(self) -> _containers.RepeatedScalarFieldContainer[_execution_pb2.Outcome.ValueType]:
-        """As in ResumeRunRequest.retry. With it, `resume` takes a complete run too, and
-        without a run_id fails if there is none.
+        """This is the same as ResumeRunRequest.retry. If it is set, `resume` also accepts a complete run.
+        Without a run_id, the call then fails if there is no run to resume.
         """
 
     @_builtins.property
     def owner(self) -> _execution_pb2.Owner:
-        """Set by the controller."""
+        """The controller sets this."""
 
     def __init__(
         self,
@@ -1472,7 +1519,7 @@ class CreateRunResponse(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def run(self) -> Global___Run:
-        """The run."""
+        """This is the new or resumed run."""
 
     def __init__(
         self,
@@ -1489,13 +1536,15 @@ Global___CreateRunResponse: _TypeAlias = CreateRunResponse  # noqa: Y015
 
 @_typing.final
 class GetRunRequest(_message.Message):
-    """Names a run."""
+    """This names a run."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run, or else the name of an EvaluationRun, which stands for its newest run."""
+    """This is the run's id. It can also be the name of an EvaluationRun, which stands for its newest
+    run.
+    """
     def __init__(
         self,
         *,
@@ -1511,14 +1560,14 @@ Global___GetRunRequest: _TypeAlias = GetRunRequest  # noqa: Y015
 
 @_typing.final
 class GetRunResponse(_message.Message):
-    """Holds a run."""
+    """This holds a run."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def run(self) -> Global___Run:
-        """The run."""
+        """This is the run's current state."""
 
     def __init__(
         self,
@@ -1535,16 +1584,18 @@ Global___GetRunResponse: _TypeAlias = GetRunResponse  # noqa: Y015
 
 @_typing.final
 class ListRunsRequest(_message.Message):
-    """Asks for a page of runs."""
+    """This asks for a page of runs."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
-    """100 by default, at most 1,000. A page may be shorter, to keep its message small."""
+    """A page has at most this many entries. The default is 100, and the maximum is 1,000. A page may
+    be shorter, to keep its message small.
+    """
     page_token: _builtins.str
-    """From the previous page."""
+    """This is the previous page's next_page_token."""
     def __init__(
         self,
         *,
@@ -1561,17 +1612,17 @@ Global___ListRunsRequest: _TypeAlias = ListRunsRequest  # noqa: Y015
 
 @_typing.final
 class ListRunsResponse(_message.Message):
-    """A page of runs."""
+    """This is a page of runs."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUNS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
-    """Empty on the last page."""
+    """Pass this as page_token to get the next page. It is empty on the last page."""
     @_builtins.property
     def runs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Run]:
-        """Newest first."""
+        """The newest run comes first."""
 
     def __init__(
         self,
@@ -1589,13 +1640,13 @@ Global___ListRunsResponse: _TypeAlias = ListRunsResponse  # noqa: Y015
 
 @_typing.final
 class WatchRunRequest(_message.Message):
-    """Names a run to follow."""
+    """This names a run to follow."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     def __init__(
         self,
         *,
@@ -1611,14 +1662,14 @@ Global___WatchRunRequest: _TypeAlias = WatchRunRequest  # noqa: Y015
 
 @_typing.final
 class WatchRunResponse(_message.Message):
-    """The run after a change. Changes in quick succession are merged."""
+    """This is sent when the run changes. Changes in quick succession are merged."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def run(self) -> Global___Run:
-        """The run."""
+        """This is the run after the change."""
 
     def __init__(
         self,
@@ -1635,13 +1686,13 @@ Global___WatchRunResponse: _TypeAlias = WatchRunResponse  # noqa: Y015
 
 @_typing.final
 class CancelRunRequest(_message.Message):
-    """Names a run to stop."""
+    """This names a run to stop."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     def __init__(
         self,
         *,
@@ -1664,7 +1715,7 @@ class CancelRunResponse(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def run(self) -> Global___Run:
-        """The run."""
+        """This is the stopped run."""
 
     def __init__(
         self,
@@ -1681,7 +1732,7 @@ Global___CancelRunResponse: _TypeAlias = CancelRunResponse  # noqa: Y015
 
 @_typing.final
 class ResumeRunRequest(_message.Message):
-    """Names a run to go on with."""
+    """This names a run to resume."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1714,30 +1765,30 @@ class ResumeRunRequest(_message.Message):
     VARIABLES_FIELD_NUMBER: _builtins.int
     CONTROL_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     max_cost: _builtins.float
-    """Replaces RunSpec.max_cost."""
+    """This replaces RunSpec.max_cost."""
     remove_images: _builtins.bool
-    """Replaces RunSpec.remove_images, unless the run is running."""
+    """This replaces RunSpec.remove_images, unless the run is running."""
     control: _builtins.bool
-    """Turns RunSpec.control on."""
+    """If this is true, RunSpec.control is turned on."""
     @_builtins.property
     def retry(self) -> _containers.RepeatedScalarFieldContainer[_execution_pb2.Outcome.ValueType]:
-        """Also runs the instances that ended so: infra_error, test_timeout or out_of_memory.
-        It applies to the strict run too.
+        """Instances with these outcomes are run again too. The choices are infra_error, test_timeout and
+        out_of_memory. This also applies to the outcome of the strict run.
         """
 
     @_builtins.property
     def parallelism(self) -> Global___Parallelism:
-        """Replaces the run's parallelism, even while it runs."""
+        """This replaces the run's parallelism, even while the run is running."""
 
     @_builtins.property
     def owner(self) -> _execution_pb2.Owner:
-        """Set by the controller."""
+        """The controller sets this."""
 
     @_builtins.property
     def variables(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The values of RunSpec.variables, for a server that no longer has them."""
+        """These are the values of RunSpec.variables, for a server that no longer has them."""
 
     def __init__(
         self,
@@ -1768,14 +1819,14 @@ Global___ResumeRunRequest: _TypeAlias = ResumeRunRequest  # noqa: Y015
 
 @_typing.final
 class ResumeRunResponse(_message.Message):
-    """The run goes on."""
+    """The run has resumed."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def run(self) -> Global___Run:
-        """The run."""
+        """This is the resumed run."""
 
     def __init__(
         self,
@@ -1792,13 +1843,13 @@ Global___ResumeRunResponse: _TypeAlias = ResumeRunResponse  # noqa: Y015
 
 @_typing.final
 class DeleteRunRequest(_message.Message):
-    """Names a run to delete."""
+    """This names a run to delete."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     def __init__(
         self,
         *,
@@ -1814,7 +1865,7 @@ Global___DeleteRunRequest: _TypeAlias = DeleteRunRequest  # noqa: Y015
 
 @_typing.final
 class DeleteRunResponse(_message.Message):
-    """The run is gone."""
+    """The run has been deleted."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1831,7 +1882,7 @@ Global___DeleteRunResponse: _TypeAlias = DeleteRunResponse  # noqa: Y015
 
 @_typing.final
 class ListResultsRequest(_message.Message):
-    """Asks for a page of results."""
+    """This asks for a page of results."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1839,11 +1890,13 @@ class ListResultsRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     page_size: _builtins.int
-    """100 by default, at most 1,000. A page may be shorter, to keep its message small."""
+    """A page has at most this many entries. The default is 100, and the maximum is 1,000. A page may
+    be shorter, to keep its message small.
+    """
     page_token: _builtins.str
-    """From the previous page."""
+    """This is the previous page's next_page_token."""
     def __init__(
         self,
         *,
@@ -1861,17 +1914,17 @@ Global___ListResultsRequest: _TypeAlias = ListResultsRequest  # noqa: Y015
 
 @_typing.final
 class ListResultsResponse(_message.Message):
-    """A page of results."""
+    """This is a page of results."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RESULTS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
-    """Empty on the last page."""
+    """Pass this as page_token to get the next page. It is empty on the last page."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___Result]:
-        """In a stable order, which for plain instance ids is theirs."""
+        """The order is stable. Results with plain instance ids are sorted by id."""
 
     def __init__(
         self,
@@ -1889,7 +1942,7 @@ Global___ListResultsResponse: _TypeAlias = ListResultsResponse  # noqa: Y015
 
 @_typing.final
 class GetResultRequest(_message.Message):
-    """Names a result."""
+    """This names a result."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1897,11 +1950,11 @@ class GetResultRequest(_message.Message):
     INSTANCE_ID_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     instance_id: _builtins.str
-    """The instance."""
+    """This is the instance's id."""
     sample: _builtins.int
-    """As in Result.sample."""
+    """This is the number of the attempt, as in Result.sample."""
     def __init__(
         self,
         *,
@@ -1919,7 +1972,7 @@ Global___GetResultRequest: _TypeAlias = GetResultRequest  # noqa: Y015
 
 @_typing.final
 class GetResultResponse(_message.Message):
-    """A result, and what it is to be read against."""
+    """This holds a result, along with its instance's issue, gold patch and other attempts."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1930,20 +1983,24 @@ class GetResultResponse(_message.Message):
     GOLD_PATCH_WITHHELD_FIELD_NUMBER: _builtins.int
     ATTEMPTS_FIELD_NUMBER: _builtins.int
     problem_statement: _builtins.str
-    """The issue's first 1 MiB."""
+    """This is the issue's text, up to its first 1 MiB."""
     gold_patch: _builtins.bytes
-    """Its first 1 MiB. Empty until each attempt at the instance has ended, as a solver may ask."""
+    """This is the gold patch, up to its first 1 MiB. It is empty until every attempt at the instance
+    has ended, so that a solver cannot get the answer from this call.
+    """
     gold_patch_size: _builtins.int
-    """The size of all of it."""
+    """This is the size of the whole gold patch in bytes, or zero while it is withheld."""
     gold_patch_withheld: _builtins.bool
-    """The gold patch is empty because an attempt has yet to end."""
+    """The gold patch is withheld because an attempt has not ended yet."""
     @_builtins.property
     def result(self) -> Global___Result:
-        """The result."""
+        """This is the requested result."""
 
     @_builtins.property
     def attempts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Result]:
-        """The instance's finished attempts, each with only its sample, usage, outcome and reward."""
+        """These are the instance's finished attempts. Each has only its sample, usage, outcome and
+        reward.
+        """
 
     def __init__(
         self,
@@ -1965,16 +2022,16 @@ Global___GetResultResponse: _TypeAlias = GetResultResponse  # noqa: Y015
 
 @_typing.final
 class CompareRunsRequest(_message.Message):
-    """Names two runs, as GetRunRequest does."""
+    """This names two runs, in the same way as GetRunRequest."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     BEFORE_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
     before: _builtins.str
-    """The run to compare with."""
+    """This run is the baseline."""
     after: _builtins.str
-    """The newer run."""
+    """This run is compared with the baseline."""
     def __init__(
         self,
         *,
@@ -1991,14 +2048,14 @@ Global___CompareRunsRequest: _TypeAlias = CompareRunsRequest  # noqa: Y015
 
 @_typing.final
 class CompareRunsResponse(_message.Message):
-    """How they differ."""
+    """This holds a comparison."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     COMPARISON_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def comparison(self) -> _comparison_pb2.Comparison:
-        """The comparison."""
+        """This says how the two runs differ."""
 
     def __init__(
         self,
@@ -2015,17 +2072,19 @@ Global___CompareRunsResponse: _TypeAlias = CompareRunsResponse  # noqa: Y015
 
 @_typing.final
 class RankRunsRequest(_message.Message):
-    """Names the runs of a leaderboard."""
+    """This names the runs of a leaderboard."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_IDS_FIELD_NUMBER: _builtins.int
     MEASURE_FIELD_NUMBER: _builtins.int
     measure: _builtins.str
-    """As in Measure.name. Empty means the first headline measure."""
+    """The runs are ranked by the measure with this Measure.name. The default is the first headline
+    measure.
+    """
     @_builtins.property
     def run_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """From 2 to 50 runs, each named as in GetRunRequest."""
+        """Name from 2 to 50 runs, in the same way as in GetRunRequest."""
 
     def __init__(
         self,
@@ -2043,14 +2102,14 @@ Global___RankRunsRequest: _TypeAlias = RankRunsRequest  # noqa: Y015
 
 @_typing.final
 class RankRunsResponse(_message.Message):
-    """Holds a leaderboard."""
+    """This holds a leaderboard."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     LEADERBOARD_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def leaderboard(self) -> _comparison_pb2.Leaderboard:
-        """The leaderboard."""
+        """This ranks the runs."""
 
     def __init__(
         self,
@@ -2067,13 +2126,13 @@ Global___RankRunsResponse: _TypeAlias = RankRunsResponse  # noqa: Y015
 
 @_typing.final
 class ListTasksRequest(_message.Message):
-    """Names a run."""
+    """This asks for a run's tasks."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     def __init__(
         self,
         *,
@@ -2089,14 +2148,14 @@ Global___ListTasksRequest: _TypeAlias = ListTasksRequest  # noqa: Y015
 
 @_typing.final
 class ListTasksResponse(_message.Message):
-    """One batch of tasks."""
+    """This is one batch of tasks."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TASKS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tasks(self) -> _containers.RepeatedCompositeFieldContainer[_execution_pb2.Task]:
-        """In the dataset's order."""
+        """The tasks are in the dataset's order."""
 
     def __init__(
         self,
@@ -2113,7 +2172,7 @@ Global___ListTasksResponse: _TypeAlias = ListTasksResponse  # noqa: Y015
 
 @_typing.final
 class RegradeLogsRequest(_message.Message):
-    """The first message names the run; each later one holds a piece of a saved log."""
+    """The first message names the run. Each later message holds one piece of a saved log."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2124,18 +2183,20 @@ class RegradeLogsRequest(_message.Message):
     LOG_FIELD_NUMBER: _builtins.int
     PATCH_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """As in CreateRunRequest.run_id. Read from the first message."""
+    """This is the same as CreateRunRequest.run_id. It is read from the first message."""
     folder: _builtins.str
-    """The folder that the logs are from. Read from the first message."""
+    """This is the folder that holds the logs. It is read from the first message."""
     path: _builtins.str
-    """The log's path, which tells its instance. Pieces of one log follow each other."""
+    """This is the log's path, which identifies its instance. Send the pieces of a log consecutively."""
     log: _builtins.bytes
-    """The next bytes of the log, which may total 256 MiB."""
+    """These are the log's next bytes. A log can be up to 256 MiB."""
     patch: _builtins.bytes
-    """The next bytes of the patch that was tested, if it was saved."""
+    """These are the next bytes of the patch that was tested, if it was saved."""
     @_builtins.property
     def datasets(self) -> _containers.RepeatedCompositeFieldContainer[Global___DatasetSource]:
-        """Where to find each instance; the first that has it counts. Read from the first message."""
+        """Each instance is taken from the first of these datasets that has it. They are read from the
+        first message.
+        """
 
     def __init__(
         self,
@@ -2164,7 +2225,7 @@ class RegradeLogsResponse(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def run(self) -> Global___Run:
-        """A complete run, with one result for each log."""
+        """This is a complete run, with one result for each log."""
 
     def __init__(
         self,
@@ -2181,7 +2242,7 @@ Global___RegradeLogsResponse: _TypeAlias = RegradeLogsResponse  # noqa: Y015
 
 @_typing.final
 class RecordRunRequest(_message.Message):
-    """The first message names the run; each later one holds a result."""
+    """The first message describes the run. Each later message holds a result."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2189,16 +2250,20 @@ class RecordRunRequest(_message.Message):
     FINGERPRINT_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     fingerprint: _builtins.str
-    """A hash of all that can change its results. The named run, or else the newest that is
-    unfinished, is taken up again if it has the same.
+    """This is a hash of everything that can change the results, and is required. If the named run, or
+    else the newest unfinished one, has the same fingerprint, that run is resumed. It is read from
+    the first message.
     """
     @_builtins.property
     def run(self) -> Global___Run:
-        """Its run_id, which may be empty, spec, provenance, warnings and counts.total count."""
+        """Only run_id, spec.solver, spec.attempts, provenance, warnings and counts.total are used. The
+        total is required. If run_id is empty, the server chooses one. The run is read from the first
+        message.
+        """
 
     @_builtins.property
     def result(self) -> Global___Result:
-        """It replaces any earlier result for the same instance and sample."""
+        """This replaces any earlier result for the same instance and sample."""
 
     def __init__(
         self,
@@ -2217,14 +2282,14 @@ Global___RecordRunRequest: _TypeAlias = RecordRunRequest  # noqa: Y015
 
 @_typing.final
 class RecordRunResponse(_message.Message):
-    """Sent once when the run has started, and once when the caller has ended its stream."""
+    """This is sent once when the run has started, and again when the caller has ended its stream."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def run(self) -> Global___Run:
-        """It ends complete if it has all its results, and else cancelled."""
+        """The run ends as complete if it has all its results, and otherwise as cancelled."""
 
     def __init__(
         self,
@@ -2241,7 +2306,7 @@ Global___RecordRunResponse: _TypeAlias = RecordRunResponse  # noqa: Y015
 
 @_typing.final
 class ReadArtifactRequest(_message.Message):
-    """Names an artifact."""
+    """This names an artifact to read."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2252,17 +2317,17 @@ class ReadArtifactRequest(_message.Message):
     OFFSET_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     instance_id: _builtins.str
-    """The instance."""
+    """This is the instance's id."""
     name: _builtins.str
-    """As in Artifact.name."""
+    """This is the artifact's name, as in Artifact.name."""
     sample: _builtins.int
-    """As in Result.sample."""
+    """This is the number of the attempt, as in Result.sample."""
     offset: _builtins.int
-    """The first byte to read, from 0. A negative one counts from the end."""
+    """Reading starts at this byte, counting from 0. A negative offset counts from the end."""
     limit: _builtins.int
-    """The most bytes to read. Zero is no limit."""
+    """At most this many bytes are read. Zero means no limit."""
     def __init__(
         self,
         *,
@@ -2283,16 +2348,16 @@ Global___ReadArtifactRequest: _TypeAlias = ReadArtifactRequest  # noqa: Y015
 
 @_typing.final
 class ReadArtifactResponse(_message.Message):
-    """A piece of an artifact. There is always one, if only an empty one."""
+    """This is one piece of an artifact. At least one piece is sent, even if it is empty."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DATA_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
-    """The next bytes."""
+    """These are the artifact's next bytes."""
     size: _builtins.int
-    """The size of the whole artifact."""
+    """This is the size of the whole artifact in bytes."""
     def __init__(
         self,
         *,
@@ -2309,7 +2374,7 @@ Global___ReadArtifactResponse: _TypeAlias = ReadArtifactResponse  # noqa: Y015
 
 @_typing.final
 class SearchArtifactRequest(_message.Message):
-    """Names an artifact, and what to look for in it."""
+    """This names an artifact, and the text to find in it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2321,19 +2386,21 @@ class SearchArtifactRequest(_message.Message):
     SKIP_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     instance_id: _builtins.str
-    """The instance."""
+    """This is the instance's id."""
     name: _builtins.str
-    """As in Artifact.name."""
+    """This is the artifact's name, as in Artifact.name."""
     sample: _builtins.int
-    """As in Result.sample."""
+    """This is the number of the attempt, as in Result.sample."""
     text: _builtins.str
-    """Plain text. The search ignores colour codes and the case of ASCII letters."""
+    """This is plain text, not a pattern. The search ignores colour codes and the case of ASCII
+    letters.
+    """
     skip: _builtins.int
-    """How many matching lines to pass over."""
+    """This many matching lines are skipped."""
     limit: _builtins.int
-    """The most lines to return: 100 by default, at most 1,000."""
+    """At most this many lines are returned. The default is 100, and the maximum is 1,000."""
     def __init__(
         self,
         *,
@@ -2355,7 +2422,7 @@ Global___SearchArtifactRequest: _TypeAlias = SearchArtifactRequest  # noqa: Y015
 
 @_typing.final
 class MatchingLine(_message.Message):
-    """A line that holds the text."""
+    """This is a line that contains the text."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2363,11 +2430,11 @@ class MatchingLine(_message.Message):
     OFFSET_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     number: _builtins.int
-    """Its number, from 1."""
+    """This is the line's number, counting from 1."""
     offset: _builtins.int
-    """Its first byte, for ReadArtifactRequest.offset."""
+    """This is the offset of the line's first byte, for use as ReadArtifactRequest.offset."""
     text: _builtins.str
-    """Up to 300 bytes of it, around the match."""
+    """This holds up to 300 bytes of the line, around the match."""
     def __init__(
         self,
         *,
@@ -2385,17 +2452,17 @@ Global___MatchingLine: _TypeAlias = MatchingLine  # noqa: Y015
 
 @_typing.final
 class SearchArtifactResponse(_message.Message):
-    """What a search found."""
+    """This holds the matches of a search."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     LINES_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
     total: _builtins.int
-    """How many lines match in the whole artifact."""
+    """This many lines match in the whole artifact."""
     @_builtins.property
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchingLine]:
-        """The lines that were asked for, in order."""
+        """These are the requested lines, in order."""
 
     def __init__(
         self,
@@ -2413,16 +2480,16 @@ Global___SearchArtifactResponse: _TypeAlias = SearchArtifactResponse  # noqa: Y0
 
 @_typing.final
 class ResultKey(_message.Message):
-    """Names one result of a run."""
+    """This names one result of a run."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     INSTANCE_ID_FIELD_NUMBER: _builtins.int
     SAMPLE_FIELD_NUMBER: _builtins.int
     instance_id: _builtins.str
-    """The instance."""
+    """This is the instance's id."""
     sample: _builtins.int
-    """As in Result.sample."""
+    """This is the number of the attempt, as in Result.sample."""
     def __init__(
         self,
         *,
@@ -2439,7 +2506,7 @@ Global___ResultKey: _TypeAlias = ResultKey  # noqa: Y015
 
 @_typing.final
 class DiagnoseResultsRequest(_message.Message):
-    """Names the results whose logs to read."""
+    """This names the results whose logs are to be read."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2449,16 +2516,18 @@ class DiagnoseResultsRequest(_message.Message):
     SKIP_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     name: _builtins.str
-    """The log: "test_output.txt", "strict_test_output.txt" or "control_test_output.txt"."""
+    """This log is read: "test_output.txt", "strict_test_output.txt" or "control_test_output.txt"."""
     skip: _builtins.int
-    """How many of each result's failures to pass over."""
+    """This many of each result's failures are skipped."""
     limit: _builtins.int
-    """The most failures to return for each result: 100 by default, at most 1,000."""
+    """At most this many failures are returned for each result. The default is 100, and the maximum is
+    1,000.
+    """
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___ResultKey]:
-        """At most 1,000 results."""
+        """Name at most 1,000 results."""
 
     def __init__(
         self,
@@ -2479,7 +2548,7 @@ Global___DiagnoseResultsRequest: _TypeAlias = DiagnoseResultsRequest  # noqa: Y0
 
 @_typing.final
 class Failure(_message.Message):
-    """A test that did not pass, or an error outside any test."""
+    """A failure is a test that did not pass, or an error outside any test."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2489,17 +2558,17 @@ class Failure(_message.Message):
     OFFSET_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     test: _builtins.str
-    """The test's name. Empty for an error outside any test."""
+    """This is the test's name. It is empty for an error outside any test."""
     ran: _builtins.bool
-    """The log has a result or a traceback for this very test."""
+    """The log has a result or a traceback for this particular test."""
     regression: _builtins.bool
-    """The test is one that passes without a patch."""
+    """The test passes without a patch."""
     offset: _builtins.int
-    """Where its traceback starts in the log. For a test that did not run, this is the traceback of
-    what stopped it. Unset if the log has none.
+    """The traceback starts at this offset in the log. For a test that did not run, it is the
+    traceback of the error that stopped it. This is unset if the log has no traceback.
     """
     error: _builtins.str
-    """The exception that the traceback ends in, with the start of its message."""
+    """This is the exception that ends the traceback, with the start of its message."""
     def __init__(
         self,
         *,
@@ -2521,7 +2590,9 @@ Global___Failure: _TypeAlias = Failure  # noqa: Y015
 
 @_typing.final
 class Diagnosis(_message.Message):
-    """What a log says of why a result failed. A patch can print anything, so it changes no verdict."""
+    """This says why a result failed, according to its log. A patch can print anything, so a diagnosis
+    never changes a verdict.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2530,20 +2601,22 @@ class Diagnosis(_message.Message):
     TOTAL_FIELD_NUMBER: _builtins.int
     FIRST_FIELD_NUMBER: _builtins.int
     total: _builtins.int
-    """How many failures there are in all."""
+    """The result has this many failures in all."""
     @_builtins.property
     def result(self) -> Global___ResultKey:
-        """The result."""
+        """This names the result."""
 
     @_builtins.property
     def failures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Failure]:
-        """The failures that were asked for. Regressions come last. If the verdict names no tests, as
-        for a Harbor task, these are the failures that the log reports.
+        """These are the requested failures, with regressions last. If the verdict names no tests, as for
+        a Harbor task, they are the failures that the log reports.
         """
 
     @_builtins.property
     def first(self) -> Global___Failure:
-        """The first failure with a traceback, or else the log's last exception. Unset if it has none."""
+        """This is the first failure that has a traceback, or else the log's last exception. It is unset
+        if the log has neither.
+        """
 
     def __init__(
         self,
@@ -2563,14 +2636,14 @@ Global___Diagnosis: _TypeAlias = Diagnosis  # noqa: Y015
 
 @_typing.final
 class DiagnoseResultsResponse(_message.Message):
-    """Holds the diagnosis of one result."""
+    """This is sent once for each result."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     DIAGNOSIS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def diagnosis(self) -> Global___Diagnosis:
-        """The diagnosis."""
+        """This is the result's diagnosis."""
 
     def __init__(
         self,
@@ -2587,13 +2660,13 @@ Global___DiagnoseResultsResponse: _TypeAlias = DiagnoseResultsResponse  # noqa: 
 
 @_typing.final
 class ClaimAssignmentRequest(_message.Message):
-    """Names a run to work for."""
+    """This names the run to claim an instance from."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     RUN_ID_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
-    """The run."""
+    """This is the run's id."""
     def __init__(
         self,
         *,
@@ -2609,7 +2682,7 @@ Global___ClaimAssignmentRequest: _TypeAlias = ClaimAssignmentRequest  # noqa: Y0
 
 @_typing.final
 class Assignment(_message.Message):
-    """An instance to solve. It has no field for the benchmark's answer or tests."""
+    """An assignment is an instance to solve. It has no field for the benchmark's answer or tests."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2622,24 +2695,24 @@ class Assignment(_message.Message):
     INSTANCE_ID_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     assignment_id: _builtins.str
-    """For SubmitAssignment."""
+    """Pass this to SubmitAssignment."""
     issue: _builtins.str
-    """The issue's text."""
+    """This is the issue's text."""
     workspace: _builtins.str
-    """For ExecutionService's calls."""
+    """Pass this to ExecutionService's calls."""
     max_seconds: _builtins.int
-    """After this long, the workspace's diff is taken as the patch."""
+    """After this many seconds, the workspace's diff is taken as the patch."""
     instance_id: _builtins.str
-    """The instance."""
+    """This is the instance's id."""
     token: _builtins.str
-    """As in Episode."""
+    """This is the workspace's token, as in Episode.token."""
     @_builtins.property
     def snapshot(self) -> _snapshot_pb2.Snapshot:
-        """The code."""
+        """This is the code that the issue is about."""
 
     @_builtins.property
     def locations(self) -> _localization_pb2.Locations:
-        """Where to look."""
+        """These are the files and symbols that localization ranked."""
 
     def __init__(
         self,
@@ -2663,14 +2736,14 @@ Global___Assignment: _TypeAlias = Assignment  # noqa: Y015
 
 @_typing.final
 class ClaimAssignmentResponse(_message.Message):
-    """The next instance."""
+    """This holds the next instance to solve."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     ASSIGNMENT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def assignment(self) -> Global___Assignment:
-        """Unset once the run has stopped."""
+        """This is unset once the run has stopped."""
 
     def __init__(
         self,
@@ -2687,7 +2760,7 @@ Global___ClaimAssignmentResponse: _TypeAlias = ClaimAssignmentResponse  # noqa: 
 
 @_typing.final
 class SubmitAssignmentRequest(_message.Message):
-    """The work on an assignment. It must fit in one message of 4 MiB."""
+    """This holds the work on an assignment. It must fit in one message of 4 MiB."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2698,20 +2771,21 @@ class SubmitAssignmentRequest(_message.Message):
     TRAJECTORY_FIELD_NUMBER: _builtins.int
     FAULT_FIELD_NUMBER: _builtins.int
     assignment_id: _builtins.str
-    """The assignment."""
+    """This is the assignment's id."""
     patch: _builtins.bytes
-    """Unset takes the workspace's diff."""
+    """If this is unset, the workspace's diff is taken as the patch."""
     explanation: _builtins.str
-    """In Markdown."""
+    """This explains the patch, in Markdown."""
     trajectory: _builtins.bytes
-    """In ATIF's JSON. Optional."""
+    """This is the agent's trajectory, as ATIF JSON. It is optional."""
     fault: _builtins.str
-    """Why the program could not do the work, such as a model's outage. The instance is then
-    offered again, and after the run's retries it is an infrastructure error.
+    """If the agent could not do the work, for example because its model was down, this says why. The
+    instance is then offered again. Once the run's retries are used up, its outcome is an
+    infrastructure error.
     """
     @_builtins.property
     def usage(self) -> _usage_pb2.Usage:
-        """What the program's model was paid for."""
+        """This is the agent's model usage."""
 
     def __init__(
         self,
@@ -2752,17 +2826,19 @@ Global___SubmitAssignmentResponse: _TypeAlias = SubmitAssignmentResponse  # noqa
 
 @_typing.final
 class PruneStoreRequest(_message.Message):
-    """Says what to delete."""
+    """This says what to delete."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     UNUSED_SINCE_FIELD_NUMBER: _builtins.int
     VERDICTS_FIELD_NUMBER: _builtins.int
     verdicts: _builtins.bool
-    """Also deletes the cached verdicts from before then."""
+    """If this is true, cached verdicts from before that time are deleted too."""
     @_builtins.property
     def unused_since(self) -> _timestamp_pb2.Timestamp:
-        """Spares what was stored since then. The last hour is always spared, as a run may be starting."""
+        """Anything stored since this time is kept. Anything from the last hour is always kept, because a
+        run may be starting.
+        """
 
     def __init__(
         self,
@@ -2780,13 +2856,13 @@ Global___PruneStoreRequest: _TypeAlias = PruneStoreRequest  # noqa: Y015
 
 @_typing.final
 class PruneStoreResponse(_message.Message):
-    """Says what was deleted."""
+    """This says how much was deleted."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FREED_BYTES_FIELD_NUMBER: _builtins.int
     freed_bytes: _builtins.int
-    """Its size."""
+    """This many bytes were freed."""
     def __init__(
         self,
         *,

@@ -27,7 +27,7 @@ if _version_not_supported:
 
 
 class EvaluationServiceStub(object):
-    """Runs a dataset through the other services and keeps the results.
+    """This service runs a dataset through the other services, and stores the results.
     """
 
     def __init__(self, channel):
@@ -194,18 +194,20 @@ class EvaluationServiceStub(object):
 
 
 class EvaluationServiceServicer(object):
-    """Runs a dataset through the other services and keeps the results.
+    """This service runs a dataset through the other services, and stores the results.
     """
 
     def UploadDataset(self, request_iterator, context):
-        """Stores a parquet, JSON or JSONL file of instances, or an archive of tasks, for a RunSpec.
+        """Stores a parquet, JSON, JSONL or CSV file of instances, or an archive of tasks, for use in a
+        RunSpec.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def FindDataset(self, request, context):
-        """Names the upload that came with a stamp today, so that a large file need not be read again.
+        """Looks for a recent upload that has the same stamp, so that the caller does not have to read and
+        send a large file again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -219,7 +221,8 @@ class EvaluationServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def UploadCases(self, request_iterator, context):
-        """Stores cases of questions, for use as the dataset of a RunSpec with `questions`.
+        """Stores the cases of a question suite, for use as the dataset of a RunSpec that sets
+        `questions`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -233,7 +236,8 @@ class EvaluationServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def BuildImages(self, request, context):
-        """Builds the images of a dataset's tasks that have only a Dockerfile, and streams their names.
+        """Builds the images of the tasks in a dataset that have only a Dockerfile, and streams the
+        images' names.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -247,14 +251,15 @@ class EvaluationServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def CreateRun(self, request, context):
-        """Checks a spec and all that it needs, then starts the run and returns.
+        """Checks a spec and everything that it needs, and starts the run. It returns without waiting for
+        the run to finish.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetRun(self, request, context):
-        """Returns a run as it is now.
+        """Returns a run's current state.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -268,14 +273,14 @@ class EvaluationServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def WatchRun(self, request, context):
-        """Streams a run as it changes, and ends when it no longer runs.
+        """Streams a run each time it changes. The stream ends when the run stops.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def CancelRun(self, request, context):
-        """Stops a run and removes its sandboxes. Its results stay.
+        """Stops a run and removes its sandboxes. Its results are kept.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -296,7 +301,7 @@ class EvaluationServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ListResults(self, request, context):
-        """Lists the finished instances of a run.
+        """Lists the results that a run has so far.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -310,14 +315,15 @@ class EvaluationServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def CompareRuns(self, request, context):
-        """Pairs the results of two runs of one kind by id, and tests their difference.
+        """Pairs the results of two runs of the same kind by id, and tests whether the runs differ by more
+        than chance.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RankRuns(self, request, context):
-        """Orders runs of one kind by a measure, and tests the difference between each two.
+        """Ranks runs of the same kind by a measure, and tests the difference between each pair of runs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -331,14 +337,15 @@ class EvaluationServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def RegradeLogs(self, request_iterator, context):
-        """Grades saved logs from their text, with no sandbox, and stores the result as a run.
+        """Grades saved test logs without a sandbox, and stores the results as a run.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RecordRun(self, request_iterator, context):
-        """Stores a run of questions that the caller works through. It runs while the call lasts.
+        """Stores a run of questions whose results the caller produces. The run counts as running for as
+        long as the call lasts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -352,51 +359,54 @@ class EvaluationServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def SearchArtifact(self, request, context):
-        """Finds the lines of such a file that hold a text.
+        """Finds the lines of an artifact that contain a given text.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def DiagnoseResults(self, request, context):
-        """Reads the logs of results, and streams each one's failing tests with their tracebacks.
+        """Reads the test logs of the given results, and streams each result's failing tests with the
+        positions of their tracebacks.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ClaimAssignment(self, request, context):
-        """Waits for an instance of a run with STRATEGY_EXTERNAL, and gives it with a workspace.
+        """Waits for an instance of a run with STRATEGY_EXTERNAL, and returns it along with a workspace.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SubmitAssignment(self, request, context):
-        """Hands in the work on an assignment. NOT_FOUND means that it has ended.
+        """Submits the work on an assignment. NOT_FOUND means that the assignment has already ended.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def OpenEpisode(self, request, context):
-        """Opens a workspace for one task, or takes a prepared one. It waits for a place under
-        SEAGENT_MAX_SANDBOXES.
+        """Opens a workspace for one task, or takes a prepared one. If the server has reached
+        SEAGENT_MAX_SANDBOXES, the call waits for a sandbox to be freed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def PrepareEpisodes(self, request, context):
-        """Opens episodes for OpenEpisode to take later. They give way to any that it needs sooner.
+        """Opens episodes in advance, so that OpenEpisode can return one without waiting. If OpenEpisode
+        needs a sandbox for another spec and none is free, a prepared episode is closed to free one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GradeEpisode(self, request, context):
-        """Grades the workspace's changes in a fresh sandbox, or else the workspace itself, which can
-        be done once for each step. A fault is an error, and never a grade.
+        """Grades the workspace's changes in a fresh sandbox. A task that is graded in place is graded in
+        the workspace itself, and only once for each step. An infrastructure fault is returned as an
+        error, never as a grade.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -410,7 +420,7 @@ class EvaluationServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def PruneStore(self, request, context):
-        """Deletes stored rows and uploads that no run needs. It never touches a run.
+        """Deletes stored rows and uploads that no run needs. It never changes a run.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -583,7 +593,7 @@ def add_EvaluationServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class EvaluationService(object):
-    """Runs a dataset through the other services and keeps the results.
+    """This service runs a dataset through the other services, and stores the results.
     """
 
     @staticmethod

@@ -14,78 +14,97 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class EvaluationServiceStub:
-    """Runs a dataset through the other services and keeps the results."""
+    """This service runs a dataset through the other services, and stores the results."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     UploadDataset: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadDatasetRequest, _evaluation_pb2.UploadDatasetResponse]
-    """Stores a parquet, JSON or JSONL file of instances, or an archive of tasks, for a RunSpec."""
+    """Stores a parquet, JSON, JSONL or CSV file of instances, or an archive of tasks, for use in a
+    RunSpec.
+    """
     FindDataset: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.FindDatasetRequest, _evaluation_pb2.FindDatasetResponse]
-    """Names the upload that came with a stamp today, so that a large file need not be read again."""
+    """Looks for a recent upload that has the same stamp, so that the caller does not have to read and
+    send a large file again.
+    """
     UploadPredictions: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadPredictionsRequest, _evaluation_pb2.UploadPredictionsResponse]
     """Stores a JSON or JSONL file of predictions, for use in a RunSpec."""
     UploadCases: _aio.StreamUnaryMultiCallable[_evaluation_pb2.UploadCasesRequest, _evaluation_pb2.UploadCasesResponse]
-    """Stores cases of questions, for use as the dataset of a RunSpec with `questions`."""
+    """Stores the cases of a question suite, for use as the dataset of a RunSpec that sets
+    `questions`.
+    """
     ListImages: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ListImagesRequest, _evaluation_pb2.ListImagesResponse]
     """Streams the images that a dataset's instances run in."""
     BuildImages: _aio.UnaryStreamMultiCallable[_evaluation_pb2.BuildImagesRequest, _evaluation_pb2.BuildImagesResponse]
-    """Builds the images of a dataset's tasks that have only a Dockerfile, and streams their names."""
+    """Builds the images of the tasks in a dataset that have only a Dockerfile, and streams the
+    images' names.
+    """
     ConvertDataset: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ConvertDatasetRequest, _evaluation_pb2.ConvertDatasetResponse]
     """Streams a dataset's instances as Harbor tasks."""
     CreateRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.CreateRunRequest, _evaluation_pb2.CreateRunResponse]
-    """Checks a spec and all that it needs, then starts the run and returns."""
+    """Checks a spec and everything that it needs, and starts the run. It returns without waiting for
+    the run to finish.
+    """
     GetRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.GetRunRequest, _evaluation_pb2.GetRunResponse]
-    """Returns a run as it is now."""
+    """Returns a run's current state."""
     ListRuns: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.ListRunsRequest, _evaluation_pb2.ListRunsResponse]
     """Lists runs, newest first."""
     WatchRun: _aio.UnaryStreamMultiCallable[_evaluation_pb2.WatchRunRequest, _evaluation_pb2.WatchRunResponse]
-    """Streams a run as it changes, and ends when it no longer runs."""
+    """Streams a run each time it changes. The stream ends when the run stops."""
     CancelRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.CancelRunRequest, _evaluation_pb2.CancelRunResponse]
-    """Stops a run and removes its sandboxes. Its results stay."""
+    """Stops a run and removes its sandboxes. Its results are kept."""
     ResumeRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.ResumeRunRequest, _evaluation_pb2.ResumeRunResponse]
     """Runs the instances that have no result yet."""
     DeleteRun: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.DeleteRunRequest, _evaluation_pb2.DeleteRunResponse]
     """Stops a run and deletes its results."""
     ListResults: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.ListResultsRequest, _evaluation_pb2.ListResultsResponse]
-    """Lists the finished instances of a run."""
+    """Lists the results that a run has so far."""
     GetResult: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.GetResultRequest, _evaluation_pb2.GetResultResponse]
     """Returns one result, with its instance's issue and gold patch."""
     CompareRuns: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.CompareRunsRequest, _evaluation_pb2.CompareRunsResponse]
-    """Pairs the results of two runs of one kind by id, and tests their difference."""
+    """Pairs the results of two runs of the same kind by id, and tests whether the runs differ by more
+    than chance.
+    """
     RankRuns: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.RankRunsRequest, _evaluation_pb2.RankRunsResponse]
-    """Orders runs of one kind by a measure, and tests the difference between each two."""
+    """Ranks runs of the same kind by a measure, and tests the difference between each pair of runs."""
     ListTasks: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ListTasksRequest, _evaluation_pb2.ListTasksResponse]
     """Streams the tasks of a run's instances."""
     RegradeLogs: _aio.StreamUnaryMultiCallable[_evaluation_pb2.RegradeLogsRequest, _evaluation_pb2.RegradeLogsResponse]
-    """Grades saved logs from their text, with no sandbox, and stores the result as a run."""
+    """Grades saved test logs without a sandbox, and stores the results as a run."""
     RecordRun: _aio.StreamStreamMultiCallable[_evaluation_pb2.RecordRunRequest, _evaluation_pb2.RecordRunResponse]
-    """Stores a run of questions that the caller works through. It runs while the call lasts."""
+    """Stores a run of questions whose results the caller produces. The run counts as running for as
+    long as the call lasts.
+    """
     ReadArtifact: _aio.UnaryStreamMultiCallable[_evaluation_pb2.ReadArtifactRequest, _evaluation_pb2.ReadArtifactResponse]
     """Streams a file that an instance produced."""
     SearchArtifact: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.SearchArtifactRequest, _evaluation_pb2.SearchArtifactResponse]
-    """Finds the lines of such a file that hold a text."""
+    """Finds the lines of an artifact that contain a given text."""
     DiagnoseResults: _aio.UnaryStreamMultiCallable[_evaluation_pb2.DiagnoseResultsRequest, _evaluation_pb2.DiagnoseResultsResponse]
-    """Reads the logs of results, and streams each one's failing tests with their tracebacks."""
+    """Reads the test logs of the given results, and streams each result's failing tests with the
+    positions of their tracebacks.
+    """
     ClaimAssignment: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.ClaimAssignmentRequest, _evaluation_pb2.ClaimAssignmentResponse]
-    """Waits for an instance of a run with STRATEGY_EXTERNAL, and gives it with a workspace."""
+    """Waits for an instance of a run with STRATEGY_EXTERNAL, and returns it along with a workspace."""
     SubmitAssignment: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.SubmitAssignmentRequest, _evaluation_pb2.SubmitAssignmentResponse]
-    """Hands in the work on an assignment. NOT_FOUND means that it has ended."""
+    """Submits the work on an assignment. NOT_FOUND means that the assignment has already ended."""
     OpenEpisode: _aio.UnaryUnaryMultiCallable[_episodes_pb2.OpenEpisodeRequest, _episodes_pb2.OpenEpisodeResponse]
-    """Opens a workspace for one task, or takes a prepared one. It waits for a place under
-    SEAGENT_MAX_SANDBOXES.
+    """Opens a workspace for one task, or takes a prepared one. If the server has reached
+    SEAGENT_MAX_SANDBOXES, the call waits for a sandbox to be freed.
     """
     PrepareEpisodes: _aio.UnaryUnaryMultiCallable[_episodes_pb2.PrepareEpisodesRequest, _episodes_pb2.PrepareEpisodesResponse]
-    """Opens episodes for OpenEpisode to take later. They give way to any that it needs sooner."""
+    """Opens episodes in advance, so that OpenEpisode can return one without waiting. If OpenEpisode
+    needs a sandbox for another spec and none is free, a prepared episode is closed to free one.
+    """
     GradeEpisode: _aio.UnaryUnaryMultiCallable[_episodes_pb2.GradeEpisodeRequest, _episodes_pb2.GradeEpisodeResponse]
-    """Grades the workspace's changes in a fresh sandbox, or else the workspace itself, which can
-    be done once for each step. A fault is an error, and never a grade.
+    """Grades the workspace's changes in a fresh sandbox. A task that is graded in place is graded in
+    the workspace itself, and only once for each step. An infrastructure fault is returned as an
+    error, never as a grade.
     """
     CloseEpisode: _aio.UnaryUnaryMultiCallable[_episodes_pb2.CloseEpisodeRequest, _episodes_pb2.CloseEpisodeResponse]
     """Removes an episode's sandboxes."""
     PruneStore: _aio.UnaryUnaryMultiCallable[_evaluation_pb2.PruneStoreRequest, _evaluation_pb2.PruneStoreResponse]
-    """Deletes stored rows and uploads that no run needs. It never touches a run."""
+    """Deletes stored rows and uploads that no run needs. It never changes a run."""
 
 class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Runs a dataset through the other services and keeps the results."""
+    """This service runs a dataset through the other services, and stores the results."""
 
     @_abc_1.abstractmethod
     def UploadDataset(
@@ -93,7 +112,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _abc.AsyncIterator[_evaluation_pb2.UploadDatasetRequest],
         context: _aio.ServicerContext[_abc.AsyncIterator[_evaluation_pb2.UploadDatasetRequest], _abc.Awaitable[_evaluation_pb2.UploadDatasetResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.UploadDatasetResponse]:
-        """Stores a parquet, JSON or JSONL file of instances, or an archive of tasks, for a RunSpec."""
+        """Stores a parquet, JSON, JSONL or CSV file of instances, or an archive of tasks, for use in a
+        RunSpec.
+        """
 
     @_abc_1.abstractmethod
     def FindDataset(
@@ -101,7 +122,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.FindDatasetRequest,
         context: _aio.ServicerContext[_evaluation_pb2.FindDatasetRequest, _abc.Awaitable[_evaluation_pb2.FindDatasetResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.FindDatasetResponse]:
-        """Names the upload that came with a stamp today, so that a large file need not be read again."""
+        """Looks for a recent upload that has the same stamp, so that the caller does not have to read and
+        send a large file again.
+        """
 
     @_abc_1.abstractmethod
     def UploadPredictions(
@@ -117,7 +140,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _abc.AsyncIterator[_evaluation_pb2.UploadCasesRequest],
         context: _aio.ServicerContext[_abc.AsyncIterator[_evaluation_pb2.UploadCasesRequest], _abc.Awaitable[_evaluation_pb2.UploadCasesResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.UploadCasesResponse]:
-        """Stores cases of questions, for use as the dataset of a RunSpec with `questions`."""
+        """Stores the cases of a question suite, for use as the dataset of a RunSpec that sets
+        `questions`.
+        """
 
     @_abc_1.abstractmethod
     def ListImages(
@@ -133,7 +158,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.BuildImagesRequest,
         context: _aio.ServicerContext[_evaluation_pb2.BuildImagesRequest, _abc.AsyncIterator[_evaluation_pb2.BuildImagesResponse]],
     ) -> _abc.AsyncIterator[_evaluation_pb2.BuildImagesResponse]:
-        """Builds the images of a dataset's tasks that have only a Dockerfile, and streams their names."""
+        """Builds the images of the tasks in a dataset that have only a Dockerfile, and streams the
+        images' names.
+        """
 
     @_abc_1.abstractmethod
     def ConvertDataset(
@@ -149,7 +176,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.CreateRunRequest,
         context: _aio.ServicerContext[_evaluation_pb2.CreateRunRequest, _abc.Awaitable[_evaluation_pb2.CreateRunResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.CreateRunResponse]:
-        """Checks a spec and all that it needs, then starts the run and returns."""
+        """Checks a spec and everything that it needs, and starts the run. It returns without waiting for
+        the run to finish.
+        """
 
     @_abc_1.abstractmethod
     def GetRun(
@@ -157,7 +186,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.GetRunRequest,
         context: _aio.ServicerContext[_evaluation_pb2.GetRunRequest, _abc.Awaitable[_evaluation_pb2.GetRunResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.GetRunResponse]:
-        """Returns a run as it is now."""
+        """Returns a run's current state."""
 
     @_abc_1.abstractmethod
     def ListRuns(
@@ -173,7 +202,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.WatchRunRequest,
         context: _aio.ServicerContext[_evaluation_pb2.WatchRunRequest, _abc.AsyncIterator[_evaluation_pb2.WatchRunResponse]],
     ) -> _abc.AsyncIterator[_evaluation_pb2.WatchRunResponse]:
-        """Streams a run as it changes, and ends when it no longer runs."""
+        """Streams a run each time it changes. The stream ends when the run stops."""
 
     @_abc_1.abstractmethod
     def CancelRun(
@@ -181,7 +210,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.CancelRunRequest,
         context: _aio.ServicerContext[_evaluation_pb2.CancelRunRequest, _abc.Awaitable[_evaluation_pb2.CancelRunResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.CancelRunResponse]:
-        """Stops a run and removes its sandboxes. Its results stay."""
+        """Stops a run and removes its sandboxes. Its results are kept."""
 
     @_abc_1.abstractmethod
     def ResumeRun(
@@ -205,7 +234,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.ListResultsRequest,
         context: _aio.ServicerContext[_evaluation_pb2.ListResultsRequest, _abc.Awaitable[_evaluation_pb2.ListResultsResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.ListResultsResponse]:
-        """Lists the finished instances of a run."""
+        """Lists the results that a run has so far."""
 
     @_abc_1.abstractmethod
     def GetResult(
@@ -221,7 +250,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.CompareRunsRequest,
         context: _aio.ServicerContext[_evaluation_pb2.CompareRunsRequest, _abc.Awaitable[_evaluation_pb2.CompareRunsResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.CompareRunsResponse]:
-        """Pairs the results of two runs of one kind by id, and tests their difference."""
+        """Pairs the results of two runs of the same kind by id, and tests whether the runs differ by more
+        than chance.
+        """
 
     @_abc_1.abstractmethod
     def RankRuns(
@@ -229,7 +260,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.RankRunsRequest,
         context: _aio.ServicerContext[_evaluation_pb2.RankRunsRequest, _abc.Awaitable[_evaluation_pb2.RankRunsResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.RankRunsResponse]:
-        """Orders runs of one kind by a measure, and tests the difference between each two."""
+        """Ranks runs of the same kind by a measure, and tests the difference between each pair of runs."""
 
     @_abc_1.abstractmethod
     def ListTasks(
@@ -245,7 +276,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _abc.AsyncIterator[_evaluation_pb2.RegradeLogsRequest],
         context: _aio.ServicerContext[_abc.AsyncIterator[_evaluation_pb2.RegradeLogsRequest], _abc.Awaitable[_evaluation_pb2.RegradeLogsResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.RegradeLogsResponse]:
-        """Grades saved logs from their text, with no sandbox, and stores the result as a run."""
+        """Grades saved test logs without a sandbox, and stores the results as a run."""
 
     @_abc_1.abstractmethod
     def RecordRun(
@@ -253,7 +284,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _abc.AsyncIterator[_evaluation_pb2.RecordRunRequest],
         context: _aio.ServicerContext[_abc.AsyncIterator[_evaluation_pb2.RecordRunRequest], _abc.AsyncIterator[_evaluation_pb2.RecordRunResponse]],
     ) -> _abc.AsyncIterator[_evaluation_pb2.RecordRunResponse]:
-        """Stores a run of questions that the caller works through. It runs while the call lasts."""
+        """Stores a run of questions whose results the caller produces. The run counts as running for as
+        long as the call lasts.
+        """
 
     @_abc_1.abstractmethod
     def ReadArtifact(
@@ -269,7 +302,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.SearchArtifactRequest,
         context: _aio.ServicerContext[_evaluation_pb2.SearchArtifactRequest, _abc.Awaitable[_evaluation_pb2.SearchArtifactResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.SearchArtifactResponse]:
-        """Finds the lines of such a file that hold a text."""
+        """Finds the lines of an artifact that contain a given text."""
 
     @_abc_1.abstractmethod
     def DiagnoseResults(
@@ -277,7 +310,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.DiagnoseResultsRequest,
         context: _aio.ServicerContext[_evaluation_pb2.DiagnoseResultsRequest, _abc.AsyncIterator[_evaluation_pb2.DiagnoseResultsResponse]],
     ) -> _abc.AsyncIterator[_evaluation_pb2.DiagnoseResultsResponse]:
-        """Reads the logs of results, and streams each one's failing tests with their tracebacks."""
+        """Reads the test logs of the given results, and streams each result's failing tests with the
+        positions of their tracebacks.
+        """
 
     @_abc_1.abstractmethod
     def ClaimAssignment(
@@ -285,7 +320,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.ClaimAssignmentRequest,
         context: _aio.ServicerContext[_evaluation_pb2.ClaimAssignmentRequest, _abc.Awaitable[_evaluation_pb2.ClaimAssignmentResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.ClaimAssignmentResponse]:
-        """Waits for an instance of a run with STRATEGY_EXTERNAL, and gives it with a workspace."""
+        """Waits for an instance of a run with STRATEGY_EXTERNAL, and returns it along with a workspace."""
 
     @_abc_1.abstractmethod
     def SubmitAssignment(
@@ -293,7 +328,7 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.SubmitAssignmentRequest,
         context: _aio.ServicerContext[_evaluation_pb2.SubmitAssignmentRequest, _abc.Awaitable[_evaluation_pb2.SubmitAssignmentResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.SubmitAssignmentResponse]:
-        """Hands in the work on an assignment. NOT_FOUND means that it has ended."""
+        """Submits the work on an assignment. NOT_FOUND means that the assignment has already ended."""
 
     @_abc_1.abstractmethod
     def OpenEpisode(
@@ -301,8 +336,8 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _episodes_pb2.OpenEpisodeRequest,
         context: _aio.ServicerContext[_episodes_pb2.OpenEpisodeRequest, _abc.Awaitable[_episodes_pb2.OpenEpisodeResponse]],
     ) -> _abc.Awaitable[_episodes_pb2.OpenEpisodeResponse]:
-        """Opens a workspace for one task, or takes a prepared one. It waits for a place under
-        SEAGENT_MAX_SANDBOXES.
+        """Opens a workspace for one task, or takes a prepared one. If the server has reached
+        SEAGENT_MAX_SANDBOXES, the call waits for a sandbox to be freed.
         """
 
     @_abc_1.abstractmethod
@@ -311,7 +346,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _episodes_pb2.PrepareEpisodesRequest,
         context: _aio.ServicerContext[_episodes_pb2.PrepareEpisodesRequest, _abc.Awaitable[_episodes_pb2.PrepareEpisodesResponse]],
     ) -> _abc.Awaitable[_episodes_pb2.PrepareEpisodesResponse]:
-        """Opens episodes for OpenEpisode to take later. They give way to any that it needs sooner."""
+        """Opens episodes in advance, so that OpenEpisode can return one without waiting. If OpenEpisode
+        needs a sandbox for another spec and none is free, a prepared episode is closed to free one.
+        """
 
     @_abc_1.abstractmethod
     def GradeEpisode(
@@ -319,8 +356,9 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _episodes_pb2.GradeEpisodeRequest,
         context: _aio.ServicerContext[_episodes_pb2.GradeEpisodeRequest, _abc.Awaitable[_episodes_pb2.GradeEpisodeResponse]],
     ) -> _abc.Awaitable[_episodes_pb2.GradeEpisodeResponse]:
-        """Grades the workspace's changes in a fresh sandbox, or else the workspace itself, which can
-        be done once for each step. A fault is an error, and never a grade.
+        """Grades the workspace's changes in a fresh sandbox. A task that is graded in place is graded in
+        the workspace itself, and only once for each step. An infrastructure fault is returned as an
+        error, never as a grade.
         """
 
     @_abc_1.abstractmethod
@@ -337,6 +375,6 @@ class EvaluationServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _evaluation_pb2.PruneStoreRequest,
         context: _aio.ServicerContext[_evaluation_pb2.PruneStoreRequest, _abc.Awaitable[_evaluation_pb2.PruneStoreResponse]],
     ) -> _abc.Awaitable[_evaluation_pb2.PruneStoreResponse]:
-        """Deletes stored rows and uploads that no run needs. It never touches a run."""
+        """Deletes stored rows and uploads that no run needs. It never changes a run."""
 
 def add_EvaluationServiceServicer_to_server(servicer: EvaluationServiceServicer, server: _aio.Server) -> None: ...
