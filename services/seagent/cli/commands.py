@@ -8,10 +8,29 @@ from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from seagent.console.session import execute
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer's help would show `<bool>` after a flag, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
 
 
 class Commands(typer.Typer):
@@ -21,8 +40,11 @@ class Commands(typer.Typer):
     A parameter whose type is a dataclass stands for one option for each of its fields.
     """
 
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(cls=_Group, **settings)
+
     def command(self, name: str | None = None, **settings: Any) -> Callable[[F], F]:
-        register = super().command(name, **settings)
+        register = super().command(name, cls=_Command, **settings)
 
         def decorator(function: F) -> F:
             register(_for_typer(function) if inspect.iscoroutinefunction(function) else function)

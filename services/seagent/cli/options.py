@@ -22,9 +22,16 @@ def choice_option(enum: Any, help_text: str, panel: str | None = None) -> Any:
     return typer.Option(metavar="|".join(enum_names(enum)), help=help_text, rich_help_panel=panel)
 
 
+def _fitting(number: int | None) -> int | None:
+    """With Typer's own `max`, the help would show MAX_NUMBER as if it were the option's limit."""
+    if number is not None and number > MAX_NUMBER:
+        raise typer.BadParameter(f"{number} is too large.")
+    return number
+
+
 def number_option(help_text: str, panel: str | None = None, least: int = 1) -> Any:
     return typer.Option(
-        min=least, max=MAX_NUMBER, metavar="N", help=help_text, rich_help_panel=panel
+        min=least, callback=_fitting, metavar="N", help=help_text, rich_help_panel=panel
     )
 
 
