@@ -23,12 +23,14 @@ from tests.support import github, servers
 from tests.support.commands import ROOT
 
 CAP_BYTES, CAP_SECONDS = 2048 * MIB, 300
+_HEADER = re.compile(r"^\|.+\n\|[-:| ]+$", re.M)  # with the line of dashes below it
 
 
 def documented():
     """Return each row's limit and what happens past it."""
-    rows = re.findall(r"^\| (.+) \| (.+) \| (.+) \|$", (ROOT / "docs/limits.md").read_text(), re.M)
-    return {what: (limit, past) for what, limit, past in rows[2:]}
+    text = _HEADER.sub("", (ROOT / "docs/limits.md").read_text())
+    rows = re.findall(r"^\| (.+) \| (.+) \| (.+) \|$", text, re.M)
+    return {what: (limit, past) for what, limit, past in rows}
 
 
 def is_as_documented(said, past, evidence):

@@ -369,7 +369,7 @@ TRIALS = {
         lambda: command("run", "--dataset", zeros("big.jsonl", 2048 * MIB + 1)),
         "over 2,048 MiB",
     ),
-    "Nesting in its JSON": (
+    "Nesting in a dataset's or predictions' JSON": (
         lambda: command("run", "--dataset", written("deep.json", "[" * 20_000 + "]" * 20_000)),
         "nested too deeply",
     ),
@@ -442,7 +442,7 @@ TRIALS = {
     "An argument of an agent's tool": (lambda: told("bash", command=":" * 250_001), "250,000"),
     "A `RunCommand`'s time": (lambda: in_workspace(":", timeout_seconds=3601), "3,600"),
     "A workspace command's output": (lambda: in_workspace("yes"), f"141, after {64 * MIB:,}"),
-    "Output returned from it": (
+    "Output returned from a workspace command": (
         lambda: in_workspace(":", max_output_bytes=3 * MIB + 1),
         f"{3 * MIB:,}",
     ),
@@ -463,27 +463,33 @@ TRIALS = {
         lambda: in_place(harbor_task(files={"instruction.md": "x" * (MIB + 1)})),
         "1 MiB",
     ),
-    "Its environment, tests or solution": (large_tests, "1,024 MiB"),
-    "Its steps": (
+    "A Harbor task's environment, tests or solution": (large_tests, "1,024 MiB"),
+    "A Harbor task's steps": (
         lambda: in_place(harbor_task("".join(f"[[steps]]\nname = 's{n}'\n" for n in range(1001)))),
         "1000",
     ),
-    "One of its time-outs": (
+    "A Harbor task's time-out": (
         lambda: in_place(harbor_task(f"[verifier]\ntimeout_sec = {DAY + 1}")),
         f"{DAY}",
     ),
-    "Its rewards": (many_rewards, "1,000"),
-    "Its artifacts for a separate verifier": (large_artifacts, "1 GiB"),
+    "A Harbor task's rewards": (many_rewards, "1,000"),
+    "A Harbor task's artifacts for a separate verifier": (large_artifacts, "1 GiB"),
     "Variables passed with `--env`": (
         lambda: in_place(harbor_task(), *(f"--env=V{n}=" for n in range(101))),
         "at most 100 ",
     ),
-    "One such variable": (lambda: in_place(harbor_task(), f"--env=V={'x' * 32_768}"), "32,768"),
+    "A variable passed with `--env`": (
+        lambda: in_place(harbor_task(), f"--env=V={'x' * 32_768}"),
+        "32,768",
+    ),
     "Files in a change to mine": (
         lambda: mine(files={f"tests/{number}": "" for number in range(99)}),
         "100",
     ),
-    "Its fix, or its tests": (lambda: mine(files={"tests/data": "x" * MIB}), "1 MiB"),
+    "The fix or the tests of a change to mine": (
+        lambda: mine(files={"tests/data": "x" * MIB}),
+        "1 MiB",
+    ),
     "A Dockerfile for mining, with what it copies": (
         lambda: mine("--dockerfile", written("Dockerfile", f"COPY {zeros('big', MIB)} /")),
         "1 MiB",
@@ -537,7 +543,7 @@ TRIALS = {
         "answer 1 is cut at 65,536 bytes",
     ),
     "An answer to `qa check`": (lambda: check(zeros("answer.md", MIB + 1)), "1 MiB"),
-    "Different names in it": (
+    "Different names in an answer to `qa check`": (
         lambda: check(written("answer.md", " ".join(f"`name_{n}()`" for n in range(10_001)))),
         "10,000",
     ),
@@ -581,6 +587,6 @@ NEEDS = {
     "A patch for a Job, compressed": "namespace",
     "A Job's log, compressed": "namespace",
     "Processes in a container": "image",
-    "Its rewards": "image",
-    "Its artifacts for a separate verifier": "image",
+    "A Harbor task's rewards": "image",
+    "A Harbor task's artifacts for a separate verifier": "image",
 }
