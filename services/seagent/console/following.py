@@ -12,6 +12,8 @@ from seagent.v1 import evaluation_pb2 as pb
 
 async def follow(client: AsyncClient, run: pb.Run, remote: bool = False) -> pb.Run:
     """Return the run once it has stopped. A signal cancels it."""
+    # These go to stderr while there is time to stop the run. The report repeats them on stdout,
+    # because it is often saved and read alone.
     for warning in run.warnings:
         warn(warning)
     stopping = [signal.SIGINT, signal.SIGTERM]
