@@ -124,7 +124,7 @@ def main(folder: Path) -> None:
     print("These predictions are bundled with the demo. No model made them just now.")
     seagent(*run, "--predictions", folder / "predictions.jsonl")
 
-    print("\n== 3. Mark answers to questions about the code. These are bundled too.")
+    print("\n== 3. Score answers to questions about the code. These are bundled too.")
     seagent("qa", "run", HERE / "questions.yaml", "--answers", HERE / "answers.jsonl")
 
     print("\n== 4. Mine tasks from a repository's history, and grade its own fixes on them.")

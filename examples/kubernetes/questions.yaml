@@ -1,5 +1,5 @@
 # Puts the bundled questions about Flask to the chart's model, and has another judge the answers.
-# `seagent report questions` then shows each answer's marks.
+# `seagent report questions` then shows each answer's scores.
 apiVersion: seagent.dev/v1alpha1
 kind: EvaluationRun
 metadata:

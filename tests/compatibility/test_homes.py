@@ -1,4 +1,4 @@
-"""What a release stored opens whole. Mend a failure here in the product, never in homes/."""
+"""What a release stored opens whole. Fix a failure here in the product, never in homes/."""
 
 import json
 import shutil

@@ -216,7 +216,7 @@ async def test_a_model_that_a_server_of_ones_own_lists_is_called_only_on_request
     assert model.requests[0]["max_completion_tokens"] == 16
 
 
-async def test_checks_say_what_to_mend(model, connect, api, monkeypatch):
+async def test_checks_say_what_to_fix(model, connect, api, monkeypatch):
     with pytest.raises(NotReadyError, match="has no model 'other'"):
         await connect(api, "other").check()
     setting = "ANTHROPIC_API_KEY" if api == "messages" else "OPENAI_API_KEY"

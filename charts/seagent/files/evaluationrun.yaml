@@ -63,7 +63,7 @@ spec:
                     has(self.env) == has(oldSelf.env) &&
                     has(self.resources) == has(oldSelf.resources) &&
                     has(self.ttlSecondsAfterFinished) == has(oldSelf.ttlSecondsAfterFinished)
-                  message: &immutable only parallelism, runBudget and suspend may change; make a new EvaluationRun
+                  message: &immutable only parallelism, runBudget and suspend may change, along with solverParallelism; make a new EvaluationRun
               properties:
                 dataset:
                   x-kubernetes-validations: &fixed [{rule: self == oldSelf, message: *immutable}]
@@ -237,7 +237,7 @@ spec:
                 questions:
                   x-kubernetes-validations: *fixed
                   description: >-
-                    Puts the dataset's questions to an assistant, and marks its answers. It starts no
+                    Puts the dataset's questions to an assistant, and scores its answers. It starts no
                     Jobs. The models' addresses and keys come from the chart's values.
                   type: object
                   properties:
@@ -265,7 +265,7 @@ spec:
                       default: seagent
                     answers:
                       description: >-
-                        Marks these recorded answers, and asks no assistant: an https:// or s3:// URL,
+                        Scores these recorded answers, and asks no assistant: an https:// or s3:// URL,
                         or configmap://NAME/KEY.
                       type: string
                       maxLength: 4096

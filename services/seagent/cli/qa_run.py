@@ -78,7 +78,7 @@ async def run(
     ] = None,
     answers: Annotated[
         Path | None,
-        _file("Mark the recorded answers in this file instead of asking a model.", _ASSISTANT),
+        _file("Score the recorded answers in this file instead of asking a model.", _ASSISTANT),
     ] = None,
     context_only: Annotated[
         bool,
@@ -122,7 +122,7 @@ async def run(
     server: options.Server = None,
     as_json: options.Json = False,
 ) -> bool:
-    """Ask an assistant a suite's questions, and mark its answers.
+    """Ask an assistant a suite's questions, and score its answers.
 
     Repeat the command to resume an interrupted run.
     """

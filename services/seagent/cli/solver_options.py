@@ -85,7 +85,10 @@ class SolverOptions(LocalizationOptions):
     strategy: Annotated[
         str | None,
         choice_option(
-            Strategy, "Make the patch with this strategy. The default is pipeline.", SOLVING
+            Strategy,
+            "Make the patch with this strategy. The default is pipeline. Only `seagent run` can "
+            "use external and installed.",
+            SOLVING,
         ),
     ] = None
     context_tokens: Annotated[

@@ -69,7 +69,7 @@ class Run:
     """This is the 95% Wilson interval of `rate`."""
     rates: dict[str, dict[str, Any]] = field(repr=False)
     """This gives the rate over each denominator that applies, such as the whole `dataset` or your
-    `selection`. See docs/running.md#reports."""
+    `selection`. See docs/running.md#the-json-report."""
     cached: int = field(repr=False)
     """This many verdicts came from the cache."""
     retried: int = field(repr=False)
@@ -174,7 +174,10 @@ class Instance:
 
 @dataclass(frozen=True)
 class Report(Run):
-    """A report is a run with its results. Its fields are the keys of `seagent report --json`."""
+    """A report is a run with its results. Its fields are the keys of `seagent report --json`.
+
+    See docs/running.md#the-json-report.
+    """
 
     instances: list[Instance] = field(default_factory=list, repr=False)
     """There is one entry for each finished attempt. Runs of questions and mining runs have none."""
@@ -189,7 +192,7 @@ class Report(Run):
     summary: dict[str, Any] = field(default_factory=dict, repr=False)
     """For a run of questions, this holds the overall scores."""
     cases: list[dict[str, Any]] = field(default_factory=list, repr=False)
-    """For a run of questions, this holds each case with its answers and marks."""
+    """For a run of questions, this holds each case with its answers and scores."""
     reward_interval: tuple[float, float] | None = field(default=None, repr=False)
     """This is the 95% interval of `mean_reward`."""
     mean_rewards: dict[str, float] = field(default_factory=dict, repr=False)

@@ -43,13 +43,13 @@ class AlreadyExistsError(SeagentError):
 
 
 class NotReadyError(SeagentError):
-    """The set-up must be mended before trying again."""
+    """The set-up must be fixed before trying again."""
 
     code = StatusCode.FAILED_PRECONDITION
 
 
 class ModelUnusableError(NotReadyError):
-    """No call to the model can succeed until its credit, key or name is mended."""
+    """No call to the model can succeed until its credit, key or name is fixed."""
 
     def __init__(self, problem: str) -> None:
         super().__init__(f"{_UNUSABLE}: {problem}")

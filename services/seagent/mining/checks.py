@@ -28,7 +28,7 @@ def setup_problem(run: TestRun) -> str:
             "or --dockerfile names, or with --setup-command."
         )
     elif run.verdict.outcome == pb.OUTCOME_INSTALL_FAIL:
-        problem = "the setup command fails. Mend --setup-command, or the image that it runs in."
+        problem = "the setup command fails. Fix --setup-command, or the image that it runs in."
     elif run.verdict.outcome == pb.OUTCOME_TEST_ERRORED:
         problem = (
             f"{run.verdict.reason}. It must write JUnit XML there, as with "

@@ -1,1 +1,1 @@
-"""Puts questions about a codebase to an assistant, and marks its answers."""
+"""Puts questions about a codebase to an assistant, and scores its answers."""

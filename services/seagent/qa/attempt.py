@@ -1,4 +1,4 @@
-"""One attempt at a case: ask each turn, mark its answer, and have the judge read it."""
+"""One attempt at a case: ask each turn, score its answer, and have the judge read it."""
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -101,7 +101,7 @@ class QuestionsWorkflow:
     async def _answer(
         self, attempt: Attempt, result: Result, number: int, recorded: Sequence[str]
     ) -> None:
-        """Add a turn's answer. Marking is a step of its own, so that its faults cost no money."""
+        """Add a turn's answer. Scoring is a step of its own, so that its faults cost no money."""
         case, began = result.transcript, time.monotonic()
         request = self._request(case, number)
         response = await self._asking.call(

@@ -1,4 +1,4 @@
-"""Marks a completion against the code that was hidden."""
+"""Scores a completion against the code that was hidden."""
 
 import re
 

@@ -22,7 +22,7 @@ from seagent.v1.model_pb2 import ModelApi
 from seagent.v1.records_pb2 import Plan
 
 FINGERPRINT_PREFIX = "questions-"
-_RULES = 2  # raise this when the marks on the same answers can change
+_RULES = 2  # raise this when the scores of the same answers can change
 _EMBEDDED = (questions.RETRIEVAL_EMBEDDINGS, questions.RETRIEVAL_UNIFIED)
 
 
@@ -59,7 +59,7 @@ class QuestionsKind:
 async def planned(
     stubs: Stubs, models: Models, asked: pb.RunSpec, given: CaseSet
 ) -> tuple[pb.Run, str]:
-    """Check that the models answer. Return the run, and a hash of all that can change its marks."""
+    """Check that the models answer. Return the run, and a hash of all that can change a score."""
     spec = completed_spec(
         pb.RunSpec(
             dataset=asked.dataset,

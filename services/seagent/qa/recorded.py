@@ -40,7 +40,7 @@ class RecordedAnswers:
             amount = f"fewer than {self._attempts} answers" if self._attempts > 1 else "no answer"
             raise InvalidInputError(f"{self._name} has {amount} for {abridged(short)}")
         spare = [turn for turn, count in counts.items() if count > self._attempts]
-        warning = f"{self._name} has more answers than are marked for {abridged(spare)}"
+        warning = f"{self._name} has more answers than are scored for {abridged(spare)}"
         provenance = Provenance(assistant=self._name, predictions_revision=self._revision)
         provenance.MergeFrom(given.provenance)
         return CaseSet(provenance, list(map(self._answered, given.cases)), [warning] * bool(spare))

@@ -17,7 +17,7 @@ class Solver(Protocol):
     runs_in_suggestion: bool
 
     async def check(self, request: pb.CheckSolverRequest) -> pb.CheckSolverResponse:
-        """Return the options with its own defaults, or raise an error that says what to mend."""
+        """Return the options with its own defaults, or raise an error that says what to fix."""
 
     async def solve(self, context: "SolveContext") -> "Solution": ...
 

@@ -198,7 +198,7 @@ class Adapter(ABC):
 
 
 def read_call(call_id: Any, name: Any, arguments: Any, earlier: Sequence[Call]) -> Call:
-    """Return a call, mended so that no server would refuse it back."""
+    """Return a call, repaired so that no server would refuse it back."""
     if not call_id or any(call.id == call_id for call in earlier):
         call_id = secrets.token_hex(5)[:9]  # the one length that Mistral takes
     try:
