@@ -551,6 +551,7 @@ TRIALS = {
         lambda: command("ui", zeros("big.json", 128 * MIB + 1), "--listen", "127.0.0.1:0"),
         "128 MiB",
     ),
+    "Runs on a leaderboard": (lambda: command("diff", *map(str, range(51))), "50"),
     "A webhook's body": (webhook, "25 MiB"),
     "Answers on GitHub": (hourly_answers, "after 399 answers, 1 of 2 more was posted"),
     "A comment posted from Python": (comment, "65,536"),

@@ -272,7 +272,7 @@ def test_suspending_resuming_and_expiring(release, submit, image):
     rows = [row("a", image=image), gated("b", image), gated("c", image)]
     submit("paused", rows, parallelism=1, ttlSecondsAfterFinished=1)
     until(lambda: "b" in release.running())
-    assert "only parallelism, runBudget and suspend" in patch_spec(
+    assert "only parallelism, solverParallelism, runBudget and suspend" in patch_spec(
         release, "paused", check=False, retries=9
     )
     patch_spec(release, "paused", suspend=True)

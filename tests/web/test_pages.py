@@ -106,6 +106,17 @@ def test_failures_are_grouped_by_cause(shown, repo, tmp_path):
     assert get(url, If_None_Match=get(url).headers["ETag"]).status == 304
 
 
+def test_a_search_finds_coloured_lines_anywhere_in_a_log(shown, tmp_path):
+    (logs := tmp_path / "logs").mkdir()
+    lines = [f"\x1b[1mNeedle\x1b[0m {n}" if n % 500 == 0 else "hay" for n in range(1, 30_001)]
+    (logs / "a.log").write_text("\r\n".join(lines))
+    seagent("regrade", logs, "--dataset", write_jsonl(tmp_path / "d", [row("a")]), "--run-id=it")
+    url = f"http://{shown.address}/runs/it/instance?id=a&find=needle+&match_page=2"
+    page = get(url).text
+    assert "60 matching lines" in page and "Line 30,000</a> <code>Needle 30000" in page
+    assert '<mark aria-current="true">Needle 25500\n' in page
+
+
 def test_an_unanswered_question_is_not_blamed_on_its_context_or_the_judge(
     shown, repo, model, tmp_path
 ):

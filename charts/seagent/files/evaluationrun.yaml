@@ -63,7 +63,7 @@ spec:
                     has(self.env) == has(oldSelf.env) &&
                     has(self.resources) == has(oldSelf.resources) &&
                     has(self.ttlSecondsAfterFinished) == has(oldSelf.ttlSecondsAfterFinished)
-                  message: &immutable only parallelism, runBudget and suspend may change, along with solverParallelism; make a new EvaluationRun
+                  message: &immutable only parallelism, solverParallelism, runBudget and suspend may change; make a new EvaluationRun
               properties:
                 dataset:
                   x-kubernetes-validations: &fixed [{rule: self == oldSelf, message: *immutable}]

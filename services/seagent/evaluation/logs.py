@@ -1,13 +1,13 @@
 """Reads stored logs where they lie, so that no client has to download one to search it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from functools import partial
 from io import BytesIO
 from typing import TypeVar
 
 from seagent.core import artifacts
-from seagent.core.colours import without_colours
+from seagent.core.colours import plain_text, without_colours
 from seagent.core.errors import InvalidInputError
 from seagent.core.limits import bounded, require_few
 from seagent.evaluation.inspection import stored_result
@@ -21,13 +21,13 @@ from seagent.v1.records_pb2 import Instance
 T = TypeVar("T")
 
 _PAGE, _MOST = 100, 1000
-_BEFORE_MATCH, _SHOWN_BYTES = 100, 300
+_BLOCK_BYTES, _BEFORE_MATCH, _SHOWN_BYTES = 8192, 100, 300
 
 
 class Logs:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._in_memory = asyncio.Semaphore(2)  # a log may have 256 MiB
+        self._in_memory = asyncio.Lock()  # one at a time, since a log may have 256 MiB
 
     async def search(
         self, records: RunRecords, request: pb.SearchArtifactRequest
@@ -73,16 +73,26 @@ def _wanted(skip: int, limit: int) -> range:
 
 
 def _search(text: str, wanted: range, log: bytes) -> pb.SearchArtifactResponse:
-    sought, found, total, offset = text.encode().lower(), [], 0, 0
-    for number, line in enumerate(BytesIO(log), 1):
-        plain = without_colours(line) if b"\x1b" in line else line
-        if (at := plain.lower().find(sought)) >= 0:
-            if total in wanted:
-                shown = plain[max(0, at - _BEFORE_MATCH) :][:_SHOWN_BYTES].decode(errors="replace")
-                found.append(pb.MatchingLine(number=number, offset=offset, text=shown.strip()))
-            total += 1
-        offset += len(line)
-    return pb.SearchArtifactResponse(lines=found, total=total)
+    response = pb.SearchArtifactResponse()
+    for number, offset, shown in _matching_lines(text.encode().lower(), log):
+        if response.total in wanted:
+            response.lines.add(number=number, offset=offset, text=plain_text(shown).strip())
+        response.total += 1
+    return response
+
+
+def _matching_lines(sought: bytes, log: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """Yield each line's number and offset, and the part of it around the match."""
+    file, first = BytesIO(log), 1
+    while block := file.read(_BLOCK_BYTES) + file.readline():
+        if sought in without_colours(block).lower():  # far quicker than a look at each line
+            offset = file.tell() - len(block)
+            for number, line in enumerate(BytesIO(block), first):
+                plain = without_colours(line)
+                if (at := plain.lower().find(sought)) >= 0:
+                    yield number, offset, plain[max(0, at - _BEFORE_MATCH) :][:_SHOWN_BYTES]
+                offset += len(line)
+        first += block.count(b"\n")
 
 
 def _diagnose(task: Task, verdict: Verdict, wanted: range, log: bytes) -> pb.Diagnosis:

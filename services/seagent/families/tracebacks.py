@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from seagent.core.colours import plain_text
 
 _MOST_HEADINGS = 100_000
-_LINE_BYTES, _TRACEBACK_BYTES, _ERROR_CHARACTERS = 2000, 100_000, 300
+_HEADING_BYTES, _TRACEBACK_BYTES, _ERROR_CHARACTERS = 2000, 100_000, 300
 # This finds the lines that may be headings. It is the only pattern to see the whole log.
 _CANDIDATE = re.compile(
     rb"\n(?:\x1b\[[\d;]{0,9}m){0,4}"
@@ -114,7 +114,8 @@ class Tracebacks:
         """Yield each one's offset and titles, and what a line of pytest's summary says."""
         for candidate in islice(_CANDIDATE.finditer(self._log), _MOST_HEADINGS):
             start = candidate.start() + 1
-            text = plain_text(self._log[start : start + _LINE_BYTES]) + "\n"
+            lines = self._log[start : start + _HEADING_BYTES].split(b"\n", 3)[:3]
+            text = plain_text(b"\n".join([*lines, b""]))
             if heading := next(filter(None, (each.match(text) for each in _HEADINGS)), None):
                 yield start, [title for title in heading.groups() if title], None
             elif summary := _SUMMARY.match(text):
