@@ -204,7 +204,7 @@ ui:
     requests: {cpu: 10m, memory: 128Mi}
     limits: {memory: 2Gi}
 
-# The live agent, which answers issues. docs/github.md has the set-up.
+# The webhook server, which answers GitHub issues. docs/github.md has the set-up.
 github:
   enabled: false
   # A Secret of yours with GITHUB_TOKEN and GITHUB_WEBHOOK_SECRET.

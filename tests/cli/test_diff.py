@@ -120,7 +120,7 @@ def test_more_attempts_of_an_equal_solver_are_no_gain():
     thrice = ["ruu", "uru", "uur"] * 20
     found = compare(finished([each[0] for each in thrice]), finished(thrice))
     assert (found.measures[0].overall.gained, found.measures[0].overall.p_value) == (0, 1)
-    assert "only as many as both runs have" in found.warnings[0]
+    assert "only as many as both have" in found.warnings[0]
     assert "p is from the exact sign test" in markdown(found)
     same = compare(finished(["uuu", "rrr"]), finished(["uur", "urr"])).measures[0].overall
     assert (same.gained, same.lost, same.after.value) == (1, 1, 0.5)

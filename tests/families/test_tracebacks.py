@@ -60,6 +60,7 @@ def test_unittest(tmp_path, ending):
     expected = {
         "test_same (a.One.test_same)": "KeyError: 'one'",
         "test_same (a.Two.test_same)": "KeyError: 'two'",
+        "a.Two::test_same": "KeyError: 'two'",
         "It has a docstring.": "ValueError: the later one",
         "test_parts (a.One.test_parts)": "AssertionError: 1 != 2",
         "test_never (a.Three.test_never)": "OSError: no set-up",
@@ -82,6 +83,7 @@ def test_pytest(tmp_path, colour, monkeypatch):
         "test_a.py::test_prints": "OSError: its own",
         "test_c.py::test_any": "ModuleNotFoundError: No module named 'gone'",
         "test_a.py::test_unknown": None,
+        "test_elsewhere.py::test_prints": None,
     }
     log = output_of(tmp_path, files, "pytest", *options)
     assert errors_in(log, expected) == expected
@@ -104,6 +106,17 @@ def test_pytest(tmp_path, colour, monkeypatch):
 )
 def test_other_runners(test, log, error):
     assert errors_in(f"Running\n{log}\n".encode(), [test]) == {test: error}
+
+
+def test_a_namesakes_traceback_is_taken_only_for_a_test_that_is_known_to_have_failed():
+    tracebacks = Tracebacks(b"\n___ test_x ___\nE   KeyError: 1\n\nbase.py:3: KeyError\n")
+    assert tracebacks.own("a.py::test_x") is None
+    assert tracebacks.own("a.py::test_x", has_failed=True).start == 1
+
+
+def test_logged_errors_do_not_crowd_out_a_traceback():
+    log = b"ERROR: cannot connect\nERROR in a thread\n" * 60_000 + b"FAIL: test_a (b.C)\n"
+    assert Tracebacks(log).own("test_a (b.C)")
 
 
 def test_a_crash_leads_to_the_start_of_its_traceback(tmp_path):

@@ -77,13 +77,14 @@ def test_failures_are_grouped_by_cause(shown, repo, tmp_path):
         "h": raising("errors.ImportError: and another"),
         "d": raising("assert 1 == 2", "test_old", "test_fix"),
         "e": "echo 'ValueError: it crashed'",
+        "i": "echo PASSED test_fix",
         "f": "true",
-        "g": "true",
+        "n": "true",
     }
     lists = {"FAIL_TO_PASS": ["a.py::test_fix"], "PASS_TO_PASS": ["a.py::test_old"]}
     scripts = {name: re.sub("(FAILED|PASSED) ", r"\1 a.py::", text) for name, text in tests.items()}
     rows = [row(name, eval_script=script(tests=text), **lists) for name, text in scripts.items()]
-    patches = dict.fromkeys("abcdeh", FIX) | {"f": new_file_patch("greet.py", "again")}
+    patches = dict.fromkeys("abcdehi", FIX) | {"f": new_file_patch("greet.py", "again")}
     predictions = [{"instance_id": name, "model_patch": patch} for name, patch in patches.items()]
     seagent(
         *("run", "--run-id=it", "--sandbox=local"),
@@ -95,13 +96,13 @@ def test_failures_are_grouped_by_cause(shown, repo, tmp_path):
         "4 · The tests for the issue still fail 2 ImportError: no module x, line N",
         "2 ImportError: …",
         "1 · The issue is fixed, but other tests break 1 AssertionError",
-        "1 · The tests do not run, or give no result 1 ValueError: it crashed",
+        "2 · The tests do not run, or give no result 1 ValueError: it crashed",
         "1 · The patch does not apply",
         "1 · There is no patch 1 no prediction",
         "2 matching",
     ):
         assert group in page
-    assert "The predictions do not mention this instance." in shown("/runs/it/instance?id=g")
+    assert "The predictions do not mention this instance." in shown("/runs/it/instance?id=n")
     url = f"http://{shown.address}/runs/it"
     assert get(url, If_None_Match=get(url).headers["ETag"]).status == 304
 
@@ -109,12 +110,13 @@ def test_failures_are_grouped_by_cause(shown, repo, tmp_path):
 def test_a_search_finds_coloured_lines_anywhere_in_a_log(shown, tmp_path):
     (logs := tmp_path / "logs").mkdir()
     lines = [f"\x1b[1mNeedle\x1b[0m {n}" if n % 500 == 0 else "hay" for n in range(1, 30_001)]
-    (logs / "a.log").write_text("\r\n".join(lines))
+    (logs / "a.log").write_text("\r\n".join([*lines, "x" * 300_000 + "far"]), "utf-16")
     seagent("regrade", logs, "--dataset", write_jsonl(tmp_path / "d", [row("a")]), "--run-id=it")
     url = f"http://{shown.address}/runs/it/instance?id=a&find=needle+&match_page=2"
     page = get(url).text
     assert "60 matching lines" in page and "Line 30,000</a> <code>Needle 30000" in page
     assert '<mark aria-current="true">Needle 25500\n' in page
+    assert "xfar</mark>" in get(url.replace("needle+&match_page=2", "far")).text
 
 
 def test_an_unanswered_question_is_not_blamed_on_its_context_or_the_judge(
@@ -133,7 +135,7 @@ def test_an_unanswered_question_is_not_blamed_on_its_context_or_the_judge(
     page = shown("/runs/it")
     assert "no answer Nothing was checked." in page
     for text in (page, said.stdout + said.stderr):
-        assert not re.search("not in the context|failed judgement|judgement failed", text)
+        assert not re.search("not in the context|failed judgement|judgement failed|1 failed", text)
 
 
 def test_pairs_show_every_repeat_by_turn_and_name_every_unpaired_id(shown, repo, model, tmp_path):

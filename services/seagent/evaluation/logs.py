@@ -90,7 +90,9 @@ def _matching_lines(sought: bytes, log: bytes) -> Iterator[tuple[int, int, bytes
             for number, line in enumerate(BytesIO(block), first):
                 plain = without_colours(line)
                 if (at := plain.lower().find(sought)) >= 0:
-                    yield number, offset, plain[max(0, at - _BEFORE_MATCH) :][:_SHOWN_BYTES]
+                    start = max(0, at - _BEFORE_MATCH)
+                    is_far = at > _BLOCK_BYTES
+                    yield number, offset + start * is_far, plain[start : start + _SHOWN_BYTES]
                 offset += len(line)
         first += block.count(b"\n")
 
@@ -119,7 +121,7 @@ def _named_failures(
 ) -> list[tuple[pb.Failure, Traceback | None]]:
     failed, passed_before, found = set(verdict.failed_tests), set(task.pass_to_pass), []
     for test in dict.fromkeys([*verdict.failed_tests, *verdict.missing_tests]):
-        own = tracebacks.own(test)
+        own = tracebacks.own(test, test in failed)
         ran = test in failed or own is not None
         failure = pb.Failure(test=test, ran=ran, regression=test in passed_before)
         found.append((failure, own or tracebacks.shared(test)))

@@ -15,6 +15,7 @@ from seagent.core.words import abridged
 from seagent.evaluation.inputs import Inputs
 from seagent.families.registry import family_named, patch_verifier
 from seagent.families.swebench.layout import instance_of
+from seagent.families.swebench.logs import text_of
 from seagent.runs.attempts import id_of
 from seagent.runs.catalog import Catalog
 from seagent.runs.counts import count
@@ -83,8 +84,12 @@ class Regrader:
             for saved, result in results.items():
                 result.sample = attempts[result.instance_id]
                 attempts[result.instance_id] += 1
-                for name, path in ((artifacts.LOG, saved.log), (artifacts.PATCH, saved.patch)):
-                    if (data := path.read_bytes()) or name == artifacts.LOG:
+                log = text_of(saved.log.read_bytes()).encode()  # it may have been saved as UTF-16
+                for name, data in {
+                    artifacts.LOG: log,
+                    artifacts.PATCH: saved.patch.read_bytes(),
+                }.items():
+                    if data or name == artifacts.LOG:
                         await records.of(*id_of(result)).add_artifact(name, data)
                         result.artifacts.add(name=name)
                 await records.add_result(result)

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from seagent.core.colours import plain_text
 
@@ -16,8 +17,8 @@ _HEADING_BYTES, _TRACEBACK_BYTES, _ERROR_CHARACTERS = 2000, 100_000, 300
 # This finds the lines that may be headings. It is the only pattern to see the whole log.
 _CANDIDATE = re.compile(
     rb"\n(?:\x1b\[[\d;]{0,9}m){0,4}"
-    rb"(?:_+ [^_]|_+ _\w|(?:ERROR|FAIL|FAILED)[: \x1b]|(?:=== | {0,16}--- )FAIL: |---- "
-    rb"|  \xe2\x97\x8f )"
+    rb"(?:_+ [^_]|_+ _\w|(?:ERROR|FAIL): \S+ \(|(?:ERROR|FAILED)(?:\x1b\[0m)? \S+\.py"
+    rb"|(?:=== | {0,16}--- )FAIL: |---- |  \xe2\x97\x8f )"
 )
 _HEADINGS = [
     re.compile(pattern)
@@ -32,7 +33,7 @@ _HEADINGS = [
     )
 ]
 _SUMMARY = re.compile(r"(?:FAILED|ERROR) (\S+\.py.*?)(?: - (.*))?\n")  # pytest's, near the end
-_NOT_IMPORTED = re.compile(r"(\S+) \(unittest\.loader\.")
+_OF_UNITTEST = re.compile(r"(\S+) \((\S+)\)")
 _END = re.compile(r"^(={3}|-+ Captured |Ran \d+ tests? in )", re.MULTILINE)
 _EXPLAINED = re.compile(r"(?:^E(?: .*)?\n)+", re.MULTILINE)  # as pytest marks an exception
 _RAISED = re.compile(r"^E +((?:\w+\.)*[A-Z]\w*(?:: .*|:?)|assert .*)$", re.MULTILINE)
@@ -58,14 +59,15 @@ class Tracebacks:
         self._summaries: list[Traceback] = []
         self._read_headings()
 
-    def own(self, test: str) -> Traceback | None:
+    def own(self, test: str, has_failed: bool = False) -> Traceback | None:
         """Return the traceback under this test's own name."""
         path, _, inner = test.partition("::")
         names, bracket, parameters = inner.partition("[")
-        found = self._by_title.get(names.replace("::", ".") + bracket + parameters, [])
-        if len(found) > 1:  # pytest's headings leave out the file
-            found = [each for each in found[:20] if f"{path}:" in self._text(each)] or found
-        return next(iter(found or self._by_title.get(test, [])), None)
+        alike = self._by_title.get(names.replace("::", ".") + bracket + parameters, [])
+        # These headings leave out the file, so one may be that of a namesake.
+        if not (has_failed and len(alike) == 1):
+            alike = [each for each in alike[:20] if f"{path}:" in self._text(each)]
+        return next(iter(alike or self._by_title.get(test, [])), None)
 
     def shared(self, test: str) -> Traceback | None:
         """Return the traceback of a failed import or set-up, which kept this test from running."""
@@ -102,24 +104,31 @@ class Tracebacks:
         return plain_text(self._log[traceback.start : end])
 
     def _read_headings(self) -> None:
-        headings = [*self._headings(), (len(self._log), [], None)]
-        for (start, titles, said), (end, _, _) in pairwise(headings):
-            is_summary = said is not None
-            traceback = Traceback(titles[0], start, start if is_summary else end, said or "")
+        end = _Heading(len(self._log), [])
+        for heading, following in pairwise([*_headings(self._log), end]):
+            start, titles, is_summary, said = heading
+            traceback = Traceback(titles[0], start, start if is_summary else following.start, said)
             (self._summaries if is_summary else self._headed).append(traceback)
             for title in dict.fromkeys(alias for each in titles for alias in _aliases(each)):
                 self._by_title[title].append(traceback)
 
-    def _headings(self) -> Iterator[tuple[int, list[str], str | None]]:
-        """Yield each one's offset and titles, and what a line of pytest's summary says."""
-        for candidate in islice(_CANDIDATE.finditer(self._log), _MOST_HEADINGS):
-            start = candidate.start() + 1
-            lines = self._log[start : start + _HEADING_BYTES].split(b"\n", 3)[:3]
-            text = plain_text(b"\n".join([*lines, b""]))
-            if heading := next(filter(None, (each.match(text) for each in _HEADINGS)), None):
-                yield start, [title for title in heading.groups() if title], None
-            elif summary := _SUMMARY.match(text):
-                yield start, [summary[1]], summary[2] or ""
+
+class _Heading(NamedTuple):
+    start: int
+    titles: list[str]
+    is_summary: bool = False
+    said: str = ""
+
+
+def _headings(log: bytes) -> Iterator[_Heading]:
+    for candidate in islice(_CANDIDATE.finditer(log), _MOST_HEADINGS):
+        start = candidate.start() + 1
+        lines = log[start : start + _HEADING_BYTES].split(b"\n", 3)[:3]
+        text = plain_text(b"\n".join([*lines, b""]))
+        if heading := next(filter(None, (each.match(text) for each in _HEADINGS)), None):
+            yield _Heading(start, [title for title in heading.groups() if title])
+        elif summary := _SUMMARY.match(text):
+            yield _Heading(start, [summary[1]], is_summary=True, said=summary[2] or "")
 
 
 def _aliases(title: str) -> Iterator[str]:
@@ -128,8 +137,10 @@ def _aliases(title: str) -> Iterator[str]:
     yield title.replace(" \u203a ", " ")  # Jest puts this sign between a suite and its test
     if "[" in title:  # SWE-bench's parsers cut a test's parameters at their first space
         yield title.partition(" ")[0]
-    if module := _NOT_IMPORTED.match(title):
-        yield f"import {module[1]}"
+    if named := _OF_UNITTEST.fullmatch(title):
+        name, owner = named.groups()
+        is_module = owner.startswith("unittest.loader.")
+        yield f"import {name}" if is_module else f"{owner.removesuffix(f'.{name}')}::{name}"
 
 
 def _error_in(text: str) -> str:

@@ -66,7 +66,8 @@ def _cause(result: pb.Result, diagnosis: pb.Diagnosis | None) -> Cause:
     if verdict.suspicion:
         return Cause("environment", _raised(diagnosis or pb.Diagnosis()) or verdict.suspicion)
     if outcome in PROBLEMS:
-        return Cause(outcome, _masked(verdict.reason.replace(result.instance_id, "…")))
+        own_id = rf"(?<![\w-]){re.escape(result.instance_id)}(?![\w-])"
+        return Cause(outcome, _masked(re.sub(own_id, "…", verdict.reason)))
     if diagnosis is None:
         return Cause("unread")
     reason = verdict.reason if outcome == "test_errored" else ""
@@ -87,7 +88,9 @@ def _problem(verdict: execution.Verdict, diagnosis: pb.Diagnosis) -> str:
     if not diagnosis.failures:
         return "not_fixed"
     foremost = diagnosis.failures[0]  # regressions come last
-    return "regression" if foremost.regression else "not_fixed" if foremost.ran else "not_run"
+    if not foremost.ran:
+        return "not_run"
+    return "regression" if foremost.regression else "not_fixed"
 
 
 def _masked(error: str) -> str:

@@ -65,18 +65,21 @@ def print_summary(run: pb.Run, results: list[pb.Result], everything: bool) -> No
     if run.state != pb.RUN_STATE_COMPLETE:
         size += f" so far: {enum_name(pb.RunState, run.state)}"
     out.print(f"\nRun {run.run_id}: {size}", style="bold")
-    for line in _summary_lines(found):
+    for line in _summary_lines(found, count):
         print_line(line)
     for line, style in notes(run, results):
         print_line(line, style)
 
 
-def _summary_lines(found: dict[str, Any]) -> Iterator[str]:
+def _summary_lines(found: dict[str, Any], failed: int) -> Iterator[str]:
     for name, (title, *_) in RATES.items():
         if each := found[name]:
             yield f"{title}: {worded(each)}"
     if found["correct"]:
-        yield "Judgements: " + ", ".join(f"{n:,} {name}" for name, n in found["judgements"].items())
+        counts = found["judgements"] | {"failed": failed}
+        if unanswered := found["judgements"]["failed"] - failed:
+            counts["not answered"] = unanswered
+        yield "Judgements: " + ", ".join(f"{n:,} {name}" for name, n in counts.items())
     if found["hallucinations"] is not None:
         yield f"Invented names: {found['hallucinations']:,}"
     if alike := found["edit_similarity"]:

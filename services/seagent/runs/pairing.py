@@ -83,16 +83,16 @@ class Pairing:
 
     def warnings(self) -> Iterator[str]:
         """Say what was left out to make the runs alike."""
-        every = "both runs have" if len(self.runs) == 2 else "every run has"
+        every = "both" if len(self.runs) == 2 else "all"
         counts = {name: {len(each.results[name]) for each in self.runs} for name in self.instances}
         if uneven := [name for name, different in counts.items() if len(different) > 1]:
             yield (
                 f"the number of attempts differs for {abridged(uneven, 3)}: "
-                f"only as many as {every} are compared, from the first"
+                f"only as many as {every} have are compared, from the first"
             )
         if (rewarded := self.measures.get("reward")) and len(rewarded) < len(self.instances):
             fewer = len(self.instances) - len(rewarded)
-            yield f"rewards are compared only where {every} one, which leaves out {fewer:,}"
+            yield f"rewards are compared only where {every} have one, which leaves out {fewer:,}"
         if unknown := abridged(self._strictly_unknown, 3):
             yield f"the strict verdict is not known for {unknown}, so it is not compared"
         if any(map(self._extra_turns, self.runs)):

@@ -2432,7 +2432,9 @@ class MatchingLine(_message.Message):
     number: _builtins.int
     """This is the line's number, counting from 1."""
     offset: _builtins.int
-    """This is the offset of the line's first byte, for use as ReadArtifactRequest.offset."""
+    """This is the offset of the line's first byte, for use as ReadArtifactRequest.offset.
+    If the match is over 8 KiB into the line, this is a byte shortly before the match.
+    """
     text: _builtins.str
     """This holds up to 300 bytes of the line, around the match."""
     def __init__(

@@ -22,13 +22,27 @@ class Kind:
     pair_template: str  # of two runs' results, side by side
 
 
-_TASKS = Kind("run/tasks", outcomes.overview, "result/solution", solutions.details, "pair/patches")
+_TASKS = Kind(
+    template="run/tasks",
+    overview=outcomes.overview,
+    result_template="result/solution",
+    details=solutions.details,
+    pair_template="pair/patches",
+)
 _KINDS: dict[int, Kind] = {
     pb.RUN_KIND_QUESTIONS: Kind(
-        "run/questions", answers.overview, "result/case", solutions.details, "pair/answers"
+        template="run/questions",
+        overview=answers.overview,
+        result_template="result/case",
+        details=solutions.details,
+        pair_template="pair/answers",
     ),
     pb.RUN_KIND_MINING: Kind(
-        "run/mining", funnels.overview, "result/candidate", funnels.details, "pair/candidates"
+        template="run/mining",
+        overview=funnels.overview,
+        result_template="result/candidate",
+        details=funnels.details,
+        pair_template="pair/candidates",
     ),
 }
 

@@ -56,15 +56,8 @@ async def panel(reader: Reader, run: pb.Run, result: pb.Result, view: LogView) -
         diagnosis = await reader.diagnoses.of_log(run, result, name, view.test_page)
     matches = await _matches(reader, run, result, name, view)
     at = _place(view, matches, diagnosis)
-    start = max(0, at - _BYTES_BEFORE) if at is not None else (view.log_from or 0) - 1
-    window = await read_artifact(
-        reader.stub,
-        run.run_id,
-        result,
-        name,
-        start if start >= 0 else -_WINDOW_BYTES,
-        _WINDOW_BYTES,
-    )
+    start = _start(view, at)
+    window = await read_artifact(reader.stub, run.run_id, result, name, start, _WINDOW_BYTES)
     cut = len(window.data) if at is None else at - start
     marked, newline, after = window.data[cut:].partition(b"\n")
     return {
@@ -104,11 +97,20 @@ async def _matches(
 
 def _place(view: LogView, matches: Page[pb.MatchingLine], diagnosis: pb.Diagnosis) -> int | None:
     """Return the offset of the line to mark: the one asked for, or else the likeliest."""
-    if view.at or view.log_from:
-        return view.at and view.at - 1
+    if view.at:
+        return view.at - 1
+    if view.log_from:
+        return None
     if matches.items:
         return matches.items[0].offset
     return diagnosis.first.offset if diagnosis.HasField("first") else None
+
+
+def _start(view: LogView, at: int | None) -> int:
+    """Return the window's offset. With nothing to mark, it is the log's end, where tests finish."""
+    if at is not None:
+        return max(0, at - _BYTES_BEFORE)
+    return view.log_from - 1 if view.log_from else -_WINDOW_BYTES
 
 
 def _runs_of_lines(data: bytes) -> list[tuple[str, bool]]:

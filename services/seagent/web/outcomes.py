@@ -32,6 +32,7 @@ _OPTIONAL = {
 def overview(opened: Opened, view: View) -> dict[str, Any]:
     run, results, diagnoses = opened.run, opened.results, opened.diagnoses
     rows = list(map(_row, results, diagnoses, causes_of(results, diagnoses)))
+    causes = _causes(rows)
     known = {k: v for k, v in _OPTIONAL.items() if any(row[k] is not None for row in rows)}
     has_patches = scores.is_graded(run) and bool(rows) and not scores.is_in_place(run)
     return {
@@ -40,8 +41,9 @@ def overview(opened: Opened, view: View) -> dict[str, Any]:
         "outcomes": sorted(
             {row["outcome"] for row in rows}, key=lambda name: ("resolved" not in name, name)
         ),
-        "problems": PROBLEMS,
-        "causes": _causes(rows),
+        "causes": causes,
+        "problems": {name: PROBLEMS[name] for name, _ in causes},
+        "failed": sum(errors.total() for _, errors in causes),
         "unread_because": opened.unread_because,
         "funnel": list(_funnel(rows, run.spec.attempts)) if has_patches else [],
         "by_repo": _by_repo(rows, run.spec.attempts) if has_patches else {},
