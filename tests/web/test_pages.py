@@ -164,7 +164,7 @@ def test_pairs_show_every_repeat_by_turn_and_name_every_unpaired_id(shown, repo,
 @pytest.mark.parametrize(
     ("state", "more", "ending"),
     [
-        ("CANCELLED", {}, "done. The same command resumes it."),
+        ("CANCELLED", {"owner": {}}, "done. The same command resumes it."),
         ("FAILED", {"error": "disk"}, "Once that is fixed, the same command resumes it."),
         ("FAILED", {"error": "its budget", "spec": {"max_cost": 1}}, "4 of 9 done."),
         ("CANCELLED", {"spec": {"max_cost": 1}}, "Resume it with a higher --run-budget."),

@@ -52,7 +52,7 @@ def standstill(run: pb.Run) -> str:
     """Say how far an unfinished run got, why it stopped, and how to go on."""
     state = enum_name(pb.RunState, run.state) + (f" ({run.error})" if run.error else "")
     said = f"{state}, with {run.counts.done:,} of {run.counts.total:,} done."
-    if run.state == pb.RUN_STATE_RUNNING or run.HasField("owner"):  # no command started that one
+    if run.state == pb.RUN_STATE_RUNNING or run.owner.name:  # no command started that one
         return said
     if 0 < run.spec.max_cost <= run.counts.usage.cost:  # a failed run's error has this advice
         return said if run.error else f"{said} Resume it with a higher --run-budget."
