@@ -81,6 +81,8 @@ def verdicts_in(report: dict) -> dict[str, list]:
 
 def scripted_model(rows: list[dict]):
     def reply(messages: list[dict]):
+        if messages[-1]["content"] == "Say OK.":  # the check before a run
+            return "OK"
         time.sleep(0.5)
         first, turn = messages[0]["content"], sum(m["role"] == "assistant" for m in messages)
         submit = call("submit", explanation="Done.")
