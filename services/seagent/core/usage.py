@@ -29,6 +29,11 @@ def cost_of(usage: Usage) -> float | None:
     return round(usage.cost, 8) if usage.priced_calls >= usage.calls else None
 
 
+def is_spent(budget: float, usage: Usage) -> bool:
+    """A budget of zero is no limit."""
+    return 0 < budget <= usage.cost
+
+
 def usage_document(usage: Usage) -> dict[str, Any]:
     return fields_of(usage) | {"cost": cost_of(usage), "price_sources": list(usage.price_sources)}
 

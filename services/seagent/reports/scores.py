@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from seagent.core.messages import enum_name
+from seagent.core.usage import is_spent
 from seagent.core.words import abridged, plural
 from seagent.stats import wilson_interval
 from seagent.v1 import evaluation_pb2 as pb
@@ -54,7 +55,7 @@ def standstill(run: pb.Run) -> str:
     said = f"{state}, with {run.counts.done:,} of {run.counts.total:,} done."
     if run.state == pb.RUN_STATE_RUNNING or run.owner.name:  # no command started that one
         return said
-    if 0 < run.spec.max_cost <= run.counts.usage.cost:  # a failed run's error has this advice
+    if is_spent(run.spec.max_cost, run.counts.usage):  # a failed run's error has this advice
         return said if run.error else f"{said} Resume it with a higher --run-budget."
     return f"{said} {'Once that is fixed, the' if run.error else 'The'} same command resumes it."
 

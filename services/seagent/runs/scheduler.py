@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from anyio import CapacityLimiter
 
-from seagent.core.usage import add_usage
+from seagent.core.usage import add_usage, is_spent
 from seagent.runs.breaker import Breaker
 from seagent.runs.capacity import Capacity
 from seagent.runs.clock import Clock
@@ -38,7 +38,7 @@ class Scheduler:
 
     @property
     def is_budget_spent(self) -> bool:
-        return 0 < self.run.spec.max_cost <= self.run.counts.usage.cost
+        return is_spent(self.run.spec.max_cost, self.run.counts.usage)
 
     async def spend(self, usage: Usage, payer: object) -> None:
         """Whoever uses the budget up is spared this once, to act on the reply that it paid for."""
