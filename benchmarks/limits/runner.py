@@ -17,7 +17,8 @@ import tempfile
 import threading
 import time
 
-from benchmarks.limits.trials import GREET, KIB, MIB, NEEDS, TRIALS, model, snapshot
+from benchmarks.limits.inputs import GREET, KIB, MIB, model, snapshot
+from benchmarks.limits.trials import NEEDS, TRIALS
 from seagent.core.logs import configure_logging
 from tests.support import github, servers
 from tests.support.commands import ROOT
