@@ -4,6 +4,7 @@ from collections import Counter
 
 from seagent.core.dates import day_of
 from seagent.core.messages import enum_name
+from seagent.core.solvers import strategy_name
 from seagent.core.usage import usage_summary
 from seagent.core.words import plural
 from seagent.reports.documents import report_document
@@ -48,7 +49,6 @@ def provenance(run: pb.Run) -> dict[str, str]:
     size = plural(source.dataset_size, "change" if spec.HasField("mining") else kind.NOUN)
     if spec.dataset.HasField("since"):
         size += f", from {day_of(spec.dataset.since)} on"
-    has_strategy = spec.solver.strategy and run.kind != pb.RUN_KIND_LOCALIZATION
     method = (
         enum_name(LocalizationMethod, spec.solver.localization) + ", reranked" * spec.solver.rerank
     )
@@ -65,7 +65,7 @@ def provenance(run: pb.Run) -> dict[str, str]:
         "Assistant": source.assistant,
         "Judge": f"{source.judge}, over {source.judge_api}" if source.judge_api else source.judge,
         "Context": source.context,
-        "Strategy": _strategy(spec.solver) if has_strategy else "",
+        "Strategy": _strategy(spec.solver) if strategy_name(run) else "",
         "Localization": method if spec.solver.localization else "",
         "Embeddings": source.embedding_model,
         "Usage": usage_summary(usage) if usage.calls else "",

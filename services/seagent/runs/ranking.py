@@ -4,13 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from seagent.core.errors import InvalidInputError
-from seagent.core.messages import chosen_name
+from seagent.core.solvers import solver_name
 from seagent.runs import differences
 from seagent.runs.pairing import Finished, Pairing, estimate, gains_and_losses
 from seagent.stats import LEVEL, holm, sign_test_p
 from seagent.v1 import comparison_pb2 as pb
-from seagent.v1.evaluation_pb2 import Run
-from seagent.v1.suggestion_pb2 import Strategy
 
 MOST_RUNS = 50
 
@@ -27,7 +25,7 @@ def rank(given: Sequence[Finished], measure: str) -> pb.Leaderboard:
     standings = [
         pb.Standing(
             side=pairing.side(each),
-            solver=_solver(each.run),
+            solver=solver_name(each.run),
             score=estimate(own),
             results=sum(1 for _ in pairing.results(each)),
             rank=1,
@@ -65,9 +63,3 @@ def _differences(pairing: Pairing) -> Iterator[str]:
     for other in others:
         for difference in differences.in_conditions(first, other, pairing.instances):
             yield f"from {first.run.run_id} to {other.run.run_id}, {difference}"
-
-
-def _solver(run: Run) -> str:
-    source = run.provenance
-    agent = source.agent or source.assistant or chosen_name(Strategy, run.spec.solver.strategy)
-    return " with ".join(filter(None, [agent, source.model])) or source.predictions or source.logs

@@ -7,6 +7,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 
 from seagent.core.messages import enum_name
+from seagent.core.solvers import solver_name
 from seagent.core.usage import cost_summary
 from seagent.core.words import plural
 from seagent.reports import scores
@@ -38,7 +39,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.globals |= {"link": link, "enum_name": enum_name, "scores": scores, "plural": plural}
 _TEMPLATES.globals |= {"pb": evaluation_pb2, "questions": questions_pb2, "marked": marked}
-_TEMPLATES.globals |= {"fate": fate, "is_lost": is_lost}
+_TEMPLATES.globals |= {"fate": fate, "is_lost": is_lost, "solver_name": solver_name}
 _TEMPLATES.globals["NAME_STATUS_HALLUCINATED"] = index_pb2.NAME_STATUS_HALLUCINATED
 _TEMPLATES.filters |= {
     "number": "{:,}".format,
