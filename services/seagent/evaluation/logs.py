@@ -45,8 +45,9 @@ class Logs:
         if request.name not in artifacts.VERDICTS:
             raise InvalidInputError(f"name must be one of {', '.join(artifacts.VERDICTS)}")
         wanted = _wanted(request.skip, request.limit)
-        has_tasks = (await records.plan()).run.kind == pb.RUN_KIND_SWE_BENCH
-        stored = {e.instance_id: e.instance for e in await records.entries() if has_tasks}
+        plan = await records.plan()
+        entries = await records.entries(plan) if plan.run.kind == pb.RUN_KIND_SWE_BENCH else ()
+        stored = {entry.instance_id: entry.instance for entry in entries}
         for key in request.results:
             result = await stored_result(records, key.instance_id, key.sample)
             digest = stored.get(key.instance_id)

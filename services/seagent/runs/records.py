@@ -77,9 +77,9 @@ class RunRecords:
         folder = f"{self._folder}/states"
         await self._store.put(f"{folder}/{len(await self._store.children(folder)):08}", run)
 
-    async def entries(self) -> Sequence[Entry]:
+    async def entries(self, plan: Plan | None = None) -> Sequence[Entry]:
         """Return the run's instances. One that its caller worked through has none here."""
-        manifest = (await self.plan()).manifest
+        manifest = (plan or await self.plan()).manifest
         return (await self._store.fetch(manifest, Manifest)).entries if manifest else ()
 
     def of(self, instance_id: str, attempt: int) -> "AttemptRecords":

@@ -45,6 +45,10 @@ class Reader:
             results = self._results[key] = await every_result(self.stub, run.run_id)
         return run, results
 
+    async def undiagnosed(self, name: str) -> Opened:
+        run, results = await self.run(name)
+        return Opened(run, results, [None] * len(results))
+
     async def diagnosed(self, name: str, seconds: float | None) -> Opened:
         """Return a run, having waited at most so long for its logs to be read."""
         run, results = await self.run(name)

@@ -43,7 +43,7 @@ async def as_json(name: str, reader: Reading) -> Response:
 
 @router.get("/runs/{name}/results.csv")
 async def as_csv(name: str, view: Viewing, reader: Reading) -> Response:
-    opened = await reader.diagnosed(name, None if view.is_filtered else 0)
+    opened = await (reader.diagnosed(name, None) if view.is_filtered else reader.undiagnosed(name))
     rows = kind_of(opened.run).overview(opened, view)["table"].matching
     results = [result for row in rows for result in row["results"]]
     return Response(results_csv(results), media_type="text/csv")
