@@ -13,6 +13,7 @@ import tempfile
 import time
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 import pyarrow.parquet
 
@@ -20,11 +21,18 @@ from tests.support.commands import seagent_json, write_jsonl
 from tests.support.repos import Repo
 from tests.support.tasks import row
 
+ROUNDS = 9
+
+
+def home_of(dataset: Path) -> Path:
+    return dataset.with_name(f"home-{dataset.name}")
+
 
 def cpu_seconds(dataset: Path, ids: list[str]) -> float:
     def spent() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
+    os.environ["SEAGENT_HOME"] = str(home_of(dataset))
     began = spent()
     options = "--predictions=gold", "--sandbox=local", f"--instance={','.join(ids)}"
     assert seagent_json("run", "--dataset", dataset, *options)["resolved"] == len(ids)
@@ -47,21 +55,28 @@ def main(dataset: Path, rows: int) -> None:
             many[at] |= own
             five.append(many[at])
         pyarrow.parquet.write_table(pyarrow.Table.from_pylist(many), folder / "many.parquet")
-        files = write_jsonl(folder / "five.jsonl", five), write_jsonl(folder / "many.jsonl", many)
-        print("| File | MB | First run, CPU s | Second | Against five | Stored, MB | Files |")
-        print("| --- " * 7 + "|")
-        least = 0.0
+        files = [
+            write_jsonl(folder / "five.jsonl", five),
+            write_jsonl(folder / "many.jsonl", many),
+            folder / "many.parquet",
+        ]
         time.sleep(2)  # a file that is newer than that is always read
-        for file in (*files, folder / "many.parquet"):
-            os.environ["SEAGENT_HOME"] = str(home := folder / f"home-{file.name}")
-            first = cpu_seconds(file, ids := [each["instance_id"] for each in five])
-            stored = [path.stat().st_size for path in home.rglob("*") if path.is_file()]
-            second = min(cpu_seconds(file, ids) for _ in range(3))
-            least = least or second
-            print(
-                f"| {file.name} | {file.stat().st_size / 1e6:.1f} | {first:.1f} | {second:.1f} "
-                f"| {second / least:.2f} | {sum(stored) / 1e6:.2f} | {len(stored)} |"
-            )
+        compare(files, [each["instance_id"] for each in five])
+
+
+def compare(files: list[Path], ids: list[str]) -> None:
+    firsts = [cpu_seconds(file, ids) for file in files]
+    sizes = [[p.stat().st_size for p in home_of(file).rglob("*") if p.is_file()] for file in files]
+    # The files take turns, so that a slow spell of the machine falls on them all.
+    rounds = [[cpu_seconds(file, ids) for file in files] for _ in range(ROUNDS)]
+    laters = list(map(median, zip(*rounds, strict=True)))
+    print("| File | MB | First run, CPU s | Later | Against five | Stored, MB | Files |")
+    print("| --- " * 7 + "|")
+    for file, first, later, stored in zip(files, firsts, laters, sizes, strict=True):
+        print(
+            f"| {file.name} | {file.stat().st_size / 1e6:.1f} | {first:.1f} | {later:.1f} "
+            f"| {later / laters[0]:.2f} | {sum(stored) / 1e6:.2f} | {len(stored)} |"
+        )
 
 
 if __name__ == "__main__":
