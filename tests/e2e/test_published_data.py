@@ -1,6 +1,7 @@
 """Real datasets, predictions and logs, as other tools wrote them."""
 
 import json
+import runpy
 import shutil
 from pathlib import Path
 
@@ -47,3 +48,17 @@ def test_regrading_gives_the_recorded_verdicts(data, tmp_path):
     for key in ("applied", "resolved"):
         assert set(report[key]) == ids & set(classic[key])
     assert {i["instance_id"] for i in found.values() if i["resolved"]} == set(report["resolved"])
+
+
+def test_converted_tasks_grade_the_logs_as_the_official_harness_does(data, tmp_path):
+    shutil.unpack_archive(data / "logs.tar.xz", tmp_path)
+    for name in ("verified", "lite"):
+        dataset = f"--dataset={data}/datasets/{name}.parquet"
+        seagent("convert", dataset, "--to=harbor", tmp_path / "tasks" / name)
+    tasks = {task.name: task for task in tmp_path.glob("tasks/*/*")}
+    for log in read_jsonl(tmp_path / "logs/index.jsonl"):
+        grader = runpy.run_path(tasks[log["instance_id"]] / "tests/grader.py")
+        # Today's harness calls a log without markers unresolved.
+        expected = log["markers"] and log["recorded"] == "resolved"
+        file = tmp_path / "logs" / log["path"] / "test_output.txt"
+        assert grader["is_resolved"](file) == expected, log
