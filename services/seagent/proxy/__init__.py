@@ -10,6 +10,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
 from seagent.core.errors import SeagentError, UnavailableError
 from seagent.core.settings import Settings
+from seagent.core.usage import is_spent
 from seagent.llm.errors import RejectedError
 from seagent.llm.prices import require_price
 from seagent.llm.registry import Providers
@@ -83,7 +84,7 @@ class Proxy:
     def _require_allowance(self) -> None:
         """A limit holds at the call after it, so that the agent can act on the last reply."""
         options = self._options
-        if options.max_cost and self._meter.usage.cost >= options.max_cost:
+        if is_spent(options.max_cost, self._meter.usage):
             self.limit = self.limit or "the cost limit of the attempt or the run"
         elif self._steps >= options.max_steps:
             self.limit = self.limit or f"the step limit of {options.max_steps:,}"

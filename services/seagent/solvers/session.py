@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from seagent.core.messages import enum_name, enum_value
 from seagent.core.settings import Settings
-from seagent.core.usage import add_usage, total_usage
+from seagent.core.usage import add_usage, is_spent, total_usage
 from seagent.llm import Message, Model, Reply, Tool
 from seagent.llm.errors import ContextOverflowError, ToolsRefusedError
 from seagent.llm.prices import require_price
@@ -155,7 +155,7 @@ class ModelSession:
             return ""
         if self.options.max_cost and self.usage.calls:
             require_price(self._model, self.usage)
-        if self.options.max_cost and self.usage.cost >= self.options.max_cost:
+        if is_spent(self.options.max_cost, self.usage):
             return f"the cost limit of ${self.options.max_cost:g}"
         if self._seconds >= self.options.max_seconds:
             return f"the time limit of {self.options.max_seconds:,} s"
