@@ -18,10 +18,11 @@ async def stored_result(records: RunRecords, instance_id: str, attempt: int) -> 
 async def result_in_context(
     store: Store, records: RunRecords, instance_id: str, attempt: int
 ) -> GetResultResponse:
-    run, result = (await records.plan()).run, await stored_result(records, instance_id, attempt)
+    plan = await records.plan()
+    run, result = plan.run, await stored_result(records, instance_id, attempt)
     attempts = await _attempts(records, instance_id, run.spec.attempts)
     response = GetResultResponse(result=result, attempts=attempts)
-    entries = () if result.HasField("transcript") else await records.entries()
+    entries = () if result.HasField("transcript") else await records.entries(plan)
     if entry := next((each for each in entries if each.instance_id == instance_id), None):
         if run.kind == RUN_KIND_MINING:
             instance = (await store.fetch(entry.instance, Candidate)).instance
