@@ -22,7 +22,7 @@ from seagent import stack
 from seagent.core.settings import load_settings
 from seagent.rpc.channels import SERVICES
 from seagent.v1 import episodes_pb2, evaluation_pb2, execution_pb2, index_pb2, snapshot_pb2
-from tests.support import harbor, servers
+from tests.support import servers
 from tests.support.calls import drained
 from tests.support.commands import start, write_jsonl
 
@@ -66,11 +66,6 @@ def mine(*options, files=None):
     return said
 
 
-def harbor_task(config="", test=":", files=None):
-    task = harbor.Task(harbor.scripts(test=test) | (files or {}), config)
-    return harbor.write_tasks(Path("tasks"), os.environ["TRIAL_IMAGE"] or "image", {"a": task})
-
-
 def in_place(folder, *options):
     options = "--predictions=gold", "--sandbox=docker", "--json", *options
     return outcome_in(command("run", "--dataset", folder, *options))
@@ -97,7 +92,7 @@ def told(tool, files=None, **arguments):
 
 
 def calling(work):
-    """Return `work` a function that makes a call by its name, and reads the whole answer."""
+    """Give `work` a function that makes a call by its name, and reads the whole answer."""
 
     async def serve():
         async with stack.embedded(load_settings()) as stubs:

@@ -6,7 +6,7 @@ import socket
 from functools import cache
 from pathlib import Path
 
-from tests.support import servers, tasks
+from tests.support import harbor, servers, tasks
 from tests.support.commands import write_jsonl
 from tests.support.repos import Repo
 
@@ -44,6 +44,11 @@ def suite(cases=1, files=None, **fields):
     case = {"label": "a", "transcript": [TURN]} | fields
     at = {"codebase": "owner/name", "commit": snapshot(files)["commit"]}
     return written("suite.json", json.dumps(at | {"cases": [case] * cases}))
+
+
+def harbor_task(config="", test=":", files=None):
+    task = harbor.Task(harbor.scripts(test=test) | (files or {}), config)
+    return harbor.write_tasks(Path("tasks"), os.environ["TRIAL_IMAGE"] or "image", {"a": task})
 
 
 def silent_address():
